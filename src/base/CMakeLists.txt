@@ -1,0 +1,1 @@
+kr_add_module(base m ${CMAKE_DL_LIBS})

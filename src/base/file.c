@@ -1,0 +1,151 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/number.h"
+#include "base/text.h"
+
+static kr_status refuse_length(const char *path, size_t limit_bytes, kr_error *error)
+{
+    return KR_FAIL(error, KR_BAD_INPUT, "%s: the file is larger than the limit of %s", path,
+                   kr_label_bytes(limit_bytes).text);
+}
+
+static kr_status read_all(int descriptor, const char *path, size_t limit_bytes, kr_file *file,
+                          kr_error *error)
+{
+    struct stat status;
+    bool regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    size_t expected_bytes = regular ? (size_t)status.st_size : 0;
+    if (expected_bytes > limit_bytes) {
+        return refuse_length(path, limit_bytes, error);
+    }
+    size_t capacity = 0;
+    for (;;) {
+        if (file->size_bytes + 1 >= capacity) {
+            capacity = kr_max(2 * capacity, expected_bytes + 4 * KR_KIB);
+            char *larger = realloc(file->data, capacity);
+            if (!larger) {
+                return KR_FAIL(error, KR_BAD_INPUT, "%s: too large for the free memory", path);
+            }
+            file->data = larger;
+        }
+        ssize_t count =
+            read(descriptor, file->data + file->size_bytes, capacity - file->size_bytes - 1);
+        if (count < 0) {
+            return KR_FAIL(error, KR_BAD_INPUT, "%s: %s", path, strerror(errno));
+        }
+        file->size_bytes += (size_t)count;
+        file->data[file->size_bytes] = '\0';
+        if (file->size_bytes > limit_bytes) {
+            return refuse_length(path, limit_bytes, error);
+        }
+        if (count == 0) {
+            return KR_OK;
+        }
+    }
+}
+
+kr_status kr_file_read(const char *path, size_t limit_bytes, kr_file *file, kr_error *error)
+{
+    *file = (kr_file){0};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return KR_FAIL(error, KR_BAD_INPUT, "%s: %s", path, strerror(errno));
+    }
+    kr_status status = read_all(descriptor, path, limit_bytes, file, error);
+    close(descriptor);
+    if (status != KR_OK) {
+        free(file->data);
+        *file = (kr_file){0};
+    }
+    return status;
+}
+
+bool kr_file_is_stream(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+/* The file that `path` leads to through any links, or `path` itself if there is none yet. */
+static void resolve(const char *path, char target[PATH_MAX])
+{
+    if (!realpath(path, target)) {
+        kr_format(target, PATH_MAX, "%s", path);
+    }
+}
+
+/* Writes and closes. On failure errno holds the cause. */
+static bool write_all(int descriptor, const char *bytes, size_t size_bytes, bool to_disk)
+{
+    bool written = descriptor >= 0;
+    while (written && size_bytes > 0) {
+        ssize_t count = write(descriptor, bytes, size_bytes);
+        if (count >= 0) {
+            bytes += count;
+            size_bytes -= (size_t)count;
+        } else {
+            written = errno == EINTR;
+        }
+    }
+    written = written && (!to_disk || fsync(descriptor) == 0);
+    int cause = errno;
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+    errno = cause;
+    return written;
+}
+
+static bool replace_regular(const char *path, const void *bytes, size_t size_bytes)
+{
+    char target[PATH_MAX];
+    char temporary[PATH_MAX + 32];
+    resolve(path, target);
+    kr_format(temporary, sizeof temporary, "%s.%ld.part", target, (long)getpid());
+    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+    struct stat old;
+    if (descriptor >= 0 && stat(target, &old) == 0) {
+        fchmod(descriptor, old.st_mode & 0777);
+    }
+    if (write_all(descriptor, bytes, size_bytes, true) && rename(temporary, target) == 0) {
+        return true;
+    }
+    int cause = errno;
+    unlink(temporary);
+    errno = cause;
+    return false;
+}
+
+kr_status kr_file_replace(const char *path, const void *bytes, size_t size_bytes, kr_error *error)
+{
+    bool written = kr_file_is_stream(path)
+                       ? write_all(open(path, O_WRONLY | O_CLOEXEC), bytes, size_bytes, false)
+                       : replace_regular(path, bytes, size_bytes);
+    return written ? KR_OK
+                   : KR_FAIL(error, KR_FAILED, "%s: cannot write: %s", path, strerror(errno));
+}
+
+kr_status kr_file_check_writable(const char *path, kr_error *error)
+{
+    char target[PATH_MAX];
+    resolve(path, target);
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode)) {
+        errno = EISDIR;
+    } else if ((exists ? access(path, W_OK) == 0 : errno == ENOENT && path[0]) &&
+               (kr_file_is_stream(path) || access(dirname(target), W_OK | X_OK) == 0)) {
+        return KR_OK;
+    }
+    return KR_FAIL(error, KR_BAD_INPUT, "%s: cannot write: %s", path, strerror(errno));
+}

@@ -1,0 +1,25 @@
+/* Whole files, read and replaced. Messages start with the path. */
+#ifndef KR_BASE_FILE_H
+#define KR_BASE_FILE_H
+
+#include "base/error.h"
+
+typedef struct {
+    char *data; /* followed by a NUL that `size_bytes` does not count; release with free */
+    size_t size_bytes;
+} kr_file;
+
+/* Reads a file or a pipe. One that is missing or longer than `limit_bytes` is KR_BAD_INPUT. */
+kr_status kr_file_read(const char *path, size_t limit_bytes, kr_file *file, kr_error *error);
+
+/* Replaces the file atomically, so that a failure leaves the old one whole. A link is followed, and
+ * a pipe or device is simply written to. */
+kr_status kr_file_replace(const char *path, const void *bytes, size_t size_bytes, kr_error *error);
+
+/* Tells, as KR_BAD_INPUT and without touching anything, when kr_file_replace is bound to fail. */
+kr_status kr_file_check_writable(const char *path, kr_error *error);
+
+/* Whether `path` is a pipe or device, where each write adds to the last. */
+bool kr_file_is_stream(const char *path);
+
+#endif

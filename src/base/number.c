@@ -1,0 +1,122 @@
+#include "base/number.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static const struct {
+    const char *suffix;
+    uint64_t factor;
+} multiples[] = {
+    {"", 1},           {"k", 1000},    {"K", 1000},    {"M", 1000000},
+    {"G", 1000000000}, {"Ki", KR_KIB}, {"Mi", KR_MIB}, {"Gi", KR_GIB},
+};
+
+/* The factor that `suffix` stands for, or 0. */
+static uint64_t factor_of(const char *suffix)
+{
+    for (size_t i = 0; i < KR_COUNT(multiples); i++) {
+        if (strcmp(suffix, multiples[i].suffix) == 0) {
+            return multiples[i].factor;
+        }
+    }
+    return 0;
+}
+
+kr_status kr_parse_size(const char *text, uint64_t *size, kr_error *error)
+{
+    if (isdigit((unsigned char)text[0]) && !strpbrk(text, "xX")) {
+        char *end;
+        errno = 0;
+        uint64_t whole = strtoull(text, &end, 10);
+        if (errno == 0 && factor_of(end) && !__builtin_mul_overflow(whole, factor_of(end), size)) {
+            return KR_OK;
+        }
+        double value = strtod(text, &end);
+        value *= (double)factor_of(end);
+        if (value >= 0x1p53) {
+            return KR_FAIL(error, KR_BAD_INPUT, "'%.80s' is too large", text);
+        }
+        if (factor_of(end) && fabs(value - round(value)) <= value * 0x1p-51) {
+            *size = (uint64_t)round(value);
+            return KR_OK;
+        }
+    }
+    return KR_FAIL(error, KR_BAD_INPUT,
+                   "'%.80s' is not a whole number such as 4096, 20k or 16Mi (k M G Ki Mi Gi)",
+                   text);
+}
+
+kr_status kr_parse_real(const char *text, double *value, kr_error *error)
+{
+    char *end;
+    *value = strtod(text, &end);
+    if (end == text || *end != '\0' || !isfinite(*value)) {
+        return KR_FAIL(error, KR_BAD_INPUT, "'%.80s' is not a number such as 0.01 or 1e-3", text);
+    }
+    return KR_OK;
+}
+
+kr_label kr_label_count(uint64_t count)
+{
+    char digits[24];
+    kr_format(digits, sizeof digits, "%" PRIu64, count);
+    size_t length = strlen(digits);
+    kr_label label = {{0}};
+    char *next = label.text;
+    for (size_t i = 0; i < length; i++) {
+        if (i > 0 && (length - i) % 3 == 0) {
+            *next++ = ',';
+        }
+        *next++ = digits[i];
+    }
+    return label;
+}
+
+kr_label kr_label_bytes(uint64_t size_bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double value = (double)size_bytes;
+    size_t unit = 0;
+    for (; value >= 1024; unit++) {
+        value /= 1024;
+    }
+    kr_label label;
+    kr_format(label.text, sizeof label.text, "%.*f %s", value != floor(value), value, units[unit]);
+    return label;
+}
+
+kr_label kr_label_exact_bytes(uint64_t size_bytes)
+{
+    kr_label label;
+    kr_format(label.text, sizeof label.text, "%s bytes (%s)", kr_label_count(size_bytes).text,
+              kr_label_bytes(size_bytes).text);
+    return label;
+}
+
+kr_label kr_label_figure(double value)
+{
+    if (value >= 99.95 && value < 1e15) {
+        return kr_label_count((uint64_t)round(value));
+    }
+    kr_label label;
+    kr_format(label.text, sizeof label.text, value == 0 ? "%.0f" : "%#.3g", value);
+    return label;
+}
+
+kr_label kr_label_seconds(double seconds)
+{
+    static const char *const units[] = {"s", "ms", "us", "ns"};
+    size_t unit = 0;
+    for (; seconds > 0 && seconds < 1 && unit + 1 < KR_COUNT(units); unit++) {
+        seconds *= 1000;
+    }
+    kr_label label;
+    kr_format(label.text, sizeof label.text, "%s %s", kr_label_figure(seconds).text, units[unit]);
+    return label;
+}

@@ -1,0 +1,12 @@
+add_custom_target(unit_tests)
+add_custom_target(lanes_tests)
+
+add_library(kr_test_support STATIC support/testing.c)
+target_include_directories(kr_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(kr_test_support PUBLIC kr_base ${CMOCKA_LIBRARY})
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list ${lists})
+  get_filename_component(folder ${list} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
