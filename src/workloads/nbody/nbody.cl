@@ -3,13 +3,14 @@
  * A step is n * n pairs at the customary 20 operations each. It reads a position and a velocity for
  * each body, and writes a position, a velocity and an acceleration.
  *
- * A group owns a few bodies and walks all the others through a tile in local memory. Its items form
- * SLICES slices, each of which sees every SLICES-th body of a tile, and their sums meet at the end.
- * So even a small n gives every compute unit many items, with no second launch and no atomics.
+ * A group owns only a few bodies, and its items share out all the others; their sums meet in local
+ * memory at the end. So even a small n fills a large device, with no second launch and no atomics,
+ * and the main loop has no barrier. The owned bodies are the same for every item, which lets a
+ * compiler keep them in a wave's scalar registers.
  *
- *   GROUP      items in a group
- *   SLICES     items that share the work of one body; divides GROUP
- *   BODIES     bodies that an item holds in registers, and so uses of each load from the tile
+ *   GROUP      items in a group; a multiple of BODIES
+ *   BODIES     bodies that a group owns, and so the uses of each load
+ *   RUN        loads that an item has in flight
  *   DOUBLE     1 for double precision
  *   BARE       1 when the softening is too small to keep a body's pull on itself finite
  */
@@ -25,10 +26,8 @@ typedef float4 real4;
 #define RECIPROCAL_ROOT native_rsqrt
 #endif
 
-#define ROWS (GROUP / SLICES)
-#define OWNED (ROWS * BODIES)
-#define TILE (GROUP * BODIES)
-#define RUN 16
+#define TEAM (GROUP / BODIES) /* items that add up the sums of one body */
+#define ROW (GROUP + 1)       /* padded, so that neighbouring rows lie in different banks */
 
 /* Adds the pull of `other`, whose w is its mass, on `body`. */
 static inline real4 add_pull(real4 sum, real4 body, real4 other, real softening_squared)
@@ -53,53 +52,66 @@ __kernel void advance(__global const real4 *restrict position,
                       __global real4 *restrict acceleration, uint n, real dt,
                       real softening_squared)
 {
-    __local real4 tile[TILE];
+    __local real parts[3][BODIES][ROW];
     uint item = get_local_id(0);
-    uint row = item % ROWS;
-    uint slice = item / ROWS;
-    uint first = (uint)get_group_id(0) * OWNED;
+    uint first = (uint)get_group_id(0) * BODIES;
 
     real4 body[BODIES];
     real4 sum[BODIES];
 #pragma unroll
     for (uint b = 0; b < BODIES; b++) {
-        body[b] = position[min(first + b * ROWS + row, n - 1)];
+        body[b] = position[min(first + b, n - 1)];
         sum[b] = (real4)(0);
     }
 
-    for (uint start = 0; start < n; start += TILE) {
-        /* Past the end, the tile holds massless copies of the last body. */
+    uint whole = n - n % (GROUP * RUN);
+    for (uint start = 0; start < whole; start += GROUP * RUN) {
+        real4 others[RUN];
 #pragma unroll
-        for (uint b = 0; b < BODIES; b++) {
-            uint index = start + b * GROUP + item;
-            real4 other = position[min(index, n - 1)];
-            other.w = index < n ? other.w : (real)0;
-            tile[b * GROUP + item] = other;
+        for (uint k = 0; k < RUN; k++) {
+            others[k] = position[start + item + k * GROUP];
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
-        for (uint run = 0; run < OWNED; run += RUN) {
 #pragma unroll
-            for (uint k = 0; k < (OWNED < RUN ? OWNED : RUN); k++) {
-                real4 other = tile[(run + k) * SLICES + slice];
+        for (uint k = 0; k < RUN; k++) {
 #pragma unroll
-                for (uint b = 0; b < BODIES; b++) {
-                    sum[b] = add_pull(sum[b], body[b], other, softening_squared);
-                }
+            for (uint b = 0; b < BODIES; b++) {
+                sum[b] = add_pull(sum[b], body[b], others[k], softening_squared);
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    for (uint rest = whole + item; rest < n; rest += GROUP) {
+        real4 other = position[rest];
+#pragma unroll
+        for (uint b = 0; b < BODIES; b++) {
+            sum[b] = add_pull(sum[b], body[b], other, softening_squared);
+        }
     }
 
 #pragma unroll
     for (uint b = 0; b < BODIES; b++) {
-        tile[slice * OWNED + b * ROWS + row] = sum[b];
+        parts[0][b][item] = sum[b].x;
+        parts[1][b][item] = sum[b].y;
+        parts[2][b][item] = sum[b].z;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (uint own = item; own < OWNED && first + own < n; own += GROUP) {
-        real4 total = tile[own];
-        for (uint s = 1; s < SLICES; s++) {
-            total += tile[s * OWNED + own];
+    uint own = item % BODIES;
+    uint member = item / BODIES;
+#pragma unroll
+    for (uint axis = 0; axis < 3; axis++) {
+        real part = parts[axis][own][member];
+#pragma unroll
+        for (uint k = 1; k < BODIES; k++) {
+            part += parts[axis][own][member + k * TEAM];
+        }
+        parts[axis][own][member] = part;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    if (member == 0 && first + own < n) {
+        real4 total = (real4)(0);
+        for (uint k = 0; k < TEAM; k++) {
+            total += (real4)(parts[0][own][k], parts[1][own][k], parts[2][own][k], (real)0);
         }
         /* The w of an acceleration and of a velocity is 0, so the mass is carried along. */
         real4 speed = velocity[first + own] + total * dt;
