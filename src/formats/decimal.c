@@ -1,0 +1,182 @@
+#include "formats/decimal.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "formats/encoding.h"
+
+enum {
+    LONGEST_NUMBER = 400, /* the largest double, written in full, has 309 digits */
+    GROUP_DIGITS = 3
+};
+
+/* A number respelled as strtod wants it, given one decimal mark. */
+typedef struct {
+    bool valid;
+    bool has_mark;
+    bool grouped_by_other_mark;
+    size_t length;
+    char plain[LONGEST_NUMBER + 1];
+} reading;
+
+/* Hyphen, minus sign, en dash. */
+static const char *const minus_signs[] = {"-", "\u2212", "\u2013", NULL};
+
+/* Spaces and apostrophes, which no style uses as a decimal mark. */
+static const char *const group_signs[] = {" ", "\u00A0", "\u2009", "\u202F", "'", "\u2019", NULL};
+
+static size_t length_of_any(const char *text, const char *const *signs)
+{
+    for (; *signs; signs++) {
+        if (text[0] == (*signs)[0] && kr_starts_with(text, *signs)) {
+            return strlen(*signs);
+        }
+    }
+    return 0;
+}
+
+static void copy_sign(const char **text, reading *number)
+{
+    size_t length = length_of_any(*text, minus_signs);
+    if (length > 0) {
+        number->plain[number->length++] = '-';
+    }
+    *text += length > 0 ? length : **text == '+';
+}
+
+static size_t copy_digits(const char **text, reading *number)
+{
+    size_t count = 0;
+    for (; isdigit((unsigned char)**text); count++) {
+        number->plain[number->length++] = *(*text)++;
+    }
+    return count;
+}
+
+/* Copies the groups of three digits that follow the first, all set off by the same sign. */
+static bool copy_groups(const char **text, char other_mark, reading *number)
+{
+    const char *sign = *text;
+    number->grouped_by_other_mark = *sign == other_mark;
+    size_t length = *sign == other_mark ? 1 : length_of_any(sign, group_signs);
+    while (length > 0 && strncmp(*text, sign, length) == 0) {
+        *text += length;
+        if (copy_digits(text, number) != GROUP_DIGITS) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool respell(const char *text, char mark, reading *number)
+{
+    copy_sign(&text, number);
+    bool leading_zero = *text == '0';
+    size_t digits = copy_digits(&text, number);
+    if (digits > 0 && digits <= GROUP_DIGITS && !leading_zero &&
+        !copy_groups(&text, mark == '.' ? ',' : '.', number)) {
+        return false;
+    }
+    if (*text == mark) {
+        text++;
+        number->has_mark = true;
+        number->plain[number->length++] = '.';
+        digits += copy_digits(&text, number);
+    }
+    if (*text && strchr("eEdD", *text)) {
+        text++;
+        number->plain[number->length++] = 'e';
+        copy_sign(&text, number);
+        if (copy_digits(&text, number) == 0 || number->grouped_by_other_mark) {
+            return false;
+        }
+    }
+    number->plain[number->length] = '\0';
+    return digits > 0 && *text == '\0';
+}
+
+static void read_with_mark(const char *text, char mark, reading *number)
+{
+    number->has_mark = false;
+    number->grouped_by_other_mark = false;
+    number->length = 0;
+    number->valid = strlen(text) <= LONGEST_NUMBER && respell(text, mark, number);
+}
+
+static bool is_nan_or_infinity(const char *text)
+{
+    text += *text == '+' ? 1 : length_of_any(text, minus_signs);
+    return strcasecmp(text, "nan") == 0 || strcasecmp(text, "inf") == 0 ||
+           strcasecmp(text, "infinity") == 0;
+}
+
+bool kr_is_decimal(const char *text)
+{
+    reading number;
+    read_with_mark(text, '.', &number);
+    if (!number.valid) {
+        read_with_mark(text, ',', &number);
+    }
+    return number.valid || is_nan_or_infinity(text);
+}
+
+static const char *name_of(char mark)
+{
+    return mark == '.' ? "point" : "comma";
+}
+
+kr_status kr_decimal_observe(kr_decimal_style *style, const char *text, size_t line,
+                             kr_error *error)
+{
+    reading point;
+    reading comma;
+    read_with_mark(text, '.', &point);
+    read_with_mark(text, ',', &comma);
+    if (point.valid && comma.valid) {
+        return KR_OK;
+    }
+    if (*text == '\0') {
+        return KR_FAIL(error, KR_BAD_INPUT, "the value is missing");
+    }
+    if (!point.valid && !comma.valid) {
+        return KR_FAIL(error, KR_BAD_INPUT, "'%s' is not a %snumber", kr_label_excerpt(text).text,
+                       is_nan_or_infinity(text) ? "finite " : "");
+    }
+    char mark = point.valid ? '.' : ',';
+    if (!style->mark) {
+        style->mark = mark;
+        style->mark_line = line;
+    }
+    if (style->mark != mark) {
+        return KR_FAIL(
+            error, KR_BAD_INPUT,
+            "'%s' does not go with the decimal %s of line %zu; write all numbers one way",
+            kr_label_excerpt(text).text, name_of(style->mark), style->mark_line);
+    }
+    style->groups |= (point.valid ? &point : &comma)->grouped_by_other_mark;
+    return KR_OK;
+}
+
+kr_status kr_decimal_read(const kr_decimal_style *style, const char *text, double *value,
+                          kr_error *error)
+{
+    reading number;
+    read_with_mark(text, style->mark == ',' ? ',' : '.', &number);
+    if (!number.valid || (number.grouped_by_other_mark && !style->groups) ||
+        (number.has_mark && !style->mark)) {
+        return KR_FAIL(error, KR_BAD_INPUT,
+                       "'%s' is ambiguous: the %s may mark decimals or thousands; write it with a "
+                       "fourth decimal, or with no thousands separator",
+                       kr_label_excerpt(text).text, strchr(text, ',') ? "comma" : "point");
+    }
+    *value = strtod(number.plain, NULL);
+    if (!isfinite(*value)) {
+        return KR_FAIL(error, KR_BAD_INPUT, "'%s' is too large for a double",
+                       kr_label_excerpt(text).text);
+    }
+    return KR_OK;
+}

@@ -1,0 +1,29 @@
+/* Numbers as tables spell them: with a decimal point or comma, thousands separators, a Unicode
+ * minus, or Fortran's D for the exponent.
+ *
+ * "1,234" has two readings. So a file's numbers are first all observed, which shows its style, and
+ * then read in that style. Messages give the cause alone. */
+#ifndef KR_FORMATS_DECIMAL_H
+#define KR_FORMATS_DECIMAL_H
+
+#include "base/error.h"
+
+/* What a file has shown so far. A zeroed one has shown nothing. */
+typedef struct {
+    char mark;        /* '.' or ',' once a number could only be read with that decimal mark */
+    size_t mark_line; /* where that number is */
+    bool groups;      /* a point or comma could only be read as a thousands separator */
+} kr_decimal_style;
+
+/* Whether `text` is a number in some style. NaN and infinity count. */
+bool kr_is_decimal(const char *text);
+
+/* Learns from one value. Refuses what is no finite number, or contradicts the style so far. */
+kr_status kr_decimal_observe(kr_decimal_style *style, const char *text, size_t line,
+                             kr_error *error);
+
+/* Reads a value that was observed. Refuses one that the style leaves ambiguous. */
+kr_status kr_decimal_read(const kr_decimal_style *style, const char *text, double *value,
+                          kr_error *error);
+
+#endif

@@ -1,0 +1,15 @@
+/* Text files in the encodings that editors and spreadsheets save. */
+#ifndef KR_FORMATS_ENCODING_H
+#define KR_FORMATS_ENCODING_H
+
+#include "base/file.h"
+#include "base/number.h"
+
+/* Rewrites `file` as UTF-8 with no byte-order mark, no NUL, and "\n" for each line end. It may be
+ * UTF-8, UTF-16, UTF-32 or Windows-1252 (Latin-1). What is not text is KR_BAD_INPUT. */
+kr_status kr_decode_text(const char *path, kr_file *file, kr_error *error);
+
+/* The start of a file's text, on one line and safe to show in a message. */
+kr_label kr_label_excerpt(const char *text);
+
+#endif
