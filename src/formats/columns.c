@@ -19,8 +19,7 @@ static const char *skip_joiners(const char *text)
     return text + strspn(text, " _-.\t\n");
 }
 
-/* Whether `text` is made of unit words alone, as in "km/s" or "in AU". */
-static bool is_unit(const char *text)
+bool kr_is_unit(const char *text)
 {
     text += strncasecmp(text, "in ", 3) == 0 ? 3 : 0;
     do {
@@ -48,7 +47,7 @@ static bool spells(const char *heading, const char *name)
         }
     }
     const char *rest = heading + strspn(heading, " _-.\t\n/,:'*");
-    return *rest == '\0' || *rest == '(' || *rest == '[' || (rest != heading && is_unit(rest));
+    return *rest == '\0' || *rest == '(' || *rest == '[' || (rest != heading && kr_is_unit(rest));
 }
 
 bool kr_column_is_named(const kr_column *column, const char *heading)

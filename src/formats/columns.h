@@ -12,6 +12,9 @@ typedef struct {
     size_t count;
 } kr_columns;
 
+/* Whether `text` is made of unit words alone, as in "km/s" or "in AU". */
+bool kr_is_unit(const char *text);
+
 /* Whether a heading such as "V_x (km/s)" names the column. */
 bool kr_column_is_named(const kr_column *column, const char *heading);
 

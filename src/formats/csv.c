@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <float.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "formats/csv_layout.h"
 #include "formats/decimal.h"
@@ -52,13 +53,30 @@ static kr_status check_width(const reader *csv, kr_error *error)
         bool commas = row->width > layout->width && row->start.separator == ',';
         return KR_FAIL(error, KR_BAD_INPUT, "the row has %zu value%s, but %s line %zu has %zu%s",
                        count, count == 1 ? "" : "s",
-                       layout->header_line ? "the header on" : "the first row, on",
+                       layout->header_line ? "the header on" : "the row on",
                        layout->header_line ? layout->header_line : layout->first_row.line,
                        layout->width, commas ? "; a value with a comma in it needs quotes" : "");
     }
     for (size_t i = 0; !layout->header_line && i < row->width; i++) {
         if (!is_wanted(csv, i) && kr_is_decimal(row->cells[i])) {
             return kr_columns_refuse_width(csv->columns, kr_csv_count_numbers(row), error);
+        }
+    }
+    return KR_OK;
+}
+
+/* A spreadsheet's last row often adds up the others, and would pass for one more of them. */
+static kr_status check_not_summary(const reader *csv, kr_error *error)
+{
+    static const char *const labels[] = {"total", "totals", "total:", "sum", "mean", "average"};
+    for (size_t place = 0; place < csv->row->width; place++) {
+        const char *cell = csv->row->cells[place];
+        for (size_t i = 0; isalpha((unsigned char)*cell) && i < KR_COUNT(labels); i++) {
+            if (strcasecmp(cell, labels[i]) == 0) {
+                return KR_FAIL(error, KR_BAD_INPUT,
+                               "'%s' looks like a summary of the other rows; remove or rename it",
+                               cell);
+            }
         }
     }
     return KR_OK;
@@ -81,6 +99,7 @@ static kr_status survey_rows(reader *csv, size_t *row_count, kr_error *error)
             continue;
         }
         KR_TRY(check_width(csv, error));
+        KR_TRY(check_not_summary(csv, error));
         for (size_t i = 0; i < csv->columns.count; i++) {
             const char *cell = row->cells[csv->layout.places[i]];
             if (kr_decimal_observe(&csv->style, cell, row->start.line, error) != KR_OK) {

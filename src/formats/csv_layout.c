@@ -159,18 +159,19 @@ static kr_status use_header(const kr_csv_row *row, kr_columns columns, kr_csv_la
     return kr_columns_locate(columns, row->cells, row->width, layout->places, error);
 }
 
-/* Whether a row beneath the header holds only units in brackets, or rules such as "-----". */
+/* Whether a row beneath the header holds only units ("-" for none), or rules such as "-----". */
 static bool decorates_header(const kr_csv_row *row)
 {
     bool decorated = false;
     for (size_t i = 0; i < row->width; i++) {
         const char *cell = row->cells[i];
-        bool unit = (*cell == '(' || *cell == '[') && isalpha((unsigned char)cell[1]);
-        bool rule = strlen(cell) >= 3 && cell[strspn(cell, "-=+:|")] == '\0';
-        if (*cell && !unit && !rule) {
+        bool bracketed = (*cell == '(' || *cell == '[') && isalpha((unsigned char)cell[1]);
+        bool unit = bracketed || kr_is_unit(cell);
+        bool dashes = cell[strspn(cell, "-=+:|[]()")] == '\0';
+        if (!unit && !dashes) {
             return false;
         }
-        decorated |= unit || rule;
+        decorated |= unit || strstr(cell, "---") || strstr(cell, "===");
     }
     return decorated;
 }
@@ -201,7 +202,7 @@ static bool find_comment_header(kr_csv_cursor cursor, const char *end, kr_column
 {
     kr_error ignored;
     kr_csv_cursor best = {0};
-    size_t most = kr_min(2, columns.count);
+    size_t most = 1;
     while (cursor.next < end && kr_csv_next_row(&cursor, row, &ignored) == KR_OK) {
         if (row->comment) {
             kr_csv_cursor start = {skip_label(row->comment), row->start.line, cursor.separator};

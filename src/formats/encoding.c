@@ -168,7 +168,7 @@ kr_label kr_label_excerpt(const char *text)
 {
     kr_label label;
     kr_format(label.text, sizeof label.text, "%.*s", (int)strcspn(text, "\n"), text);
-    bool whole = strlen(label.text) == strlen(text);
+    bool whole = strlen(label.text) == strcspn(text, "\n");
 
     kr_text printable = {0};
     kr_text_append_printable(&printable, label.text);

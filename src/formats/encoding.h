@@ -9,7 +9,7 @@
  * UTF-8, UTF-16, UTF-32 or Windows-1252 (Latin-1). What is not text is KR_BAD_INPUT. */
 kr_status kr_decode_text(const char *path, kr_file *file, kr_error *error);
 
-/* The start of a file's text, on one line and safe to show in a message. */
+/* The start of the first line of `text`, safe to show in a message. */
 kr_label kr_label_excerpt(const char *text);
 
 #endif

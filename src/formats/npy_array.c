@@ -264,6 +264,20 @@ static double float_value(uint64_t bits, size_t size_bytes)
     return half_value(bits);
 }
 
+static double signed_value(uint64_t bits, size_t size_bytes)
+{
+    switch (size_bytes) {
+    case sizeof(int8_t):
+        return (int8_t)bits;
+    case sizeof(int16_t):
+        return (int16_t)bits;
+    case sizeof(int32_t):
+        return (int32_t)bits;
+    default:
+        return (double)(int64_t)bits;
+    }
+}
+
 double kr_npy_value(const kr_npy_array *array, const kr_npy_field *field, size_t item)
 {
     const unsigned char *bytes = array->items + item * array->item_bytes + field->offset_bytes;
@@ -271,8 +285,7 @@ double kr_npy_value(const kr_npy_array *array, const kr_npy_field *field, size_t
     if (field->kind == 'f') {
         return float_value(bits, field->size_bytes);
     }
-    uint64_t sign = field->kind == 'i' ? UINT64_C(1) << (8 * field->size_bytes - 1) : 0;
-    return bits & sign ? -(double)(sign - (bits ^ sign)) : (double)bits;
+    return field->kind == 'i' ? signed_value(bits, field->size_bytes) : (double)bits;
 }
 
 void kr_npy_format_header(const char *type, const size_t *shape, size_t axis_count, kr_text *bytes)

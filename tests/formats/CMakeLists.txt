@@ -1,0 +1,3 @@
+foreach(name csv csv_faults npy write mutation)
+  kr_add_test(${name} unit kr_formats)
+endforeach()
