@@ -102,7 +102,7 @@ static kr_status survey_rows(reader *csv, size_t *row_count, kr_error *error)
         KR_TRY(check_not_summary(csv, error));
         for (size_t i = 0; i < csv->columns.count; i++) {
             const char *cell = row->cells[csv->layout.places[i]];
-            if (kr_decimal_observe(&csv->style, cell, row->start.line, error) != KR_OK) {
+            if (kr_decimal_observe(&csv->style, cell, error) != KR_OK) {
                 return blame(&csv->columns.items[i], error);
             }
         }
@@ -119,10 +119,8 @@ static kr_status survey_rows(reader *csv, size_t *row_count, kr_error *error)
  * ambiguous. Between commas, a file with decimal points quotes a comma only for thousands. */
 static void settle_style(kr_decimal_style *style, char separator)
 {
-    style->groups |= style->mark == '.' && separator == ',';
-    if (!style->mark && separator != ';') {
-        style->mark = '.';
-    }
+    style->groups |= style->point && separator == ',';
+    style->point |= !style->comma && separator != ';';
 }
 
 static kr_status convert_rows(const reader *csv, double *value, kr_error *error)

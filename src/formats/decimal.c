@@ -124,21 +124,12 @@ bool kr_is_decimal(const char *text)
     return number.valid || is_nan_or_infinity(text);
 }
 
-static const char *name_of(char mark)
-{
-    return mark == '.' ? "point" : "comma";
-}
-
-kr_status kr_decimal_observe(kr_decimal_style *style, const char *text, size_t line,
-                             kr_error *error)
+kr_status kr_decimal_observe(kr_decimal_style *style, const char *text, kr_error *error)
 {
     reading point;
     reading comma;
     read_with_mark(text, '.', &point);
     read_with_mark(text, ',', &comma);
-    if (point.valid && comma.valid) {
-        return KR_OK;
-    }
     if (*text == '\0') {
         return KR_FAIL(error, KR_BAD_INPUT, "the value is missing");
     }
@@ -146,34 +137,35 @@ kr_status kr_decimal_observe(kr_decimal_style *style, const char *text, size_t l
         return KR_FAIL(error, KR_BAD_INPUT, "'%s' is not a %snumber", kr_label_excerpt(text).text,
                        is_nan_or_infinity(text) ? "finite " : "");
     }
-    char mark = point.valid ? '.' : ',';
-    if (!style->mark) {
-        style->mark = mark;
-        style->mark_line = line;
+    if (point.valid != comma.valid) {
+        style->point |= point.valid;
+        style->comma |= comma.valid;
+        style->groups |= (point.valid ? &point : &comma)->grouped_by_other_mark;
     }
-    if (style->mark != mark) {
-        return KR_FAIL(
-            error, KR_BAD_INPUT,
-            "'%s' does not go with the decimal %s of line %zu; write all numbers one way",
-            kr_label_excerpt(text).text, name_of(style->mark), style->mark_line);
-    }
-    style->groups |= (point.valid ? &point : &comma)->grouped_by_other_mark;
     return KR_OK;
 }
 
 kr_status kr_decimal_read(const kr_decimal_style *style, const char *text, double *value,
                           kr_error *error)
 {
-    reading number;
-    read_with_mark(text, style->mark == ',' ? ',' : '.', &number);
-    if (!number.valid || (number.grouped_by_other_mark && !style->groups) ||
-        (number.has_mark && !style->mark)) {
+    reading point;
+    reading comma;
+    read_with_mark(text, '.', &point);
+    read_with_mark(text, ',', &comma);
+    const reading *number = point.valid && (style->point || !comma.valid) ? &point : &comma;
+    bool one_mark = style->point != style->comma;
+    bool two_readings = point.valid && comma.valid && point.has_mark != comma.has_mark;
+    /* Thousands separators count only in a file that keeps to one style. In another, a spreadsheet
+     * may have made 1.234.567 of 1.234567. */
+    if (number->grouped_by_other_mark ? !one_mark || !style->groups : two_readings && !one_mark) {
         return KR_FAIL(error, KR_BAD_INPUT,
-                       "'%s' is ambiguous: the %s may mark decimals or thousands; write it with a "
-                       "fourth decimal, or with no thousands separator",
-                       kr_label_excerpt(text).text, strchr(text, ',') ? "comma" : "point");
+                       "'%s' is ambiguous: the %s may mark decimals or thousands; %s",
+                       kr_label_excerpt(text).text, strchr(text, ',') ? "comma" : "point",
+                       style->point && style->comma
+                           ? "the file has both decimal points and decimal commas"
+                           : "write it with a fourth decimal, or with no thousands separator");
     }
-    *value = strtod(number.plain, NULL);
+    *value = strtod(number->plain, NULL);
     if (!isfinite(*value)) {
         return KR_FAIL(error, KR_BAD_INPUT, "'%s' is too large for a double",
                        kr_label_excerpt(text).text);

@@ -10,17 +10,16 @@
 
 /* What a file has shown so far. A zeroed one has shown nothing. */
 typedef struct {
-    char mark;        /* '.' or ',' once a number could only be read with that decimal mark */
-    size_t mark_line; /* where that number is */
-    bool groups;      /* a point or comma could only be read as a thousands separator */
+    bool point;  /* a number could only be read with a decimal point */
+    bool comma;  /* a number could only be read with a decimal comma */
+    bool groups; /* a point or comma could only be read as a thousands separator */
 } kr_decimal_style;
 
 /* Whether `text` is a number in some style. NaN and infinity count. */
 bool kr_is_decimal(const char *text);
 
-/* Learns from one value. Refuses what is no finite number, or contradicts the style so far. */
-kr_status kr_decimal_observe(kr_decimal_style *style, const char *text, size_t line,
-                             kr_error *error);
+/* Learns from one value, and refuses what is no finite number. */
+kr_status kr_decimal_observe(kr_decimal_style *style, const char *text, kr_error *error);
 
 /* Reads a value that was observed. Refuses one that the style leaves ambiguous. */
 kr_status kr_decimal_read(const kr_decimal_style *style, const char *text, double *value,
