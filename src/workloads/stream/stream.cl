@@ -22,7 +22,7 @@ typedef float real;
 typedef float4 reals;
 #endif
 
-__kernel void copy(__global const reals *restrict a, __global reals *restrict c, uint count)
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void copy(__global const reals *restrict a, __global reals *restrict c, uint count)
 {
     uint i = get_global_id(0);
     if (i < count) {
@@ -30,7 +30,7 @@ __kernel void copy(__global const reals *restrict a, __global reals *restrict c,
     }
 }
 
-__kernel void scale(__global const reals *restrict a, __global reals *restrict c, uint count,
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scale(__global const reals *restrict a, __global reals *restrict c, uint count,
                     real factor)
 {
     uint i = get_global_id(0);
@@ -39,7 +39,7 @@ __kernel void scale(__global const reals *restrict a, __global reals *restrict c
     }
 }
 
-__kernel void add(__global const reals *restrict a, __global const reals *restrict b,
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void add(__global const reals *restrict a, __global const reals *restrict b,
                   __global reals *restrict c, uint count)
 {
     uint i = get_global_id(0);
@@ -48,7 +48,7 @@ __kernel void add(__global const reals *restrict a, __global const reals *restri
     }
 }
 
-__kernel void triad(__global const reals *restrict a, __global const reals *restrict b,
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void triad(__global const reals *restrict a, __global const reals *restrict b,
                     __global reals *restrict c, uint count, real factor)
 {
     uint i = get_global_id(0);
@@ -71,7 +71,7 @@ static inline void sum_over_group(__local real *sums, real value)
     }
 }
 
-__kernel void dot_parts(__global const reals *restrict a, __global const reals *restrict b,
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void dot_parts(__global const reals *restrict a, __global const reals *restrict b,
                         __global real *restrict parts, uint count)
 {
     __local real sums[GROUP];
@@ -92,7 +92,7 @@ __kernel void dot_parts(__global const reals *restrict a, __global const reals *
 }
 
 /* One group. */
-__kernel void dot_total(__global const real *restrict parts, __global real *restrict total,
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void dot_total(__global const real *restrict parts, __global real *restrict total,
                         uint part_count)
 {
     __local real sums[GROUP];

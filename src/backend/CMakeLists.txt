@@ -1,0 +1,58 @@
+kr_add_module(backend kr_plan kr_lang)
+
+# Adds the back end in a folder if all that it builds with was found.
+function(kr_add_backend folder packages)
+  foreach(need ${ARGN})
+    if(NOT ${need})
+      message(STATUS "Leaving out the ${folder} back end: install ${packages}")
+      return()
+    endif()
+  endforeach()
+  string(TOUPPER ${folder} name)
+  kr_add_sources(kr_backend ${folder})
+  target_compile_definitions(kr_backend PUBLIC KR_HAVE_${name})
+  set(KR_HAVE_${name} ON PARENT_SCOPE)
+endfunction()
+
+kr_add_backend(cuda "")
+
+find_path(OPENCL_HEADERS CL/cl_ext.h)
+kr_add_backend(opencl opencl-c-headers OPENCL_HEADERS)
+if(KR_HAVE_OPENCL)
+  target_include_directories(kr_backend SYSTEM PRIVATE ${OPENCL_HEADERS})
+  kr_embed(kr_backend opencl/nvidia_fast.cl)
+endif()
+
+find_path(EGL_HEADERS EGL/eglext.h)
+find_path(GL_HEADERS GL/glcorearb.h)
+kr_add_backend(opengl "libegl-dev libgl-dev" EGL_HEADERS GL_HEADERS)
+if(KR_HAVE_OPENGL)
+  target_include_directories(kr_backend SYSTEM PRIVATE ${EGL_HEADERS} ${GL_HEADERS})
+endif()
+
+find_path(VULKAN_HEADERS vulkan/vulkan_core.h)
+find_path(VOLK_SOURCES volk.c)
+find_path(GLSLANG_HEADERS glslang/Public/resource_limits_c.h)
+if(GLSLANG_HEADERS)
+  find_package(Threads)
+  find_package(SPIRV-Tools-opt CONFIG QUIET)
+  find_package(glslang CONFIG QUIET)
+endif()
+kr_add_backend(vulkan "libvulkan-dev libvulkan-volk-dev glslang-dev"
+  VULKAN_HEADERS VOLK_SOURCES glslang_FOUND)
+if(KR_HAVE_VULKAN)
+  add_library(kr_volk STATIC ${VOLK_SOURCES}/volk.c)
+  target_include_directories(kr_volk SYSTEM PUBLIC ${VOLK_SOURCES} ${VULKAN_HEADERS})
+  # Its pointers have the names of the loader's functions, and must not stand in for them.
+  set_target_properties(kr_volk PROPERTIES C_VISIBILITY_PRESET hidden)
+  target_link_libraries(kr_backend PRIVATE kr_volk glslang::glslang glslang::SPIRV
+    glslang::glslang-default-resource-limits)
+endif()
+
+find_package(OpenMP COMPONENTS C)
+kr_add_backend(openmp "a compiler with OpenMP, or libomp-dev" OpenMP_C_FOUND)
+if(KR_HAVE_OPENMP)
+  target_link_libraries(kr_backend PUBLIC OpenMP::OpenMP_C)
+else()
+  target_compile_options(kr_backend PUBLIC -Wno-unknown-pragmas)
+endif()

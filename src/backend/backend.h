@@ -1,0 +1,85 @@
+/* What a back end implements. Only context.c calls it, and has validated every argument by then.
+ *
+ * Each handle is the back end's own. A constructor stores its handle as soon as there is one, and
+ * the caller passes it to the destructor even after a failure, so constructors need no clean-up. */
+#ifndef KR_BACKEND_BACKEND_H
+#define KR_BACKEND_BACKEND_H
+
+#include "backend/context.h"
+
+/* A split grid and a loop watch add arguments to the kernel's own. */
+enum { KR_MAX_BOUND_ARGUMENTS = KR_MAX_ARGUMENTS + KR_SPLIT_GRID_SCALARS + 1 };
+
+typedef struct {
+    const kr_source *source;
+    const kr_entry *entry;
+    const kr_translation *translation; /* NULL for host code */
+} kr_build;
+
+typedef struct {
+    void *buffer;          /* NULL for a scalar */
+    uint32_t size_bytes;   /* of a scalar */
+    uint32_t offset_bytes; /* of a scalar in GLSL's block */
+    kr_scalar value;
+} kr_bound_argument;
+
+/* A launch or, where `kernel` is NULL, a copy from the first argument to the second. Kernels and
+ * copies see a buffer from KR_GUARD_BYTES to its end. */
+typedef struct {
+    void *kernel;
+    uint32_t groups[3];
+    uint32_t local_size[3];
+    uint64_t copy_bytes;
+    size_t argument_count;
+    kr_bound_argument arguments[KR_MAX_BOUND_ARGUMENTS];
+} kr_bound_command;
+
+/* The commands outlive the batch. `prepared` is what the back end's `prepare` made of them. */
+typedef struct {
+    const kr_bound_command *commands;
+    size_t count;
+    void *prepared;
+} kr_bound_batch;
+
+typedef struct kr_backend {
+    kr_status (*enumerate)(const kr_visibility *visibility, kr_adapters *adapters, kr_error *error);
+    kr_status (*open)(const kr_adapter *adapter, const kr_setup *setup, void **handle,
+                      kr_notes *notes, kr_error *error);
+    void (*close)(void *handle);
+
+    /* Sizes and offsets include the guards. A transfer has ended when it returns. */
+    kr_status (*create_buffer)(void *handle, uint64_t size_bytes, void **buffer, kr_error *error);
+    kr_status (*write)(void *handle, void *buffer, uint64_t offset_bytes, const void *data,
+                       uint64_t size_bytes, kr_error *error);
+    kr_status (*read)(void *handle, void *buffer, uint64_t offset_bytes, void *data,
+                      uint64_t size_bytes, kr_error *error);
+    void (*free_buffer)(void *handle, void *buffer);
+
+    kr_status (*build)(void *handle, const kr_build *build, void **kernel, kr_build_report *report,
+                       kr_error *error);
+    void (*free_kernel)(void *handle, void *kernel);
+
+    /* `prepare` may set up arguments, but may not record or issue anything. It and `free_batch` are
+     * NULL where there is nothing to set up. */
+    kr_status (*prepare)(void *handle, kr_bound_batch *batch, kr_error *error);
+
+    /* Issues `total` commands, going round the list, each after the one before, and waits for the
+     * last. The device's timers are used only if `device_seconds` is not NULL. */
+    kr_status (*run)(void *handle, const kr_bound_batch *batch, uint64_t total,
+                     double *device_seconds, kr_error *error);
+    void (*free_batch)(void *handle, kr_bound_batch *batch);
+} kr_backend;
+
+/* The next zeroed adapter of the list, or NULL when it is full. */
+kr_adapter *kr_adapters_add(kr_adapters *adapters, uint32_t index);
+
+/* Writes a launch's scalars into GLSL's argument block. */
+void kr_pack_scalars(const kr_bound_command *command, unsigned char *block);
+
+/* Says in the report where GLSL falls short of the math contract for this kernel. */
+void kr_report_glsl_math(kr_math math, const kr_translation *translation, kr_build_report *report);
+
+/* Whether the driver's name for a device is that of Mesa's CPU renderer, which cuts loops. */
+bool kr_is_llvmpipe(const char *name);
+
+#endif

@@ -1,0 +1,148 @@
+/* Buffers and their guard zones. The rear guard begins at the buffer's last byte and lies inside
+ * the range that kernels are given, since robust drivers drop stores outside it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/objects.h"
+#include "base/number.h"
+#include "base/random.h"
+
+enum {
+    GUARD_WORDS = KR_GUARD_BYTES / sizeof(uint32_t),
+    SIZE_GRAIN_BYTES = 16,
+    POISON_CHUNK_BYTES = 16 << 20,
+};
+
+typedef enum { FRONT, REAR } side;
+
+uint64_t kr_buffer_footprint(uint64_t size_bytes)
+{
+    return kr_size_add(kr_round_up(size_bytes, SIZE_GRAIN_BYTES), 2 * KR_GUARD_BYTES);
+}
+
+uint64_t kr_buffer_largest(const kr_limits *limits)
+{
+    uint64_t usable = kr_max(limits->buffer_bytes, 2 * KR_GUARD_BYTES) - 2 * KR_GUARD_BYTES;
+    return usable - usable % SIZE_GRAIN_BYTES;
+}
+
+kr_status kr_buffer_check_fit(const kr_limits *limits, uint64_t size_bytes, kr_error *error)
+{
+    if (size_bytes > kr_buffer_largest(limits)) {
+        return KR_FAIL(error, KR_UNSUPPORTED,
+                       "needs %s with its guard zones, and the driver's largest buffer is %s",
+                       kr_label_exact_bytes(kr_buffer_footprint(size_bytes)).text,
+                       kr_label_exact_bytes(limits->buffer_bytes).text);
+    }
+    return KR_OK;
+}
+
+/* Every guard differs, so that copying one buffer's guard over another's shows. The words are
+ * ordinary numbers in both precisions, so that adding to one shows too. */
+static void make_guard(const kr_buffer *buffer, side which, uint32_t words[GUARD_WORDS])
+{
+    kr_random random = kr_random_start(buffer->serial, which);
+    for (size_t i = 0; i < GUARD_WORDS; i++) {
+        words[i] = UINT32_C(0x3F800000) | (uint32_t)(kr_random_bits(&random) >> 41);
+    }
+}
+
+static uint64_t guard_offset(const kr_buffer *buffer, side which)
+{
+    return which == FRONT ? 0 : KR_GUARD_BYTES + buffer->size_bytes;
+}
+
+static kr_status write_at(kr_buffer *buffer, uint64_t offset_bytes, const void *data,
+                          uint64_t size_bytes, kr_error *error)
+{
+    const kr_context *context = buffer->context;
+    return size_bytes == 0 ? KR_OK
+                           : context->backend->write(context->handle, buffer->handle, offset_bytes,
+                                                     data, size_bytes, error);
+}
+
+static kr_status read_at(kr_buffer *buffer, uint64_t offset_bytes, void *data, uint64_t size_bytes,
+                         kr_error *error)
+{
+    const kr_context *context = buffer->context;
+    return size_bytes == 0 ? KR_OK
+                           : context->backend->read(context->handle, buffer->handle, offset_bytes,
+                                                    data, size_bytes, error);
+}
+
+static kr_status allocate(kr_buffer *buffer, kr_error *error)
+{
+    const kr_context *context = buffer->context;
+    KR_TRY(kr_buffer_check_fit(&context->adapter.limits, buffer->size_bytes, error));
+    KR_TRY(context->backend->create_buffer(context->handle, kr_buffer_footprint(buffer->size_bytes),
+                                           &buffer->handle, error));
+    for (side which = FRONT; which <= REAR; which++) {
+        uint32_t guard[GUARD_WORDS];
+        make_guard(buffer, which, guard);
+        KR_TRY(write_at(buffer, guard_offset(buffer, which), guard, sizeof guard, error));
+    }
+    return KR_OK;
+}
+
+kr_status kr_buffer_create(kr_context *context, uint64_t size_bytes, kr_buffer **buffer,
+                           kr_error *error)
+{
+    *buffer = kr_allocate(1, sizeof **buffer);
+    **buffer = (kr_buffer){.context = context, .size_bytes = size_bytes, .serial = context->buffers_made++};
+    kr_status status = allocate(*buffer, error);
+    if (status != KR_OK) {
+        kr_buffer_free(*buffer);
+        *buffer = NULL;
+    }
+    return status;
+}
+
+kr_status kr_buffer_write(kr_buffer *buffer, const void *data, kr_error *error)
+{
+    return write_at(buffer, KR_GUARD_BYTES, data, buffer->size_bytes, error);
+}
+
+kr_status kr_buffer_read(kr_buffer *buffer, void *data, kr_error *error)
+{
+    return read_at(buffer, KR_GUARD_BYTES, data, buffer->size_bytes, error);
+}
+
+kr_status kr_buffer_poison(kr_buffer *buffer, kr_error *error)
+{
+    size_t chunk_bytes = kr_min(buffer->size_bytes, POISON_CHUNK_BYTES);
+    void *poison = memset(kr_allocate(chunk_bytes, 1), KR_POISON, chunk_bytes);
+    kr_status status = KR_OK;
+    for (uint64_t done = 0; status == KR_OK && done < buffer->size_bytes; done += chunk_bytes) {
+        status = write_at(buffer, KR_GUARD_BYTES + done, poison,
+                          kr_min(chunk_bytes, buffer->size_bytes - done), error);
+    }
+    free(poison);
+    return status;
+}
+
+kr_status kr_buffer_check_guards(kr_buffer *buffer, kr_stray_write *stray, kr_error *error)
+{
+    *stray = (kr_stray_write){0};
+    for (side which = FRONT; which <= REAR; which++) {
+        uint32_t expected[GUARD_WORDS];
+        uint32_t found[GUARD_WORDS];
+        make_guard(buffer, which, expected);
+        KR_TRY(read_at(buffer, guard_offset(buffer, which), found, sizeof found, error));
+        for (size_t i = 0; i < GUARD_WORDS; i++) {
+            if (found[i] != expected[i]) {
+                uint64_t offset_bytes = guard_offset(buffer, which) + i * sizeof found[0];
+                *stray = (kr_stray_write){true, (int64_t)offset_bytes - KR_GUARD_BYTES};
+                return KR_OK;
+            }
+        }
+    }
+    return KR_OK;
+}
+
+void kr_buffer_free(kr_buffer *buffer)
+{
+    if (buffer && buffer->handle) {
+        buffer->context->backend->free_buffer(buffer->context->handle, buffer->handle);
+    }
+    free(buffer);
+}

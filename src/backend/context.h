@@ -1,0 +1,100 @@
+/* An open adapter, with its buffers, kernels and batches: the one validating layer over the back
+ * ends. It lives in the calling process, so the product uses it only inside workers.
+ *
+ * The caller owns what it creates, and frees batches first and the context last. Destructors accept
+ * NULL. Work past a limit of the adapter is KR_UNSUPPORTED, and a driver's error is KR_FAILED. */
+#ifndef KR_BACKEND_CONTEXT_H
+#define KR_BACKEND_CONTEXT_H
+
+#include "backend/adapter.h"
+#include "backend/host_kernel.h"
+#include "backend/ptx.h"
+#include "base/notes.h"
+
+/* The zone on each side of a buffer. A multiple of every API's alignment for a bound range. */
+enum { KR_GUARD_BYTES = 4096, KR_POISON = 0xFF /* in every byte, a NaN in both precisions */ };
+
+typedef struct kr_context kr_context;
+typedef struct kr_buffer kr_buffer;
+typedef struct kr_kernel kr_kernel;
+typedef struct kr_batch kr_batch;
+
+typedef struct {
+    kr_math math; /* KR_MATH_STOCK also turns off every workaround for a driver */
+    const kr_host_kernel *host_kernels;
+} kr_setup;
+
+/* Adds to `notes` what a reader of this lane's results should know. */
+kr_status kr_context_open(const kr_adapter *adapter, const kr_setup *setup, kr_context **context,
+                          kr_notes *notes, kr_error *error);
+void kr_context_close(kr_context *context);
+
+/* What a buffer takes on the device, with its guards. */
+uint64_t kr_buffer_footprint(uint64_t size_bytes);
+
+/* The size of the largest buffer that these limits allow. */
+uint64_t kr_buffer_largest(const kr_limits *limits);
+
+/* Says how a buffer misses the limits, without allocating. */
+kr_status kr_buffer_check_fit(const kr_limits *limits, uint64_t size_bytes, kr_error *error);
+
+kr_status kr_buffer_create(kr_context *context, uint64_t size_bytes, kr_buffer **buffer,
+                           kr_error *error);
+kr_status kr_buffer_write(kr_buffer *buffer, const void *data, kr_error *error);
+kr_status kr_buffer_read(kr_buffer *buffer, void *data, kr_error *error);
+kr_status kr_buffer_poison(kr_buffer *buffer, kr_error *error);
+void kr_buffer_free(kr_buffer *buffer);
+
+typedef struct {
+    bool found;
+    int64_t offset_bytes; /* of the first changed word, from the start of the buffer */
+} kr_stray_write;
+
+kr_status kr_buffer_check_guards(kr_buffer *buffer, kr_stray_write *stray, kr_error *error);
+
+typedef struct {
+    const kr_source *source; /* OpenCL C; it must outlive the kernel */
+    const char *name;
+    uint32_t local_size[3];     /* 0 is 1 */
+    uint32_t largest_groups[3]; /* of any launch; needed only if that is past the adapter's limit */
+    bool watch_loops;           /* see kr_batch_cut_a_loop */
+} kr_kernel_request;
+
+/* What builds had to say. Each build adds to it. */
+typedef struct {
+    bool breaks_contract; /* the math rules cannot be kept for what a kernel uses */
+    bool uses_loops;
+    kr_math_instructions instructions;
+    kr_notes notes;
+} kr_build_report;
+
+kr_status kr_kernel_build(kr_context *context, const kr_kernel_request *request, kr_kernel **kernel,
+                          kr_build_report *report, kr_error *error);
+void kr_kernel_free(kr_kernel *kernel);
+
+typedef struct {
+    kr_buffer *buffer; /* NULL for a scalar */
+    uint32_t size_bytes;
+    kr_scalar value;
+} kr_argument;
+
+/* A launch or, where `kernel` is NULL, a copy of all of the first argument into the second. */
+typedef struct {
+    kr_kernel *kernel;
+    uint32_t groups[3]; /* 0 is 1 */
+    size_t argument_count;
+    kr_argument arguments[KR_MAX_ARGUMENTS];
+} kr_command;
+
+kr_status kr_batch_prepare(kr_context *context, const kr_command *commands, size_t count,
+                           kr_batch **batch, kr_error *error);
+
+/* Issues `total` commands, going round the list, and waits for them. Timing on the device has a
+ * cost, which a NULL `device_seconds` avoids. It gives 0 where the device has no timer. */
+kr_status kr_batch_run(kr_batch *batch, uint64_t total, double *device_seconds, kr_error *error);
+
+/* Whether the driver has ended a loop early in a kernel that was built with `watch_loops`. */
+kr_status kr_batch_cut_a_loop(kr_batch *batch, bool *cut, kr_error *error);
+void kr_batch_free(kr_batch *batch);
+
+#endif

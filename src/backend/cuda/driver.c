@@ -1,0 +1,52 @@
+#include "backend/cuda/driver.h"
+
+#include "base/library.h"
+
+kr_cuda_driver kr_cuda;
+
+static const kr_symbol symbols[] = {
+    KR_SYMBOL(kr_cuda_driver, cuInit),
+    KR_SYMBOL(kr_cuda_driver, cuDriverGetVersion),
+    KR_SYMBOL(kr_cuda_driver, cuGetErrorName),
+    KR_SYMBOL(kr_cuda_driver, cuDeviceGetCount),
+    KR_SYMBOL(kr_cuda_driver, cuDeviceGet),
+    KR_SYMBOL(kr_cuda_driver, cuDeviceGetName),
+    KR_SYMBOL(kr_cuda_driver, cuDeviceGetUuid),
+    KR_SYMBOL(kr_cuda_driver, cuDeviceGetAttribute),
+    KR_SYMBOL(kr_cuda_driver, cuDeviceTotalMem_v2),
+    KR_SYMBOL(kr_cuda_driver, cuDevicePrimaryCtxRetain),
+    KR_SYMBOL(kr_cuda_driver, cuDevicePrimaryCtxRelease_v2),
+    KR_SYMBOL(kr_cuda_driver, cuCtxSetCurrent),
+    KR_SYMBOL(kr_cuda_driver, cuStreamCreate),
+    KR_SYMBOL(kr_cuda_driver, cuStreamSynchronize),
+    KR_SYMBOL(kr_cuda_driver, cuStreamDestroy_v2),
+    KR_SYMBOL(kr_cuda_driver, cuEventCreate),
+    KR_SYMBOL(kr_cuda_driver, cuEventRecord),
+    KR_SYMBOL(kr_cuda_driver, cuEventElapsedTime),
+    KR_SYMBOL(kr_cuda_driver, cuEventDestroy_v2),
+    KR_SYMBOL(kr_cuda_driver, cuMemAlloc_v2),
+    KR_SYMBOL(kr_cuda_driver, cuMemFree_v2),
+    KR_SYMBOL(kr_cuda_driver, cuMemcpyHtoDAsync_v2),
+    KR_SYMBOL(kr_cuda_driver, cuMemcpyDtoHAsync_v2),
+    KR_SYMBOL(kr_cuda_driver, cuMemcpyDtoDAsync_v2),
+    KR_SYMBOL(kr_cuda_driver, cuModuleLoadData),
+    KR_SYMBOL(kr_cuda_driver, cuModuleGetFunction),
+    KR_SYMBOL(kr_cuda_driver, cuModuleUnload),
+    KR_SYMBOL(kr_cuda_driver, cuLaunchKernel),
+};
+
+kr_status kr_cuda_load(kr_error *error)
+{
+    KR_TRY(kr_library_load("libcuda.so.1", symbols, KR_COUNT(symbols), &kr_cuda, error));
+    return KR_CUDA(error, cuInit, 0);
+}
+
+kr_status kr_cuda_check(CUresult result, const char *call, kr_error *error)
+{
+    if (result == 0) {
+        return KR_OK;
+    }
+    const char *name = NULL;
+    kr_cuda.cuGetErrorName(result, &name);
+    return KR_FAIL(error, KR_FAILED, "%s gave %s (%u)", call, name ? name : "an error", result);
+}

@@ -1,0 +1,188 @@
+#include "backend/cuda/nvrtc.h"
+
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/library.h"
+
+static const kr_symbol symbols[] = {
+    KR_SYMBOL(kr_nvrtc_library, nvrtcVersion),
+    KR_SYMBOL(kr_nvrtc_library, nvrtcGetErrorString),
+    KR_SYMBOL(kr_nvrtc_library, nvrtcCreateProgram),
+    KR_SYMBOL(kr_nvrtc_library, nvrtcCompileProgram),
+    KR_SYMBOL(kr_nvrtc_library, nvrtcDestroyProgram),
+    KR_SYMBOL(kr_nvrtc_library, nvrtcGetProgramLogSize),
+    KR_SYMBOL(kr_nvrtc_library, nvrtcGetProgramLog),
+    KR_SYMBOL(kr_nvrtc_library, nvrtcGetPTXSize),
+    KR_SYMBOL(kr_nvrtc_library, nvrtcGetPTX),
+    KR_OPTIONAL_SYMBOL(kr_nvrtc_library, nvrtcGetCUBINSize),
+    KR_OPTIONAL_SYMBOL(kr_nvrtc_library, nvrtcGetCUBIN),
+    KR_OPTIONAL_SYMBOL(kr_nvrtc_library, nvrtcGetNumSupportedArchs),
+    KR_OPTIONAL_SYMBOL(kr_nvrtc_library, nvrtcGetSupportedArchs),
+};
+
+/* Newest first. Every release from 11.2 to 11.8 has the same file name. */
+static const char *const files[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2",
+                                    "libnvrtc.so.11.1", "libnvrtc.so.11.0"};
+
+typedef struct {
+    int card_architecture;
+    int driver_version;
+    int newest_seen;
+    kr_nvrtc *best;
+} search;
+
+kr_nvrtc_fit kr_nvrtc_judge(const kr_nvrtc_abilities *abilities, int card_architecture,
+                            int driver_version)
+{
+    int nearest = 0;
+    for (int i = 0; i < abilities->architecture_count; i++) {
+        int architecture = abilities->architectures[i];
+        if (architecture <= card_architecture && architecture > nearest) {
+            nearest = architecture;
+        }
+    }
+    /* A cubin runs on later cards of its generation, and on any driver of its major version. */
+    if (abilities->makes_cubins && nearest / 10 == card_architecture / 10 &&
+        abilities->version / 1000 <= driver_version / 1000) {
+        return (kr_nvrtc_fit){KR_NVRTC_CUBIN, nearest};
+    }
+    bool loads = nearest > 0 && abilities->version <= driver_version;
+    return (kr_nvrtc_fit){loads ? KR_NVRTC_PTX : KR_NVRTC_UNFIT, nearest};
+}
+
+static kr_nvrtc_abilities ask_abilities(const kr_nvrtc_library *library)
+{
+    /* What 11.0 and 11.1 support, which cannot be asked. */
+    kr_nvrtc_abilities abilities = {
+        .makes_cubins = library->nvrtcGetCUBIN != NULL,
+        .architecture_count = 12,
+        .architectures = {35, 37, 50, 52, 53, 60, 61, 62, 70, 72, 75, 80},
+    };
+    int major = 0;
+    int minor = 0;
+    library->nvrtcVersion(&major, &minor);
+    abilities.version = 1000 * major + 10 * minor;
+    int count = 0;
+    if (library->nvrtcGetNumSupportedArchs && library->nvrtcGetNumSupportedArchs(&count) == 0 &&
+        count <= KR_MAX_ARCHITECTURES && library->nvrtcGetSupportedArchs(abilities.architectures) == 0) {
+        abilities.architecture_count = count;
+    }
+    return abilities;
+}
+
+/* NVRTC opens its built-ins by name alone, so one outside the loader's path needs them loaded. */
+static void load_builtins(const char *folder, int version)
+{
+    char path[PATH_MAX];
+    kr_error ignored;
+    kr_format(path, sizeof path, "%slibnvrtc-builtins.so.%d.%d", folder, version / 1000,
+              version % 1000 / 10);
+    kr_library_load(path, NULL, 0, NULL, &ignored);
+}
+
+/* `folder` ends in a slash, or is empty for the loader's own path. */
+static void search_folder(search *state, const char *folder)
+{
+    for (size_t i = 0; i < KR_COUNT(files) && state->best->fit.output != KR_NVRTC_CUBIN; i++) {
+        char path[PATH_MAX];
+        kr_format(path, sizeof path, "%s%s", folder, files[i]);
+        kr_nvrtc_library library;
+        kr_error ignored;
+        if (kr_library_load(path, symbols, KR_COUNT(symbols), &library, &ignored) != KR_OK) {
+            continue;
+        }
+        kr_nvrtc_abilities abilities = ask_abilities(&library);
+        kr_nvrtc_fit fit = kr_nvrtc_judge(&abilities, state->card_architecture, state->driver_version);
+        state->newest_seen = abilities.version > state->newest_seen ? abilities.version : state->newest_seen;
+        if (fit.output > state->best->fit.output) {
+            *state->best = (kr_nvrtc){library, abilities.version, fit};
+            load_builtins(folder, abilities.version);
+        }
+    }
+}
+
+static void search_toolkits(search *state)
+{
+    static const char *const variables[] = {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"};
+    for (size_t i = 0; i < 2 * KR_COUNT(variables); i++) {
+        const char *root = getenv(variables[i / 2]);
+        if (root && root[0]) {
+            char folder[PATH_MAX];
+            kr_format(folder, sizeof folder, "%s/%s/", root, i % 2 ? "lib" : "lib64");
+            search_folder(state, folder);
+        }
+    }
+    glob_t found = {0};
+    if (glob("{/usr/local,/opt}/cuda*/lib64/", GLOB_BRACE, NULL, &found) == 0) {
+        for (size_t i = found.gl_pathc; i > 0; i--) {
+            search_folder(state, found.gl_pathv[i - 1]);
+        }
+    }
+    globfree(&found);
+}
+
+kr_status kr_nvrtc_find(int card_architecture, int driver_version, kr_nvrtc *nvrtc, kr_error *error)
+{
+    *nvrtc = (kr_nvrtc){0};
+    search state = {card_architecture, driver_version, 0, nvrtc};
+    search_folder(&state, "");
+    search_toolkits(&state);
+    if (nvrtc->fit.output != KR_NVRTC_UNFIT) {
+        return KR_OK;
+    }
+    if (state.newest_seen == 0) {
+        return KR_FAIL(error, KR_UNAVAILABLE,
+                       "NVRTC 11, 12 or 13 was not found; install nvidia-cuda-toolkit or NVIDIA's "
+                       "cuda-nvrtc package, or set CUDA_HOME");
+    }
+    return KR_FAIL(error, KR_UNAVAILABLE,
+                   "NVRTC %d.%d cannot build for an sm_%d card on a CUDA %d.%d driver; install an "
+                   "older one, such as libnvrtc12, libnvrtc11.2 or NVIDIA's cuda-nvrtc package",
+                   state.newest_seen / 1000, state.newest_seen % 1000 / 10, card_architecture,
+                   driver_version / 1000, driver_version % 1000 / 10);
+}
+
+typedef nvrtcResult size_getter(nvrtcProgram program, size_t *size);
+typedef nvrtcResult getter(nvrtcProgram program, char *bytes);
+
+static const char *fetch(nvrtcProgram program, size_getter *get_size, getter *get, kr_arena *arena)
+{
+    size_t size_bytes = 0;
+    get_size(program, &size_bytes);
+    char *bytes = kr_arena_allocate(arena, size_bytes + 1, 1);
+    get(program, bytes);
+    return bytes;
+}
+
+kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const char *text, kr_math math, kr_arena *arena,
+                           kr_nvrtc_result *result, kr_error *error)
+{
+    const kr_nvrtc_library *library = &nvrtc->library;
+    bool cubin = nvrtc->fit.output == KR_NVRTC_CUBIN;
+    /* The defaults are the precise contract. --use_fast_math would also swap sinf and powf. */
+    const char *options[] = {
+        kr_arena_format(arena, "--gpu-architecture=%s_%d", cubin ? "sm" : "compute", nvrtc->fit.architecture),
+        "--ftz=true", "--prec-div=false", "--prec-sqrt=false",
+    };
+    int option_count = math == KR_MATH_FAST ? (int)KR_COUNT(options) : 1;
+
+    nvrtcProgram program;
+    nvrtcResult code = library->nvrtcCreateProgram(&program, text, "kernel.cu", 0, NULL, NULL);
+    if (code != 0) {
+        return KR_FAIL(error, KR_FAILED, "nvrtcCreateProgram gave %s", library->nvrtcGetErrorString(code));
+    }
+    code = library->nvrtcCompileProgram(program, option_count, options);
+    if (code == 0) {
+        result->ptx = fetch(program, library->nvrtcGetPTXSize, library->nvrtcGetPTX, arena);
+        result->image = cubin ? fetch(program, library->nvrtcGetCUBINSize, library->nvrtcGetCUBIN, arena)
+                              : result->ptx;
+    } else {
+        kr_error_set(error, "nvrtcCompileProgram gave %s\n%s", library->nvrtcGetErrorString(code),
+                     fetch(program, library->nvrtcGetProgramLogSize, library->nvrtcGetProgramLog, arena));
+    }
+    library->nvrtcDestroyProgram(&program);
+    return code == 0 ? KR_OK : KR_FAILED;
+}

@@ -1,0 +1,74 @@
+/* NVRTC, CUDA's run-time compiler: finding one that suits the card and the driver, and using it. */
+#ifndef KR_BACKEND_CUDA_NVRTC_H
+#define KR_BACKEND_CUDA_NVRTC_H
+
+#include "backend/context.h"
+
+#ifndef KR_CUDA_REAL_HEADERS
+typedef unsigned nvrtcResult;
+typedef struct kr_nvrtc_program *nvrtcProgram;
+#endif
+
+typedef struct {
+    nvrtcResult (*nvrtcVersion)(int *major, int *minor);
+    const char *(*nvrtcGetErrorString)(nvrtcResult result);
+    nvrtcResult (*nvrtcCreateProgram)(nvrtcProgram *program, const char *source, const char *name,
+                                      int header_count, const char *const *headers,
+                                      const char *const *header_names);
+    nvrtcResult (*nvrtcCompileProgram)(nvrtcProgram program, int count, const char *const *options);
+    nvrtcResult (*nvrtcDestroyProgram)(nvrtcProgram *program);
+    nvrtcResult (*nvrtcGetProgramLogSize)(nvrtcProgram program, size_t *size);
+    nvrtcResult (*nvrtcGetProgramLog)(nvrtcProgram program, char *log);
+    nvrtcResult (*nvrtcGetPTXSize)(nvrtcProgram program, size_t *size);
+    nvrtcResult (*nvrtcGetPTX)(nvrtcProgram program, char *ptx);
+    /* From 11.1. */
+    nvrtcResult (*nvrtcGetCUBINSize)(nvrtcProgram program, size_t *size);
+    nvrtcResult (*nvrtcGetCUBIN)(nvrtcProgram program, char *cubin);
+    /* From 11.2. */
+    nvrtcResult (*nvrtcGetNumSupportedArchs)(int *count);
+    nvrtcResult (*nvrtcGetSupportedArchs)(int *architectures);
+} kr_nvrtc_library;
+
+enum { KR_MAX_ARCHITECTURES = 64 };
+
+/* Versions are 1000 * major + 10 * minor, as the driver gives them. sm_61 is 61. */
+typedef struct {
+    int version;
+    bool makes_cubins;
+    int architecture_count;
+    int architectures[KR_MAX_ARCHITECTURES];
+} kr_nvrtc_abilities;
+
+/* From worst to best. */
+typedef enum {
+    KR_NVRTC_UNFIT,
+    KR_NVRTC_PTX,   /* older than the card: the driver has to finish the job */
+    KR_NVRTC_CUBIN, /* machine code, which loads whatever PTX version the driver knows */
+} kr_nvrtc_output;
+
+typedef struct {
+    kr_nvrtc_output output;
+    int architecture;
+} kr_nvrtc_fit;
+
+kr_nvrtc_fit kr_nvrtc_judge(const kr_nvrtc_abilities *abilities, int card_architecture,
+                            int driver_version);
+
+typedef struct {
+    kr_nvrtc_library library;
+    int version;
+    kr_nvrtc_fit fit;
+} kr_nvrtc;
+
+/* The best of those installed, or KR_UNAVAILABLE with what to install. It needs no driver. */
+kr_status kr_nvrtc_find(int card_architecture, int driver_version, kr_nvrtc *nvrtc, kr_error *error);
+
+typedef struct {
+    const char *image; /* for cuModuleLoadData */
+    const char *ptx;
+} kr_nvrtc_result;
+
+kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const char *text, kr_math math, kr_arena *arena,
+                           kr_nvrtc_result *result, kr_error *error);
+
+#endif

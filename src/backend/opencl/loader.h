@@ -1,0 +1,59 @@
+/* The OpenCL loader, and the devices behind it. Only OpenCL 1.2 is used. */
+#ifndef KR_BACKEND_OPENCL_LOADER_H
+#define KR_BACKEND_OPENCL_LOADER_H
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include "backend/backend.h"
+
+typedef struct {
+    __typeof__(clGetPlatformIDs) *clGetPlatformIDs;
+    __typeof__(clGetPlatformInfo) *clGetPlatformInfo;
+    __typeof__(clGetDeviceIDs) *clGetDeviceIDs;
+    __typeof__(clGetDeviceInfo) *clGetDeviceInfo;
+    __typeof__(clCreateContext) *clCreateContext;
+    __typeof__(clReleaseContext) *clReleaseContext;
+    __typeof__(clCreateCommandQueue) *clCreateCommandQueue;
+    __typeof__(clReleaseCommandQueue) *clReleaseCommandQueue;
+    __typeof__(clCreateBuffer) *clCreateBuffer;
+    __typeof__(clCreateSubBuffer) *clCreateSubBuffer;
+    __typeof__(clReleaseMemObject) *clReleaseMemObject;
+    __typeof__(clEnqueueWriteBuffer) *clEnqueueWriteBuffer;
+    __typeof__(clEnqueueReadBuffer) *clEnqueueReadBuffer;
+    __typeof__(clEnqueueCopyBuffer) *clEnqueueCopyBuffer;
+    __typeof__(clCreateProgramWithSource) *clCreateProgramWithSource;
+    __typeof__(clBuildProgram) *clBuildProgram;
+    __typeof__(clGetProgramBuildInfo) *clGetProgramBuildInfo;
+    __typeof__(clGetProgramInfo) *clGetProgramInfo;
+    __typeof__(clReleaseProgram) *clReleaseProgram;
+    __typeof__(clCreateKernel) *clCreateKernel;
+    __typeof__(clSetKernelArg) *clSetKernelArg;
+    __typeof__(clReleaseKernel) *clReleaseKernel;
+    __typeof__(clEnqueueNDRangeKernel) *clEnqueueNDRangeKernel;
+    __typeof__(clFinish) *clFinish;
+    __typeof__(clGetEventProfilingInfo) *clGetEventProfilingInfo;
+    __typeof__(clReleaseEvent) *clReleaseEvent;
+} kr_opencl_loader;
+
+extern kr_opencl_loader kr_opencl;
+
+/* Turns the result of the named call into a status. */
+kr_status kr_opencl_check(cl_int result, const char *call, kr_error *error);
+
+#define KR_OPENCL(error, call, ...) kr_opencl_check(kr_opencl.call(__VA_ARGS__), #call, error)
+
+/* The devices of all platforms. An adapter's index is its place here. */
+typedef struct {
+    cl_uint count;
+    cl_platform_id platforms[KR_MAX_ADAPTERS];
+    cl_device_id devices[KR_MAX_ADAPTERS];
+} kr_opencl_devices;
+
+kr_status kr_opencl_load(kr_opencl_devices *found, kr_error *error);
+kr_status kr_opencl_enumerate(const kr_visibility *visibility, kr_adapters *adapters, kr_error *error);
+
+/* A property that is an integer or a bit field, or 0 if the device does not have it. */
+uint64_t kr_opencl_number(cl_device_id device, cl_device_info name);
+
+#endif

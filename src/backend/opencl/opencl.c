@@ -1,0 +1,318 @@
+/* OpenCL. The source goes to the vendor's compiler as it was written. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/opencl/loader.h"
+
+extern const char kr_embedded_nvidia_fast_cl[];
+
+typedef struct {
+    cl_device_id device;
+    cl_context context;
+    cl_command_queue queue;
+    cl_command_queue profiled_queue; /* profiling slows each launch, so samples do not use it */
+    kr_math math;
+    bool emits_ptx;
+} opencl_lane;
+
+typedef struct {
+    cl_mem whole;
+    cl_mem data; /* past the front guard */
+} opencl_buffer;
+
+typedef struct {
+    cl_program program;
+    const char *entry;
+} opencl_kernel;
+
+static kr_status open_lane(const kr_adapter *adapter, const kr_setup *setup, void **handle,
+                           kr_notes *notes, kr_error *error)
+{
+    kr_opencl_devices found;
+    KR_TRY(kr_opencl_load(&found, error));
+    if (adapter->index >= found.count) {
+        return KR_FAIL(error, KR_FAILED, "the device is no longer listed");
+    }
+    opencl_lane *lane = *handle = kr_allocate(1, sizeof *lane);
+    lane->device = found.devices[adapter->index];
+    lane->math = setup->math;
+    lane->emits_ptx = kr_starts_with(adapter->driver, "NVIDIA CUDA");
+    if (lane->emits_ptx && lane->math == KR_MATH_FAST) {
+        kr_notes_add(notes, "roots and fma are inline PTX, since no option of this driver makes them flush denormals");
+    }
+    const cl_context_properties properties[] = {
+        CL_CONTEXT_PLATFORM, (cl_context_properties)found.platforms[adapter->index], 0};
+    cl_int result;
+    lane->context = kr_opencl.clCreateContext(properties, 1, &lane->device, NULL, NULL, &result);
+    KR_TRY(kr_opencl_check(result, "clCreateContext", error));
+    lane->queue = kr_opencl.clCreateCommandQueue(lane->context, lane->device, 0, &result);
+    KR_TRY(kr_opencl_check(result, "clCreateCommandQueue", error));
+    lane->profiled_queue = kr_opencl.clCreateCommandQueue(lane->context, lane->device, CL_QUEUE_PROFILING_ENABLE, &result);
+    return kr_opencl_check(result, "clCreateCommandQueue", error);
+}
+
+static void close_lane(void *handle)
+{
+    opencl_lane *lane = handle;
+    if (lane->profiled_queue) {
+        kr_opencl.clReleaseCommandQueue(lane->profiled_queue);
+    }
+    if (lane->queue) {
+        kr_opencl.clReleaseCommandQueue(lane->queue);
+    }
+    if (lane->context) {
+        kr_opencl.clReleaseContext(lane->context);
+    }
+    free(lane);
+}
+
+static kr_status create_buffer(void *handle, uint64_t size_bytes, void **buffer, kr_error *error)
+{
+    const opencl_lane *lane = handle;
+    opencl_buffer *made = *buffer = kr_allocate(1, sizeof *made);
+    cl_int result;
+    made->whole = kr_opencl.clCreateBuffer(lane->context, CL_MEM_READ_WRITE, size_bytes, NULL, &result);
+    KR_TRY(kr_opencl_check(result, "clCreateBuffer", error));
+    const cl_buffer_region region = {KR_GUARD_BYTES, size_bytes - KR_GUARD_BYTES};
+    made->data = kr_opencl.clCreateSubBuffer(made->whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &result);
+    return kr_opencl_check(result, "clCreateSubBuffer", error);
+}
+
+static kr_status write_buffer(void *handle, void *buffer, uint64_t offset_bytes, const void *data,
+                              uint64_t size_bytes, kr_error *error)
+{
+    const opencl_lane *lane = handle;
+    const opencl_buffer *to = buffer;
+    /* A blocking write may return once the driver has its own copy, before the device has. */
+    KR_TRY(KR_OPENCL(error, clEnqueueWriteBuffer, lane->queue, to->whole, CL_TRUE, offset_bytes, size_bytes, data, 0, NULL, NULL));
+    return KR_OPENCL(error, clFinish, lane->queue);
+}
+
+static kr_status read_buffer(void *handle, void *buffer, uint64_t offset_bytes, void *data,
+                             uint64_t size_bytes, kr_error *error)
+{
+    const opencl_lane *lane = handle;
+    const opencl_buffer *from = buffer;
+    return KR_OPENCL(error, clEnqueueReadBuffer, lane->queue, from->whole, CL_TRUE, offset_bytes, size_bytes, data, 0, NULL, NULL);
+}
+
+static void free_buffer(void *handle, void *buffer)
+{
+    (void)handle;
+    opencl_buffer *owned = buffer;
+    if (owned->data) {
+        kr_opencl.clReleaseMemObject(owned->data);
+    }
+    if (owned->whole) {
+        kr_opencl.clReleaseMemObject(owned->whole);
+    }
+    free(owned);
+}
+
+/* Macros go before the source and not into the options, which have no rules for quoting. */
+static const char *whole_source(const opencl_lane *lane, const kr_build *order, kr_arena *arena)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    kr_text text = {0};
+    if (lane->emits_ptx && lane->math == KR_MATH_FAST) {
+        kr_text_append(&text, kr_embedded_nvidia_fast_cl);
+    }
+    for (size_t i = 0; i < order->source->define_count; i++) {
+        const char *define = order->source->defines[i];
+        int length = (int)strcspn(define, "=");
+        kr_text_format(&text, "#define %.*s %s\n", length, define, define[length] ? define + length + 1 : "1");
+    }
+    const char *source = order->translation->text;
+    kr_text_format(&text, "#line 1\n%s", source + (kr_starts_with(source, byte_order_mark) ? strlen(byte_order_mark) : 0));
+    return kr_text_finish(&text, arena);
+}
+
+static const char *options(const opencl_lane *lane, const kr_build *order, kr_build_report *report,
+                           kr_arena *arena)
+{
+    kr_text text = {0};
+    uint64_t abilities = kr_opencl_number(lane->device, CL_DEVICE_SINGLE_FP_CONFIG);
+    const kr_translation *translation = order->translation;
+    if (lane->math == KR_MATH_FAST) {
+        kr_text_append(&text, "-cl-denorms-are-zero");
+    } else if (lane->math == KR_MATH_PRECISE) {
+        if (abilities & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) {
+            kr_text_append(&text, "-cl-fp32-correctly-rounded-divide-sqrt");
+        } else if (!translation->analysed || translation->uses & (KR_USES_FLOAT_DIVIDE | KR_USES_FLOAT_ROOT)) {
+            report->breaks_contract = true;
+            kr_notes_add(&report->notes, "the device has no correctly rounded division or roots");
+        }
+        if (!(abilities & CL_FP_DENORM)) {
+            kr_notes_add(&report->notes, "the device does not keep denormals");
+        }
+    }
+    for (size_t i = 0; i < order->source->include_folder_count; i++) {
+        kr_text_format(&text, " -I %s", order->source->include_folders[i]);
+    }
+    return kr_text_finish(&text, arena);
+}
+
+static const char *build_log(const opencl_lane *lane, cl_program program, kr_arena *arena)
+{
+    size_t size_bytes = 0;
+    kr_opencl.clGetProgramBuildInfo(program, lane->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size_bytes);
+    char *log = kr_arena_allocate(arena, size_bytes + 1, 1);
+    kr_opencl.clGetProgramBuildInfo(program, lane->device, CL_PROGRAM_BUILD_LOG, size_bytes, log, NULL);
+    return log;
+}
+
+static const char *program_ptx(cl_program program, kr_arena *arena)
+{
+    size_t size_bytes = 0;
+    kr_opencl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size_bytes, &size_bytes, NULL);
+    char *ptx = kr_arena_allocate(arena, size_bytes + 1, 1);
+    if (size_bytes > 0) {
+        kr_opencl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof ptx, &ptx, NULL);
+    }
+    return ptx;
+}
+
+static kr_status compile(const opencl_lane *lane, const kr_build *order, opencl_kernel *built,
+                         kr_build_report *report, kr_arena *arena, kr_error *error)
+{
+    const char *source = whole_source(lane, order, arena);
+    cl_int result;
+    built->entry = order->translation->entry;
+    built->program = kr_opencl.clCreateProgramWithSource(lane->context, 1, &source, NULL, &result);
+    KR_TRY(kr_opencl_check(result, "clCreateProgramWithSource", error));
+    if (KR_OPENCL(error, clBuildProgram, built->program, 1, &lane->device,
+                  options(lane, order, report, arena), NULL, NULL) != KR_OK) {
+        return KR_FAIL(error, KR_FAILED, "%s: %s\n%s", order->source->path, error->message,
+                       build_log(lane, built->program, arena));
+    }
+    if (lane->emits_ptx) {
+        kr_ptx_collect(program_ptx(built->program, arena), built->entry, &report->instructions);
+    }
+    return KR_OK;
+}
+
+static kr_status build(void *handle, const kr_build *order, void **kernel, kr_build_report *report,
+                       kr_error *error)
+{
+    kr_arena arena = {0};
+    *kernel = kr_allocate(1, sizeof(opencl_kernel));
+    kr_status status = compile(handle, order, *kernel, report, &arena, error);
+    kr_arena_free(&arena);
+    return status;
+}
+
+static void free_kernel(void *handle, void *kernel)
+{
+    (void)handle;
+    opencl_kernel *built = kernel;
+    if (built->program) {
+        kr_opencl.clReleaseProgram(built->program);
+    }
+    free(built);
+}
+
+/* Each launch gets a kernel object of its own, with its arguments set once. */
+static kr_status prepare(void *handle, kr_bound_batch *batch, kr_error *error)
+{
+    (void)handle;
+    cl_kernel *objects = batch->prepared = kr_allocate(batch->count, sizeof(cl_kernel));
+    for (size_t i = 0; i < batch->count; i++) {
+        const kr_bound_command *command = &batch->commands[i];
+        const opencl_kernel *kernel = command->kernel;
+        if (!kernel) {
+            continue;
+        }
+        cl_int result;
+        objects[i] = kr_opencl.clCreateKernel(kernel->program, kernel->entry, &result);
+        KR_TRY(kr_opencl_check(result, "clCreateKernel", error));
+        for (cl_uint j = 0; j < command->argument_count; j++) {
+            const kr_bound_argument *argument = &command->arguments[j];
+            const opencl_buffer *buffer = argument->buffer;
+            KR_TRY(KR_OPENCL(error, clSetKernelArg, objects[i], j,
+                             buffer ? sizeof(cl_mem) : argument->size_bytes,
+                             buffer ? (const void *)&buffer->data : (const void *)&argument->value));
+        }
+    }
+    return KR_OK;
+}
+
+static kr_status issue(cl_command_queue queue, const kr_bound_batch *batch, size_t index,
+                       cl_event *event, kr_error *error)
+{
+    const kr_bound_command *command = &batch->commands[index];
+    if (!command->kernel) {
+        const opencl_buffer *from = command->arguments[0].buffer;
+        const opencl_buffer *to = command->arguments[1].buffer;
+        return KR_OPENCL(error, clEnqueueCopyBuffer, queue, from->whole, to->whole, KR_GUARD_BYTES,
+                         KR_GUARD_BYTES, command->copy_bytes, 0, NULL, event);
+    }
+    size_t local[3];
+    size_t global[3];
+    for (size_t axis = 0; axis < 3; axis++) {
+        local[axis] = command->local_size[axis];
+        global[axis] = local[axis] * command->groups[axis];
+    }
+    cl_uint dimensions = global[2] > 1 ? 3 : global[1] > 1 ? 2 : 1;
+    const cl_kernel *objects = batch->prepared;
+    return KR_OPENCL(error, clEnqueueNDRangeKernel, queue, objects[index], dimensions, NULL, global, local, 0, NULL, event);
+}
+
+static kr_status time_between(cl_event first, cl_event last, double *seconds, kr_error *error)
+{
+    cl_ulong start;
+    cl_ulong end;
+    KR_TRY(KR_OPENCL(error, clGetEventProfilingInfo, first, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL));
+    KR_TRY(KR_OPENCL(error, clGetEventProfilingInfo, last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
+    *seconds = (double)(end - start) * 1e-9;
+    return KR_OK;
+}
+
+static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total,
+                     double *device_seconds, kr_error *error)
+{
+    const opencl_lane *lane = handle;
+    cl_command_queue queue = device_seconds ? lane->profiled_queue : lane->queue;
+    cl_event ends[2] = {NULL, NULL};
+    kr_status status = KR_OK;
+    for (uint64_t i = 0; status == KR_OK && i < total; i++) {
+        bool marked = device_seconds && (i == 0 || i + 1 == total);
+        status = issue(queue, batch, i % batch->count, marked ? &ends[i > 0] : NULL, error);
+    }
+    if (status == KR_OK) {
+        status = KR_OPENCL(error, clFinish, queue);
+    }
+    if (status == KR_OK && device_seconds) {
+        status = time_between(ends[0], ends[total > 1], device_seconds, error);
+    }
+    for (size_t i = 0; i < KR_COUNT(ends) && ends[i]; i++) {
+        kr_opencl.clReleaseEvent(ends[i]);
+    }
+    return status;
+}
+
+static void free_batch(void *handle, kr_bound_batch *batch)
+{
+    (void)handle;
+    cl_kernel *objects = batch->prepared;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (objects[i]) {
+            kr_opencl.clReleaseKernel(objects[i]);
+        }
+    }
+    free(objects);
+}
+
+const kr_backend kr_backend_opencl = {
+    .enumerate = kr_opencl_enumerate,
+    .open = open_lane,
+    .close = close_lane,
+    .create_buffer = create_buffer,
+    .write = write_buffer,
+    .read = read_buffer,
+    .free_buffer = free_buffer,
+    .build = build,
+    .free_kernel = free_kernel,
+    .prepare = prepare,
+    .run = run,
+    .free_batch = free_batch,
+};

@@ -1,0 +1,1 @@
+kr_add_module(plan kr_base)

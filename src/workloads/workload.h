@@ -1,0 +1,126 @@
+/* A workload is data and a few functions. It knows no API.
+ *
+ * The caller makes a kr_problem (problem.h), then calls `load`, `plan`, `fill`, and `check` or `save`
+ * any number of times. Buffers are host memory, indexed as in the plan. */
+#ifndef KR_WORKLOADS_WORKLOAD_H
+#define KR_WORKLOADS_WORKLOAD_H
+
+#include "backend/host_kernel.h"
+#include "base/notes.h"
+
+enum { KR_MAX_PARAMS = 12 };
+
+typedef enum {
+    KR_PARAM_SIZE,
+    KR_PARAM_REAL,
+    KR_PARAM_CHOICE,
+    KR_PARAM_FILE,
+} kr_param_kind;
+
+/* A row of a table that ends in a NULL name. The parser and `kernelrace list` both read it. */
+typedef struct {
+    const char *name;
+    kr_param_kind kind;
+    const char *fallback; /* as a user would type it; NULL leaves the choice to the workload */
+    double least;         /* of a size or a real */
+    double most;
+    const char *const *choices; /* ending in NULL */
+    bool tunable;               /* changes the launch shape and not the problem */
+    const char *help;
+} kr_param;
+
+typedef struct {
+    bool given; /* by the user */
+    bool set;   /* given, or from the fallback, or chosen by the workload */
+    uint64_t size;
+    double real;
+    size_t choice;
+    const char *path;
+} kr_value;
+
+/* One workload with one value for each of its parameters. */
+typedef struct {
+    const struct kr_workload *workload;
+    kr_value values[KR_MAX_PARAMS]; /* in the order of the workload's table */
+    uint64_t seed;
+    void *state;    /* the workload's own */
+    kr_notes notes; /* for the reader of the race */
+    bool capped;    /* the default size had to be made smaller than it should be */
+} kr_problem;
+
+/* What all the lanes of a race can do. The facts are those of its first device; 0 is unknown. */
+typedef struct {
+    bool is_cpu;
+    uint32_t compute_units;
+    uint64_t cache_bytes;  /* the largest last cache among the devices */
+    bool cache_unknown;    /* on one of them */
+    uint64_t buffer_bytes; /* the largest buffer */
+    uint64_t memory_bytes; /* for all the buffers of one lane */
+    uint64_t local_bytes;
+    uint32_t group_items;
+    uint32_t loop_turns; /* that one item may make in all its loops; 0 is no limit */
+} kr_envelope;
+
+typedef struct {
+    void *const *inputs;  /* the filled buffers as `fill` left them; NULL for the others */
+    void *const *outputs; /* the checked buffers, by the names that they have after the last pass */
+} kr_buffers;
+
+/* The outcome of a check. A zeroed one has found nothing wrong. */
+typedef struct {
+    bool wrong;
+    double error; /* the largest, relative to the size of the terms that made the value */
+    char reason[KR_NOTE_BYTES]; /* the first wrong value: buffer, index, and both numbers */
+} kr_check;
+
+/* A speed for the table and for a lane's `metrics`: a quantity of one pass over its seconds. */
+typedef enum {
+    KR_RATE_PASSES,
+    KR_RATE_TERAFLOPS,
+    KR_RATE_GIGABYTES,
+} kr_rate_kind;
+
+typedef struct {
+    const char *name;    /* in results; NULL ends the list */
+    const char *heading; /* in tables */
+    kr_rate_kind kind;
+} kr_rate;
+
+typedef struct kr_workload {
+    const char *name;
+    const char *summary;
+    kr_math math;
+    const kr_param *params;
+    const kr_rate *rates;
+    const char *source_name;
+    const char *source; /* OpenCL C */
+    const kr_host_kernel *host_kernels;
+
+    /* Parameters as on the command line, with spaces between them and lists for sweeps. */
+    const char *quick;         /* for the quick suite */
+    const char *const *verify; /* small and awkward cases, ending in NULL */
+
+    /* Reads files and refuses values that do not go together, as KR_BAD_INPUT. May be NULL. */
+    kr_status (*load)(kr_problem *problem, kr_error *error);
+    void (*release)(void *state);
+
+    /* Fills a zeroed plan, and sets each value that was left to the workload. It allocates nothing
+     * large, and does not refuse a size for being too large for the envelope: lanes do that. */
+    kr_status (*plan)(kr_problem *problem, const kr_envelope *envelope, kr_plan *plan, kr_error *error);
+    void (*fill)(kr_problem *problem, const kr_plan *plan, void *const *inputs);
+
+    /* Judges the outputs of one pass. */
+    void (*check)(kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers, kr_check *check);
+
+    /* For --save; all three are NULL where there is nothing to save. `check_save` refuses a name or
+     * a file type before anything runs. `save` is given the outputs of `passes_to_save` passes. */
+    kr_status (*check_save)(const char *name, const char *path, kr_error *error);
+    uint64_t (*passes_to_save)(const kr_problem *problem);
+    kr_status (*save)(const kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers,
+                      const char *name, const char *path, kr_error *error);
+} kr_workload;
+
+/* The built-in workloads, ending in NULL. */
+extern const kr_workload *const kr_workloads[];
+
+#endif
