@@ -5,6 +5,9 @@ add_library(kr_test_support STATIC support/testing.c)
 target_include_directories(kr_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kr_test_support PUBLIC kr_base ${CMOCKA_LIBRARY})
 
+add_library(kr_test_lanes STATIC support/lanes.c)
+target_link_libraries(kr_test_lanes PUBLIC kr_test_support kr_backend)
+
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list ${lists})
   get_filename_component(folder ${list} DIRECTORY)

@@ -5,7 +5,12 @@
 
 #include "lang/lang.h"
 
-enum { KR_UUID_BYTES = 16, KR_MAX_ADAPTERS = 32, KR_MAX_APIS = 8, KR_VENDOR_NVIDIA = 0x10DE };
+enum {
+    KR_UUID_BYTES = 16,
+    KR_MAX_ADAPTERS = 32,
+    KR_MAX_APIS = 8,
+    KR_VENDOR_NVIDIA = 0x10DE
+};
 
 typedef struct {
     const char *name;                 /* on the command line and in results */

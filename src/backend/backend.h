@@ -8,7 +8,9 @@
 #include "backend/context.h"
 
 /* A split grid and a loop watch add arguments to the kernel's own. */
-enum { KR_MAX_BOUND_ARGUMENTS = KR_MAX_ARGUMENTS + KR_SPLIT_GRID_SCALARS + 1 };
+enum {
+    KR_MAX_BOUND_ARGUMENTS = KR_MAX_ARGUMENTS + KR_SPLIT_GRID_SCALARS + 1
+};
 
 typedef struct {
     const kr_source *source;

@@ -4,7 +4,9 @@
 
 #include "backend/objects.h"
 
-enum { MOST_PARTS = 1 << 14 };
+enum {
+    MOST_PARTS = 1 << 14
+};
 
 struct kr_batch {
     kr_context *context;
@@ -135,8 +137,9 @@ static kr_status prepare(kr_batch *batch, const kr_command *commands, kr_error *
     }
     batch->bound.commands = batch->parts;
     const kr_context *context = batch->context;
-    return context->backend->prepare ? context->backend->prepare(context->handle, &batch->bound, error)
-                                     : KR_OK;
+    return context->backend->prepare
+               ? context->backend->prepare(context->handle, &batch->bound, error)
+               : KR_OK;
 }
 
 kr_status kr_batch_prepare(kr_context *context, const kr_command *commands, size_t count,

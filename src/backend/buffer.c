@@ -13,7 +13,10 @@ enum {
     POISON_CHUNK_BYTES = 16 << 20,
 };
 
-typedef enum { FRONT, REAR } side;
+typedef enum {
+    FRONT,
+    REAR
+} side;
 
 uint64_t kr_buffer_footprint(uint64_t size_bytes)
 {
@@ -88,7 +91,8 @@ kr_status kr_buffer_create(kr_context *context, uint64_t size_bytes, kr_buffer *
                            kr_error *error)
 {
     *buffer = kr_allocate(1, sizeof **buffer);
-    **buffer = (kr_buffer){.context = context, .size_bytes = size_bytes, .serial = context->buffers_made++};
+    **buffer = (kr_buffer){
+        .context = context, .size_bytes = size_bytes, .serial = context->buffers_made++};
     kr_status status = allocate(*buffer, error);
     if (status != KR_OK) {
         kr_buffer_free(*buffer);

@@ -15,7 +15,8 @@ kr_status kr_context_open(const kr_adapter *adapter, const kr_setup *setup, kr_c
     kr_context *opened = kr_allocate(1, sizeof *opened);
     opened->adapter = *adapter;
     opened->backend = kr_apis[adapter->api].backend;
-    kr_status status = opened->backend->open(&opened->adapter, setup, &opened->handle, notes, error);
+    kr_status status =
+        opened->backend->open(&opened->adapter, setup, &opened->handle, notes, error);
     if (status == KR_OK) {
         *context = opened;
     } else {
@@ -42,8 +43,9 @@ static kr_status describe_entry(const kr_limits *limits, const kr_kernel_request
     for (size_t axis = 0; axis < 3; axis++) {
         uint32_t size = (uint32_t)kr_max(request->local_size[axis], 1);
         if (size > limits->group_size[axis]) {
-            return KR_FAIL(error, KR_UNSUPPORTED, "a group of %u items in %c is past the limit of %u",
-                           size, "xyz"[axis], limits->group_size[axis]);
+            return KR_FAIL(error, KR_UNSUPPORTED,
+                           "a group of %u items in %c is past the limit of %u", size, "xyz"[axis],
+                           limits -> group_size[axis]);
         }
         items = kr_size_multiply(items, size);
         entry->local_size[axis] = size;
@@ -60,7 +62,8 @@ static kr_status translate(const kr_adapter *adapter, const kr_source *source, k
                            kr_build_report *report, kr_error *error)
 {
     kr_translation *translation = &kernel->translation;
-    KR_TRY(kr_translate(source, &kernel->entry, &adapter->target, &kernel->arena, translation, error));
+    KR_TRY(
+        kr_translate(source, &kernel->entry, &adapter->target, &kernel->arena, translation, error));
     if (translation->local_bytes > adapter->limits.local_bytes) {
         return KR_FAIL(error, KR_UNSUPPORTED, "%s needs %s of local memory, and there are %s",
                        kernel->entry.name, kr_label_exact_bytes(translation->local_bytes).text,

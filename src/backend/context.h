@@ -12,7 +12,10 @@
 #include "base/notes.h"
 
 /* The zone on each side of a buffer. A multiple of every API's alignment for a bound range. */
-enum { KR_GUARD_BYTES = 4096, KR_POISON = 0xFF /* in every byte, a NaN in both precisions */ };
+enum {
+    KR_GUARD_BYTES = 4096,
+    KR_POISON = 0xFF /* in every byte, a NaN in both precisions */
+};
 
 typedef struct kr_context kr_context;
 typedef struct kr_buffer kr_buffer;

@@ -5,11 +5,15 @@
 
 #include "base/text.h"
 
-enum { KR_MAX_INSTRUCTIONS = 32, KR_INSTRUCTION_BYTES = 32 };
+enum {
+    KR_MAX_INSTRUCTIONS = 32,
+    KR_INSTRUCTION_BYTES = 32
+};
 
-/* A sorted set, such as {"arithmetic.ftz.f32", "rsqrt.approx.ftz.f32"}. Divisions, roots and special
- * functions stand with all their modifiers. Additions, products and fused ones stand together as
- * "arithmetic", since a compiler may choose among them, and differ only in their denormals. */
+/* A sorted set, such as {"arithmetic.ftz.f32", "rsqrt.approx.ftz.f32"}. Divisions, roots and
+ * special functions stand with all their modifiers. Additions, products and fused ones stand
+ * together as "arithmetic", since a compiler may choose among them, and differ only in their
+ * denormals. */
 typedef struct {
     bool known; /* the PTX could be read */
     size_t count;

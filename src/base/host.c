@@ -10,9 +10,13 @@
 
 #include "base/text.h"
 
-enum { LINE_BYTES = 512, MOST_CACHES = 8 };
+enum {
+    LINE_BYTES = 512,
+    MOST_CACHES = 8
+};
 
-/* What follows `key` and any colon and blanks, on the first line of the file that starts with it. */
+/* What follows `key` and any colon and blanks, on the first line of the file that starts with it.
+ */
 static bool read_field(const char *path, const char *key, char value[LINE_BYTES])
 {
     FILE *file = fopen(path, "re");

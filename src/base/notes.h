@@ -4,7 +4,10 @@
 
 #include "base/common.h"
 
-enum { KR_MAX_NOTES = 12, KR_NOTE_BYTES = 400 };
+enum {
+    KR_MAX_NOTES = 12,
+    KR_NOTE_BYTES = 400
+};
 
 typedef struct {
     size_t count;

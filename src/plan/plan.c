@@ -52,7 +52,8 @@ void kr_plan_launch(kr_plan *plan, uint32_t kernel, uint64_t groups,
                     const kr_plan_argument *arguments, size_t argument_count)
 {
     kr_step *step = add_step(plan);
-    *step = (kr_step){.kind = KR_STEP_LAUNCH, .kernel = kernel, .groups = {narrow(plan, groups), 1, 1}};
+    *step =
+        (kr_step){.kind = KR_STEP_LAUNCH, .kernel = kernel, .groups = {narrow(plan, groups), 1, 1}};
     for (size_t i = 0; i < argument_count; i++) {
         step->arguments[claim(plan, &step->argument_count, KR_MAX_ARGUMENTS)] = arguments[i];
     }
@@ -119,7 +120,8 @@ kr_status kr_plan_validate(const kr_plan *plan, kr_error *error)
         return KR_FAIL(error, KR_BAD_INPUT,
                        "the plan is past a limit: %d buffers, %d kernels, %d steps, %d arguments, "
                        "%d macros or 2^32 groups",
-                       KR_MAX_BUFFERS, KR_MAX_KERNELS, KR_MAX_STEPS, KR_MAX_ARGUMENTS, KR_MAX_DEFINES);
+                       KR_MAX_BUFFERS, KR_MAX_KERNELS, KR_MAX_STEPS, KR_MAX_ARGUMENTS,
+                       KR_MAX_DEFINES);
     }
     if (kr_plan_command_count(plan) == 0) {
         return KR_FAIL(error, KR_BAD_INPUT, "the plan does nothing");

@@ -1,5 +1,6 @@
 /* A plan: the buffers, kernels and steps of one pass. It is plain data that knows no API, so it can
- * be copied and sent to a worker. Building one never fails; kr_plan_validate tells if it is sound. */
+ * be copied and sent to a worker. Building one never fails; kr_plan_validate tells if it is sound.
+ */
 #ifndef KR_PLAN_PLAN_H
 #define KR_PLAN_PLAN_H
 

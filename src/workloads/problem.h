@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "workloads/workload.h"
 
-enum { KR_MAX_PROBLEMS = 1000 };
+enum {
+    KR_MAX_PROBLEMS = 1000
+};
 
 typedef struct {
     kr_problem *items;
@@ -19,8 +21,9 @@ kr_status kr_workload_find(const kr_workload *const *workloads, const char *name
 
 /* Makes and loads every problem, the last word's list changing fastest. Anything wrong with a word
  * or a file is KR_BAD_INPUT. End the list with kr_problems_free, after a failure too. */
-kr_status kr_problems_parse(const kr_workload *workload, const char *const *words, size_t word_count,
-                            uint64_t seed, kr_problems *problems, kr_error *error);
+kr_status kr_problems_parse(const kr_workload *workload, const char *const *words,
+                            size_t word_count, uint64_t seed, kr_problems *problems,
+                            kr_error *error);
 
 /* The same for words with spaces between them, such as a workload's `quick`. */
 kr_status kr_problems_parse_line(const kr_workload *workload, const char *line, uint64_t seed,

@@ -1,14 +1,16 @@
 /* A workload is data and a few functions. It knows no API.
  *
- * The caller makes a kr_problem (problem.h), then calls `load`, `plan`, `fill`, and `check` or `save`
- * any number of times. Buffers are host memory, indexed as in the plan. */
+ * The caller makes a kr_problem (problem.h), then calls `load`, `plan`, `fill`, and `check` or
+ * `save` any number of times. Buffers are host memory, indexed as in the plan. */
 #ifndef KR_WORKLOADS_WORKLOAD_H
 #define KR_WORKLOADS_WORKLOAD_H
 
 #include "backend/host_kernel.h"
 #include "base/notes.h"
 
-enum { KR_MAX_PARAMS = 12 };
+enum {
+    KR_MAX_PARAMS = 12
+};
 
 typedef enum {
     KR_PARAM_SIZE,
@@ -106,11 +108,13 @@ typedef struct kr_workload {
 
     /* Fills a zeroed plan, and sets each value that was left to the workload. It allocates nothing
      * large, and does not refuse a size for being too large for the envelope: lanes do that. */
-    kr_status (*plan)(kr_problem *problem, const kr_envelope *envelope, kr_plan *plan, kr_error *error);
+    kr_status (*plan)(kr_problem *problem, const kr_envelope *envelope, kr_plan *plan,
+                      kr_error *error);
     void (*fill)(kr_problem *problem, const kr_plan *plan, void *const *inputs);
 
     /* Judges the outputs of one pass. */
-    void (*check)(kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers, kr_check *check);
+    void (*check)(kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers,
+                  kr_check *check);
 
     /* For --save; all three are NULL where there is nothing to save. `check_save` refuses a name or
      * a file type before anything runs. `save` is given the outputs of `passes_to_save` passes. */

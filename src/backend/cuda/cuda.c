@@ -53,12 +53,14 @@ static void describe_driver(CUdevice device, kr_adapter *adapter)
     kr_nvrtc nvrtc;
     kr_error problem;
     if (kr_nvrtc_find(architecture_of(device), version, &nvrtc, &problem) == KR_OK) {
-        kr_format(compiler, sizeof compiler, "NVRTC %d.%d", nvrtc.version / 1000, nvrtc.version % 1000 / 10);
+        kr_format(compiler, sizeof compiler, "NVRTC %d.%d", nvrtc.version / 1000,
+                  nvrtc.version % 1000 / 10);
     } else {
         kr_format(adapter->problem, sizeof adapter->problem, "%s", problem.message);
     }
     if (attribute(device, KR_CU_COMPUTE_MODE) == KR_CU_COMPUTEMODE_PROHIBITED) {
-        kr_format(adapter->problem, sizeof adapter->problem, "the card's compute mode is Prohibited");
+        kr_format(adapter->problem, sizeof adapter->problem,
+                  "the card's compute mode is Prohibited");
     }
     kr_format(adapter->driver, sizeof adapter->driver, "CUDA %d.%d, %s, sm_%d", version / 1000,
               version % 1000 / 10, compiler, architecture_of(device));
@@ -78,7 +80,8 @@ static kr_status describe(kr_adapter *adapter, kr_error *error)
     adapter->kind = attribute(device, KR_CU_INTEGRATED) ? KR_DEVICE_INTEGRATED_GPU : KR_DEVICE_GPU;
     memcpy(adapter->identity.uuid, uuid.bytes, KR_UUID_BYTES);
     kr_identity_set_pci(&adapter->identity, attribute(device, KR_CU_PCI_DOMAIN_ID),
-                        attribute(device, KR_CU_PCI_BUS_ID), attribute(device, KR_CU_PCI_DEVICE_ID), 0);
+                        attribute(device, KR_CU_PCI_BUS_ID), attribute(device, KR_CU_PCI_DEVICE_ID),
+                        0);
     adapter->facts = (kr_facts){
         .memory_bytes = memory_bytes,
         .cache_bytes = attribute(device, KR_CU_L2_CACHE_SIZE),
@@ -92,7 +95,8 @@ static kr_status describe(kr_adapter *adapter, kr_error *error)
         adapter->limits.group_size[axis] = attribute(device, KR_CU_MAX_BLOCK_DIM_X + axis);
         adapter->limits.groups[axis] = attribute(device, KR_CU_MAX_GRID_DIM_X + axis);
     }
-    adapter->target = (kr_target){.language = KR_LANGUAGE_CUDA, .has_double = true, .has_int64 = true};
+    adapter->target =
+        (kr_target){.language = KR_LANGUAGE_CUDA, .has_double = true, .has_int64 = true};
     return KR_OK;
 }
 
@@ -117,7 +121,8 @@ static kr_status open_lane(const kr_adapter *adapter, const kr_setup *setup, voi
     KR_TRY(KR_CUDA(error, cuDeviceGet, &lane->device, (int)adapter->index));
     KR_TRY(kr_nvrtc_find(architecture_of(lane->device), driver_version(), &lane->nvrtc, error));
     if (lane->nvrtc.fit.output == KR_NVRTC_PTX) {
-        kr_notes_add(notes, "this NVRTC makes no cubin for the card, so the driver compiled its PTX");
+        kr_notes_add(notes,
+                     "this NVRTC makes no cubin for the card, so the driver compiled its PTX");
     }
     KR_TRY(KR_CUDA(error, cuDevicePrimaryCtxRetain, &lane->context, lane->device));
     KR_TRY(KR_CUDA(error, cuCtxSetCurrent, lane->context));
@@ -155,7 +160,8 @@ static kr_status write_buffer(void *handle, void *buffer, uint64_t offset_bytes,
 {
     const cuda_lane *lane = handle;
     const cuda_buffer *to = buffer;
-    KR_TRY(KR_CUDA(error, cuMemcpyHtoDAsync_v2, to->base + offset_bytes, data, size_bytes, lane->stream));
+    KR_TRY(KR_CUDA(error, cuMemcpyHtoDAsync_v2, to->base + offset_bytes, data, size_bytes,
+                   lane->stream));
     return KR_CUDA(error, cuStreamSynchronize, lane->stream);
 }
 
@@ -164,7 +170,8 @@ static kr_status read_buffer(void *handle, void *buffer, uint64_t offset_bytes, 
 {
     const cuda_lane *lane = handle;
     const cuda_buffer *from = buffer;
-    KR_TRY(KR_CUDA(error, cuMemcpyDtoHAsync_v2, data, from->base + offset_bytes, size_bytes, lane->stream));
+    KR_TRY(KR_CUDA(error, cuMemcpyDtoHAsync_v2, data, from->base + offset_bytes, size_bytes,
+                   lane->stream));
     return KR_CUDA(error, cuStreamSynchronize, lane->stream);
 }
 
@@ -183,7 +190,8 @@ static kr_status build(void *handle, const kr_build *order, void **kernel, kr_bu
     cuda_kernel *built = *kernel = kr_allocate(1, sizeof *built);
     kr_arena arena = {0};
     kr_nvrtc_result result;
-    kr_status status = kr_nvrtc_compile(&lane->nvrtc, translation->text, lane->math, &arena, &result, error);
+    kr_status status =
+        kr_nvrtc_compile(&lane->nvrtc, translation->text, lane->math, &arena, &result, error);
     if (status == KR_OK) {
         kr_ptx_collect(result.ptx, translation->entry, &report->instructions);
         status = KR_CUDA(error, cuModuleLoadData, &built->module, result.image);
@@ -208,7 +216,8 @@ static kr_status issue(const cuda_lane *lane, const kr_bound_command *command, k
     if (!command->kernel) {
         const cuda_buffer *from = command->arguments[0].buffer;
         const cuda_buffer *to = command->arguments[1].buffer;
-        return KR_CUDA(error, cuMemcpyDtoDAsync_v2, to->data, from->data, command->copy_bytes, lane->stream);
+        return KR_CUDA(error, cuMemcpyDtoDAsync_v2, to->data, from->data, command->copy_bytes,
+                       lane->stream);
     }
     void *arguments[KR_MAX_BOUND_ARGUMENTS];
     for (size_t i = 0; i < command->argument_count; i++) {
@@ -218,8 +227,8 @@ static kr_status issue(const cuda_lane *lane, const kr_bound_command *command, k
     const cuda_kernel *kernel = command->kernel;
     const uint32_t *groups = command->groups;
     const uint32_t *items = command->local_size;
-    return KR_CUDA(error, cuLaunchKernel, kernel->function, groups[0], groups[1], groups[2], items[0],
-                   items[1], items[2], 0, lane->stream, arguments, NULL);
+    return KR_CUDA(error, cuLaunchKernel, kernel->function, groups[0], groups[1], groups[2],
+                   items[0], items[1], items[2], 0, lane->stream, arguments, NULL);
 }
 
 static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total,

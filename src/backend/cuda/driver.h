@@ -63,9 +63,11 @@ typedef struct {
     CUresult (*cuEventDestroy_v2)(CUevent event);
     CUresult (*cuMemAlloc_v2)(CUdeviceptr *address, size_t size);
     CUresult (*cuMemFree_v2)(CUdeviceptr address);
-    CUresult (*cuMemcpyHtoDAsync_v2)(CUdeviceptr to, const void *from, size_t size, CUstream stream);
+    CUresult (*cuMemcpyHtoDAsync_v2)(CUdeviceptr to, const void *from, size_t size,
+                                     CUstream stream);
     CUresult (*cuMemcpyDtoHAsync_v2)(void *to, CUdeviceptr from, size_t size, CUstream stream);
-    CUresult (*cuMemcpyDtoDAsync_v2)(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream);
+    CUresult (*cuMemcpyDtoDAsync_v2)(CUdeviceptr to, CUdeviceptr from, size_t size,
+                                     CUstream stream);
     CUresult (*cuModuleLoadData)(CUmodule *module, const void *image);
     CUresult (*cuModuleGetFunction)(CUfunction *function, CUmodule module, const char *name);
     CUresult (*cuModuleUnload)(CUmodule module);

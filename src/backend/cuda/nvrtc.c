@@ -67,7 +67,8 @@ static kr_nvrtc_abilities ask_abilities(const kr_nvrtc_library *library)
     abilities.version = 1000 * major + 10 * minor;
     int count = 0;
     if (library->nvrtcGetNumSupportedArchs && library->nvrtcGetNumSupportedArchs(&count) == 0 &&
-        count <= KR_MAX_ARCHITECTURES && library->nvrtcGetSupportedArchs(abilities.architectures) == 0) {
+        count <= KR_MAX_ARCHITECTURES &&
+        library->nvrtcGetSupportedArchs(abilities.architectures) == 0) {
         abilities.architecture_count = count;
     }
     return abilities;
@@ -95,8 +96,10 @@ static void search_folder(search *state, const char *folder)
             continue;
         }
         kr_nvrtc_abilities abilities = ask_abilities(&library);
-        kr_nvrtc_fit fit = kr_nvrtc_judge(&abilities, state->card_architecture, state->driver_version);
-        state->newest_seen = abilities.version > state->newest_seen ? abilities.version : state->newest_seen;
+        kr_nvrtc_fit fit =
+            kr_nvrtc_judge(&abilities, state->card_architecture, state->driver_version);
+        state->newest_seen =
+            abilities.version > state->newest_seen ? abilities.version : state->newest_seen;
         if (fit.output > state->best->fit.output) {
             *state->best = (kr_nvrtc){library, abilities.version, fit};
             load_builtins(folder, abilities.version);
@@ -164,24 +167,30 @@ kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const char *text, kr_math math
     bool cubin = nvrtc->fit.output == KR_NVRTC_CUBIN;
     /* The defaults are the precise contract. --use_fast_math would also swap sinf and powf. */
     const char *options[] = {
-        kr_arena_format(arena, "--gpu-architecture=%s_%d", cubin ? "sm" : "compute", nvrtc->fit.architecture),
-        "--ftz=true", "--prec-div=false", "--prec-sqrt=false",
+        kr_arena_format(arena, "--gpu-architecture=%s_%d", cubin ? "sm" : "compute",
+                        nvrtc->fit.architecture),
+        "--ftz=true",
+        "--prec-div=false",
+        "--prec-sqrt=false",
     };
     int option_count = math == KR_MATH_FAST ? (int)KR_COUNT(options) : 1;
 
     nvrtcProgram program;
     nvrtcResult code = library->nvrtcCreateProgram(&program, text, "kernel.cu", 0, NULL, NULL);
     if (code != 0) {
-        return KR_FAIL(error, KR_FAILED, "nvrtcCreateProgram gave %s", library->nvrtcGetErrorString(code));
+        return KR_FAIL(error, KR_FAILED, "nvrtcCreateProgram gave %s",
+                       library->nvrtcGetErrorString(code));
     }
     code = library->nvrtcCompileProgram(program, option_count, options);
     if (code == 0) {
         result->ptx = fetch(program, library->nvrtcGetPTXSize, library->nvrtcGetPTX, arena);
-        result->image = cubin ? fetch(program, library->nvrtcGetCUBINSize, library->nvrtcGetCUBIN, arena)
-                              : result->ptx;
+        result->image =
+            cubin ? fetch(program, library->nvrtcGetCUBINSize, library->nvrtcGetCUBIN, arena)
+                  : result->ptx;
     } else {
-        kr_error_set(error, "nvrtcCompileProgram gave %s\n%s", library->nvrtcGetErrorString(code),
-                     fetch(program, library->nvrtcGetProgramLogSize, library->nvrtcGetProgramLog, arena));
+        kr_error_set(
+            error, "nvrtcCompileProgram gave %s\n%s", library->nvrtcGetErrorString(code),
+            fetch(program, library->nvrtcGetProgramLogSize, library->nvrtcGetProgramLog, arena));
     }
     library->nvrtcDestroyProgram(&program);
     return code == 0 ? KR_OK : KR_FAILED;

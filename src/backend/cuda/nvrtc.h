@@ -29,7 +29,9 @@ typedef struct {
     nvrtcResult (*nvrtcGetSupportedArchs)(int *architectures);
 } kr_nvrtc_library;
 
-enum { KR_MAX_ARCHITECTURES = 64 };
+enum {
+    KR_MAX_ARCHITECTURES = 64
+};
 
 /* Versions are 1000 * major + 10 * minor, as the driver gives them. sm_61 is 61. */
 typedef struct {
@@ -61,7 +63,8 @@ typedef struct {
 } kr_nvrtc;
 
 /* The best of those installed, or KR_UNAVAILABLE with what to install. It needs no driver. */
-kr_status kr_nvrtc_find(int card_architecture, int driver_version, kr_nvrtc *nvrtc, kr_error *error);
+kr_status kr_nvrtc_find(int card_architecture, int driver_version, kr_nvrtc *nvrtc,
+                        kr_error *error);
 
 typedef struct {
     const char *image; /* for cuModuleLoadData */

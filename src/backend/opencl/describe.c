@@ -61,7 +61,8 @@ static void identify(cl_device_id device, const char *extensions, kr_identity *i
     } else if (strstr(extensions, "cl_nv_device_attribute_query")) {
         uint32_t slot = (uint32_t)kr_opencl_number(device, DEVICE_PCI_SLOT_ID_NV);
         kr_identity_set_pci(identity, (uint32_t)kr_opencl_number(device, DEVICE_PCI_DOMAIN_ID_NV),
-                            (uint32_t)kr_opencl_number(device, DEVICE_PCI_BUS_ID_NV), slot >> 3, slot & 7);
+                            (uint32_t)kr_opencl_number(device, DEVICE_PCI_BUS_ID_NV), slot >> 3,
+                            slot & 7);
     }
 }
 
@@ -98,15 +99,18 @@ static void describe(cl_platform_id platform, cl_device_id device, kr_adapter *a
 {
     kr_arena arena = {0};
     char platform_name[256] = "OpenCL";
-    kr_opencl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name, platform_name, NULL);
+    kr_opencl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name, platform_name,
+                                NULL);
     kr_format(adapter->name, sizeof adapter->name, "%s", text(device, CL_DEVICE_NAME, &arena));
     kr_format(adapter->driver, sizeof adapter->driver, "%s %s, %.10s", platform_name,
               text(device, CL_DRIVER_VERSION, &arena), text(device, CL_DEVICE_VERSION, &arena));
     identify(device, text(device, CL_DEVICE_EXTENSIONS, &arena), &adapter->identity);
     kr_arena_free(&arena);
 
-    if (!kr_opencl_number(device, CL_DEVICE_AVAILABLE) || !kr_opencl_number(device, CL_DEVICE_COMPILER_AVAILABLE)) {
-        kr_format(adapter->problem, sizeof adapter->problem, "the driver says that the device or its compiler is not available");
+    if (!kr_opencl_number(device, CL_DEVICE_AVAILABLE) ||
+        !kr_opencl_number(device, CL_DEVICE_COMPILER_AVAILABLE)) {
+        kr_format(adapter->problem, sizeof adapter->problem,
+                  "the driver says that the device or its compiler is not available");
     }
     adapter->vendor = (uint32_t)kr_opencl_number(device, CL_DEVICE_VENDOR_ID);
     adapter->kind = kind_of(device, adapter->name);
@@ -121,7 +125,8 @@ static void describe(cl_platform_id platform, cl_device_id device, kr_adapter *a
     };
 }
 
-kr_status kr_opencl_enumerate(const kr_visibility *visibility, kr_adapters *adapters, kr_error *error)
+kr_status kr_opencl_enumerate(const kr_visibility *visibility, kr_adapters *adapters,
+                              kr_error *error)
 {
     (void)visibility;
     kr_opencl_devices found;

@@ -2,7 +2,9 @@
 
 #include "base/library.h"
 
-enum { MOST_PLATFORMS = 16 };
+enum {
+    MOST_PLATFORMS = 16
+};
 
 kr_opencl_loader kr_opencl;
 

@@ -51,7 +51,8 @@ typedef struct {
 } kr_opencl_devices;
 
 kr_status kr_opencl_load(kr_opencl_devices *found, kr_error *error);
-kr_status kr_opencl_enumerate(const kr_visibility *visibility, kr_adapters *adapters, kr_error *error);
+kr_status kr_opencl_enumerate(const kr_visibility *visibility, kr_adapters *adapters,
+                              kr_error *error);
 
 /* A property that is an integer or a bit field, or 0 if the device does not have it. */
 uint64_t kr_opencl_number(cl_device_id device, cl_device_info name);

@@ -35,16 +35,34 @@ KR_OVERLOAD float kr_fma(float a, float b, float c)
 }
 
 /* A float vector is done in two parts. */
-#define KR_FLOATS(T, FIRST, REST) \
-    KR_OVERLOAD T kr_sqrt(T x) { return (T)(kr_sqrt(x.FIRST), kr_sqrt(x.REST)); } \
-    KR_OVERLOAD T kr_rsqrt(T x) { return (T)(kr_rsqrt(x.FIRST), kr_rsqrt(x.REST)); } \
-    KR_OVERLOAD T kr_divide(T a, T b) { return (T)(kr_divide(a.FIRST, b.FIRST), kr_divide(a.REST, b.REST)); } \
-    KR_OVERLOAD T kr_fma(T a, T b, T c) { return (T)(kr_fma(a.FIRST, b.FIRST, c.FIRST), kr_fma(a.REST, b.REST, c.REST)); }
+#define KR_FLOATS(T, FIRST, REST)                                                                  \
+    KR_OVERLOAD T kr_sqrt(T x)                                                                     \
+    {                                                                                              \
+        return (T)(kr_sqrt(x.FIRST), kr_sqrt(x.REST));                                             \
+    }                                                                                              \
+    KR_OVERLOAD T kr_rsqrt(T x)                                                                    \
+    {                                                                                              \
+        return (T)(kr_rsqrt(x.FIRST), kr_rsqrt(x.REST));                                           \
+    }                                                                                              \
+    KR_OVERLOAD T kr_divide(T a, T b)                                                              \
+    {                                                                                              \
+        return (T)(kr_divide(a.FIRST, b.FIRST), kr_divide(a.REST, b.REST));                        \
+    }                                                                                              \
+    KR_OVERLOAD T kr_fma(T a, T b, T c)                                                            \
+    {                                                                                              \
+        return (T)(kr_fma(a.FIRST, b.FIRST, c.FIRST), kr_fma(a.REST, b.REST, c.REST));             \
+    }
 
 /* Doubles keep the driver's own. */
-#define KR_DOUBLES(T) \
-    KR_OVERLOAD T kr_sqrt(T x) { return sqrt(x); } \
-    KR_OVERLOAD T kr_fma(T a, T b, T c) { return fma(a, b, c); }
+#define KR_DOUBLES(T)                                                                              \
+    KR_OVERLOAD T kr_sqrt(T x)                                                                     \
+    {                                                                                              \
+        return sqrt(x);                                                                            \
+    }                                                                                              \
+    KR_OVERLOAD T kr_fma(T a, T b, T c)                                                            \
+    {                                                                                              \
+        return fma(a, b, c);                                                                       \
+    }
 
 KR_FLOATS(float2, x, y)
 KR_FLOATS(float3, xy, z)

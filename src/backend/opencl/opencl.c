@@ -38,7 +38,8 @@ static kr_status open_lane(const kr_adapter *adapter, const kr_setup *setup, voi
     lane->math = setup->math;
     lane->emits_ptx = kr_starts_with(adapter->driver, "NVIDIA CUDA");
     if (lane->emits_ptx && lane->math == KR_MATH_FAST) {
-        kr_notes_add(notes, "roots and fma are inline PTX, since no option of this driver makes them flush denormals");
+        kr_notes_add(notes, "roots and fma are inline PTX, since no option of this driver makes "
+                            "them flush denormals");
     }
     const cl_context_properties properties[] = {
         CL_CONTEXT_PLATFORM, (cl_context_properties)found.platforms[adapter->index], 0};
@@ -47,7 +48,8 @@ static kr_status open_lane(const kr_adapter *adapter, const kr_setup *setup, voi
     KR_TRY(kr_opencl_check(result, "clCreateContext", error));
     lane->queue = kr_opencl.clCreateCommandQueue(lane->context, lane->device, 0, &result);
     KR_TRY(kr_opencl_check(result, "clCreateCommandQueue", error));
-    lane->profiled_queue = kr_opencl.clCreateCommandQueue(lane->context, lane->device, CL_QUEUE_PROFILING_ENABLE, &result);
+    lane->profiled_queue = kr_opencl.clCreateCommandQueue(lane->context, lane->device,
+                                                          CL_QUEUE_PROFILING_ENABLE, &result);
     return kr_opencl_check(result, "clCreateCommandQueue", error);
 }
 
@@ -71,10 +73,12 @@ static kr_status create_buffer(void *handle, uint64_t size_bytes, void **buffer,
     const opencl_lane *lane = handle;
     opencl_buffer *made = *buffer = kr_allocate(1, sizeof *made);
     cl_int result;
-    made->whole = kr_opencl.clCreateBuffer(lane->context, CL_MEM_READ_WRITE, size_bytes, NULL, &result);
+    made->whole =
+        kr_opencl.clCreateBuffer(lane->context, CL_MEM_READ_WRITE, size_bytes, NULL, &result);
     KR_TRY(kr_opencl_check(result, "clCreateBuffer", error));
     const cl_buffer_region region = {KR_GUARD_BYTES, size_bytes - KR_GUARD_BYTES};
-    made->data = kr_opencl.clCreateSubBuffer(made->whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &result);
+    made->data =
+        kr_opencl.clCreateSubBuffer(made->whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &result);
     return kr_opencl_check(result, "clCreateSubBuffer", error);
 }
 
@@ -84,7 +88,8 @@ static kr_status write_buffer(void *handle, void *buffer, uint64_t offset_bytes,
     const opencl_lane *lane = handle;
     const opencl_buffer *to = buffer;
     /* A blocking write may return once the driver has its own copy, before the device has. */
-    KR_TRY(KR_OPENCL(error, clEnqueueWriteBuffer, lane->queue, to->whole, CL_TRUE, offset_bytes, size_bytes, data, 0, NULL, NULL));
+    KR_TRY(KR_OPENCL(error, clEnqueueWriteBuffer, lane->queue, to->whole, CL_TRUE, offset_bytes,
+                     size_bytes, data, 0, NULL, NULL));
     return KR_OPENCL(error, clFinish, lane->queue);
 }
 
@@ -93,7 +98,8 @@ static kr_status read_buffer(void *handle, void *buffer, uint64_t offset_bytes, 
 {
     const opencl_lane *lane = handle;
     const opencl_buffer *from = buffer;
-    return KR_OPENCL(error, clEnqueueReadBuffer, lane->queue, from->whole, CL_TRUE, offset_bytes, size_bytes, data, 0, NULL, NULL);
+    return KR_OPENCL(error, clEnqueueReadBuffer, lane->queue, from->whole, CL_TRUE, offset_bytes,
+                     size_bytes, data, 0, NULL, NULL);
 }
 
 static void free_buffer(void *handle, void *buffer)
@@ -120,10 +126,13 @@ static const char *whole_source(const opencl_lane *lane, const kr_build *order, 
     for (size_t i = 0; i < order->source->define_count; i++) {
         const char *define = order->source->defines[i];
         int length = (int)strcspn(define, "=");
-        kr_text_format(&text, "#define %.*s %s\n", length, define, define[length] ? define + length + 1 : "1");
+        kr_text_format(&text, "#define %.*s %s\n", length, define,
+                       define[length] ? define + length + 1 : "1");
     }
     const char *source = order->translation->text;
-    kr_text_format(&text, "#line 1\n%s", source + (kr_starts_with(source, byte_order_mark) ? strlen(byte_order_mark) : 0));
+    kr_text_format(&text, "#line 1\n%s",
+                   source +
+                       (kr_starts_with(source, byte_order_mark) ? strlen(byte_order_mark) : 0));
     return kr_text_finish(&text, arena);
 }
 
@@ -138,7 +147,8 @@ static const char *options(const opencl_lane *lane, const kr_build *order, kr_bu
     } else if (lane->math == KR_MATH_PRECISE) {
         if (abilities & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) {
             kr_text_append(&text, "-cl-fp32-correctly-rounded-divide-sqrt");
-        } else if (!translation->analysed || translation->uses & (KR_USES_FLOAT_DIVIDE | KR_USES_FLOAT_ROOT)) {
+        } else if (!translation->analysed ||
+                   translation->uses & (KR_USES_FLOAT_DIVIDE | KR_USES_FLOAT_ROOT)) {
             report->breaks_contract = true;
             kr_notes_add(&report->notes, "the device has no correctly rounded division or roots");
         }
@@ -155,16 +165,19 @@ static const char *options(const opencl_lane *lane, const kr_build *order, kr_bu
 static const char *build_log(const opencl_lane *lane, cl_program program, kr_arena *arena)
 {
     size_t size_bytes = 0;
-    kr_opencl.clGetProgramBuildInfo(program, lane->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size_bytes);
+    kr_opencl.clGetProgramBuildInfo(program, lane->device, CL_PROGRAM_BUILD_LOG, 0, NULL,
+                                    &size_bytes);
     char *log = kr_arena_allocate(arena, size_bytes + 1, 1);
-    kr_opencl.clGetProgramBuildInfo(program, lane->device, CL_PROGRAM_BUILD_LOG, size_bytes, log, NULL);
+    kr_opencl.clGetProgramBuildInfo(program, lane->device, CL_PROGRAM_BUILD_LOG, size_bytes, log,
+                                    NULL);
     return log;
 }
 
 static const char *program_ptx(cl_program program, kr_arena *arena)
 {
     size_t size_bytes = 0;
-    kr_opencl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size_bytes, &size_bytes, NULL);
+    kr_opencl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size_bytes, &size_bytes,
+                               NULL);
     char *ptx = kr_arena_allocate(arena, size_bytes + 1, 1);
     if (size_bytes > 0) {
         kr_opencl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof ptx, &ptx, NULL);
@@ -228,9 +241,10 @@ static kr_status prepare(void *handle, kr_bound_batch *batch, kr_error *error)
         for (cl_uint j = 0; j < command->argument_count; j++) {
             const kr_bound_argument *argument = &command->arguments[j];
             const opencl_buffer *buffer = argument->buffer;
-            KR_TRY(KR_OPENCL(error, clSetKernelArg, objects[i], j,
-                             buffer ? sizeof(cl_mem) : argument->size_bytes,
-                             buffer ? (const void *)&buffer->data : (const void *)&argument->value));
+            KR_TRY(
+                KR_OPENCL(error, clSetKernelArg, objects[i], j,
+                          buffer ? sizeof(cl_mem) : argument->size_bytes,
+                          buffer ? (const void *)&buffer->data : (const void *)&argument->value));
         }
     }
     return KR_OK;
@@ -254,15 +268,18 @@ static kr_status issue(cl_command_queue queue, const kr_bound_batch *batch, size
     }
     cl_uint dimensions = global[2] > 1 ? 3 : global[1] > 1 ? 2 : 1;
     const cl_kernel *objects = batch->prepared;
-    return KR_OPENCL(error, clEnqueueNDRangeKernel, queue, objects[index], dimensions, NULL, global, local, 0, NULL, event);
+    return KR_OPENCL(error, clEnqueueNDRangeKernel, queue, objects[index], dimensions, NULL, global,
+                     local, 0, NULL, event);
 }
 
 static kr_status time_between(cl_event first, cl_event last, double *seconds, kr_error *error)
 {
     cl_ulong start;
     cl_ulong end;
-    KR_TRY(KR_OPENCL(error, clGetEventProfilingInfo, first, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL));
-    KR_TRY(KR_OPENCL(error, clGetEventProfilingInfo, last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
+    KR_TRY(KR_OPENCL(error, clGetEventProfilingInfo, first, CL_PROFILING_COMMAND_START,
+                     sizeof start, &start, NULL));
+    KR_TRY(KR_OPENCL(error, clGetEventProfilingInfo, last, CL_PROFILING_COMMAND_END, sizeof end,
+                     &end, NULL));
     *seconds = (double)(end - start) * 1e-9;
     return KR_OK;
 }

@@ -12,7 +12,10 @@
 #include "base/clock.h"
 #include "base/host.h"
 
-enum { PAGE_BYTES = 4096, COPY_CHUNK_BYTES = 1 << 20 };
+enum {
+    PAGE_BYTES = 4096,
+    COPY_CHUNK_BYTES = 1 << 20
+};
 
 typedef struct {
     unsigned char *bytes;
@@ -32,8 +35,8 @@ static kr_status enumerate(const kr_visibility *visibility, kr_adapters *adapter
     kr_adapter *adapter = kr_adapters_add(adapters, 0);
     kr_format(adapter->name, sizeof adapter->name, "%s", host.processor);
     int threads = omp_get_max_threads();
-    kr_format(adapter->driver, sizeof adapter->driver, "OpenMP %d, %d thread%s, %s", _OPENMP, threads,
-              threads == 1 ? "" : "s", kr_simd_name(kr_host_simd()));
+    kr_format(adapter->driver, sizeof adapter->driver, "OpenMP %d, %d thread%s, %s", _OPENMP,
+              threads, threads == 1 ? "" : "s", kr_simd_name(kr_host_simd()));
     adapter->kind = KR_DEVICE_CPU;
     adapter->target.has_double = true;
     adapter->limits = (kr_limits){
@@ -50,11 +53,9 @@ static kr_status enumerate(const kr_visibility *visibility, kr_adapters *adapter
 static void flush_denormals(bool flush)
 {
 #ifdef __x86_64__
+    const unsigned flags = _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON;
 #pragma omp parallel
-    {
-        _MM_SET_FLUSH_ZERO_MODE(flush ? _MM_FLUSH_ZERO_ON : _MM_FLUSH_ZERO_OFF);
-        _MM_SET_DENORMALS_ZERO_MODE(flush ? _MM_DENORMALS_ZERO_ON : _MM_DENORMALS_ZERO_OFF);
-    }
+    _mm_setcsr(flush ? _mm_getcsr() | flags : _mm_getcsr() & ~flags);
 #else
     (void)flush;
 #endif
@@ -182,7 +183,8 @@ static void issue(const kr_setup *setup, const kr_bound_command *command)
              address(command->arguments[0].buffer, KR_GUARD_BYTES), command->copy_bytes);
         return;
     }
-    kr_host_launch launch = {.groups = command->groups[0], .math = setup->math, .source = kernel->source};
+    kr_host_launch launch = {
+        .groups = command->groups[0], .math = setup->math, .source = kernel->source};
     for (size_t i = 0; i < command->argument_count; i++) {
         const kr_bound_argument *argument = &command->arguments[i];
         launch.buffers[i] = argument->buffer ? address(argument->buffer, KR_GUARD_BYTES) : NULL;

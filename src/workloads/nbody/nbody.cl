@@ -47,10 +47,10 @@ static inline real4 add_pull(real4 sum, real4 body, real4 other, real softening_
     return sum;
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void advance(__global const real4 *restrict position,
-                      __global real4 *restrict next_position, __global real4 *restrict velocity,
-                      __global real4 *restrict acceleration, uint n, real dt,
-                      real softening_squared)
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+advance(__global const real4 *restrict position, __global real4 *restrict next_position,
+        __global real4 *restrict velocity, __global real4 *restrict acceleration, uint n, real dt,
+        real softening_squared)
 {
     __local real parts[3][BODIES][ROW];
     uint item = get_local_id(0);

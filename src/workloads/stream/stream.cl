@@ -22,7 +22,8 @@ typedef float real;
 typedef float4 reals;
 #endif
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void copy(__global const reals *restrict a, __global reals *restrict c, uint count)
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+copy(__global const reals *restrict a, __global reals *restrict c, uint count)
 {
     uint i = get_global_id(0);
     if (i < count) {
@@ -30,8 +31,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void copy(__global c
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scale(__global const reals *restrict a, __global reals *restrict c, uint count,
-                    real factor)
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+scale(__global const reals *restrict a, __global reals *restrict c, uint count, real factor)
 {
     uint i = get_global_id(0);
     if (i < count) {
@@ -39,8 +40,9 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scale(__global 
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void add(__global const reals *restrict a, __global const reals *restrict b,
-                  __global reals *restrict c, uint count)
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+add(__global const reals *restrict a, __global const reals *restrict b, __global reals *restrict c,
+    uint count)
 {
     uint i = get_global_id(0);
     if (i < count) {
@@ -48,8 +50,9 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void add(__global co
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void triad(__global const reals *restrict a, __global const reals *restrict b,
-                    __global reals *restrict c, uint count, real factor)
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+triad(__global const reals *restrict a, __global const reals *restrict b,
+      __global reals *restrict c, uint count, real factor)
 {
     uint i = get_global_id(0);
     if (i < count) {
@@ -71,8 +74,9 @@ static inline void sum_over_group(__local real *sums, real value)
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void dot_parts(__global const reals *restrict a, __global const reals *restrict b,
-                        __global real *restrict parts, uint count)
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+dot_parts(__global const reals *restrict a, __global const reals *restrict b,
+          __global real *restrict parts, uint count)
 {
     __local real sums[GROUP];
     uint group = get_group_id(0);
@@ -92,8 +96,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void dot_parts(__glo
 }
 
 /* One group. */
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void dot_total(__global const real *restrict parts, __global real *restrict total,
-                        uint part_count)
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+dot_total(__global const real *restrict parts, __global real *restrict total, uint part_count)
 {
     __local real sums[GROUP];
     real sum = 0;

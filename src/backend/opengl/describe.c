@@ -1,0 +1,115 @@
+/* What EGL and OpenGL tell of their devices. */
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/opengl/display.h"
+
+static uint32_t number(GLenum name)
+{
+    GLint value = 0;
+    kr_gl.glGetIntegerv(name, &value);
+    return (uint32_t)value;
+}
+
+static uint32_t number_for_axis(GLenum name, GLuint axis)
+{
+    GLint value = 0;
+    kr_gl.glGetIntegeri_v(name, axis, &value);
+    return (uint32_t)value;
+}
+
+/* The kernel links each DRM node to its device's folder, which is named by the PCI address. */
+static void find_pci_address(const char *node, kr_identity *identity)
+{
+    char link[PATH_MAX];
+    char folder[PATH_MAX];
+    kr_format(link, sizeof link, "/sys/class/drm/%s/device", basename(node));
+    if (realpath(link, folder) && strlen(basename(folder)) == strlen("0000:00:00.0") &&
+        strchr(basename(folder), ':')) {
+        kr_format(identity->pci_address, sizeof identity->pci_address, "%s", basename(folder));
+    }
+}
+
+/* All that can be learnt without making a context on the device. */
+static void identify(EGLDeviceEXT device, kr_adapter *adapter)
+{
+    const char *extensions = kr_gl.eglQueryDeviceStringEXT(device, EGL_EXTENSIONS);
+    if (!extensions) {
+        return;
+    }
+    if (strstr(extensions, "EGL_NV_device_cuda")) {
+        adapter->vendor = KR_VENDOR_NVIDIA;
+    }
+    if (strstr(extensions, "EGL_EXT_device_persistent_id") && kr_gl.eglQueryDeviceBinaryEXT) {
+        EGLint size_bytes;
+        kr_gl.eglQueryDeviceBinaryEXT(device, EGL_DEVICE_UUID_EXT, KR_UUID_BYTES,
+                                      adapter->identity.uuid, &size_bytes);
+    }
+    const char *node = strstr(extensions, "EGL_EXT_device_drm")
+                           ? kr_gl.eglQueryDeviceStringEXT(device, EGL_DRM_DEVICE_FILE_EXT)
+                           : NULL;
+    if (node) {
+        find_pci_address(node, &adapter->identity);
+    }
+}
+
+static void describe_context(kr_adapter *adapter)
+{
+    const char *renderer = (const char *)kr_gl.glGetString(GL_RENDERER);
+    bool llvmpipe = kr_is_llvmpipe(renderer);
+    kr_format(adapter->name, sizeof adapter->name, "%s", renderer);
+    kr_format(adapter->driver, sizeof adapter->driver, "%sOpenGL %s", llvmpipe ? "llvmpipe, " : "",
+              (const char *)kr_gl.glGetString(GL_VERSION));
+    adapter->kind = llvmpipe ? KR_DEVICE_CPU : KR_DEVICE_GPU;
+    if (kr_opengl_has("GL_EXT_memory_object")) {
+        kr_gl.glGetUnsignedBytei_vEXT(KR_GL_DEVICE_UUID, 0, adapter->identity.uuid);
+    }
+    GLint64 block_bytes = 0;
+    kr_gl.glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &block_bytes);
+    adapter->limits = (kr_limits){
+        .buffer_bytes = (uint64_t)block_bytes,
+        .local_bytes = number(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
+        .group_items = number(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS),
+        .cuts_loops = llvmpipe,
+    };
+    for (GLuint axis = 0; axis < 3; axis++) {
+        adapter->limits.group_size[axis] = number_for_axis(GL_MAX_COMPUTE_WORK_GROUP_SIZE, axis);
+        adapter->limits.groups[axis] = number_for_axis(GL_MAX_COMPUTE_WORK_GROUP_COUNT, axis);
+    }
+    adapter->target = (kr_target){
+        .language = KR_LANGUAGE_GLSL,
+        .has_double = true, /* core since OpenGL 4.0 */
+        .has_int64 = kr_opengl_has("GL_ARB_gpu_shader_int64"),
+        .has_unroll_attribute = kr_opengl_has("GL_EXT_control_flow_attributes"),
+        .max_buffers = number(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
+        .max_scalar_bytes = number(GL_MAX_UNIFORM_BLOCK_SIZE),
+    };
+}
+
+kr_status kr_opengl_enumerate(const kr_visibility *visibility, kr_adapters *adapters,
+                              kr_error *error)
+{
+    kr_egl_devices devices;
+    KR_TRY(kr_egl_load(&devices, error));
+    /* Mesa lists cards that it cannot drive, so a device that fails matters only if all do. */
+    kr_status last_failure = KR_OK;
+    for (uint32_t i = 0; i < (uint32_t)devices.count; i++) {
+        kr_adapter adapter = {.index = i};
+        identify(devices.items[i], &adapter);
+        bool known = kr_identity_has_uuid(&adapter.identity) || visibility->count == 0;
+        if (known && !kr_visibility_allows(visibility, adapter.vendor, &adapter.identity)) {
+            continue;
+        }
+        kr_display display;
+        kr_status status = kr_display_open(devices.items[i], &display, error);
+        if (status == KR_OK) {
+            describe_context(&adapter);
+            *kr_adapters_add(adapters, i) = adapter;
+        } else {
+            last_failure = status;
+        }
+        kr_display_close(&display);
+    }
+    return adapters->count > 0 ? KR_OK : last_failure;
+}

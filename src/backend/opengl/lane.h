@@ -1,0 +1,36 @@
+/* The OpenGL back end's objects, shared by its files. */
+#ifndef KR_BACKEND_OPENGL_LANE_H
+#define KR_BACKEND_OPENGL_LANE_H
+
+#include "backend/opengl/display.h"
+#include "backend/vulkan/export.h"
+
+typedef struct {
+    kr_display display;
+    kr_math math;
+    GLuint staging;
+    GLuint timestamps[2];
+    kr_exporter *exporter; /* where the memory of buffers comes from; NULL for OpenGL itself */
+} kr_opengl_lane;
+
+typedef struct {
+    GLuint name;
+    GLuint memory; /* if it was imported */
+    uint64_t size_bytes;
+} kr_opengl_buffer;
+
+/* buffers.c */
+kr_status kr_opengl_start_buffers(kr_opengl_lane *lane, const kr_adapter *adapter, kr_notes *notes,
+                                  kr_error *error);
+void kr_opengl_end_buffers(kr_opengl_lane *lane);
+kr_status kr_opengl_create_buffer(void *handle, uint64_t size_bytes, void **buffer,
+                                  kr_error *error);
+kr_status kr_opengl_write(void *handle, void *buffer, uint64_t offset_bytes, const void *data,
+                          uint64_t size_bytes, kr_error *error);
+kr_status kr_opengl_read(void *handle, void *buffer, uint64_t offset_bytes, void *data,
+                         uint64_t size_bytes, kr_error *error);
+void kr_opengl_free_buffer(void *handle, void *buffer);
+void kr_opengl_copy(GLuint from, uint64_t from_offset, GLuint to, uint64_t to_offset,
+                    uint64_t size_bytes);
+
+#endif

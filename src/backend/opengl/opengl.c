@@ -1,0 +1,156 @@
+/* OpenGL compute shaders: the lane, its programs and its batches. */
+#include <stdlib.h>
+
+#include "backend/opengl/lane.h"
+
+/* Each launch has a slot of one uniform buffer for its scalars. Slots must be 256 bytes apart. */
+enum {
+    SLOT_BYTES = 1024
+};
+_Static_assert(SLOT_BYTES >= KR_MAX_BOUND_ARGUMENTS * KR_SCALAR_BYTES, "scalars must fit a slot");
+
+static kr_status open_lane(const kr_adapter *adapter, const kr_setup *setup, void **handle,
+                           kr_notes *notes, kr_error *error)
+{
+    kr_egl_devices devices;
+    KR_TRY(kr_egl_load(&devices, error));
+    if (adapter->index >= (uint32_t)devices.count) {
+        return KR_FAIL(error, KR_FAILED, "the device is no longer listed");
+    }
+    kr_opengl_lane *lane = *handle = kr_allocate(1, sizeof *lane);
+    lane->math = setup->math;
+    KR_TRY(kr_display_open(devices.items[adapter->index], &lane->display, error));
+    kr_gl.glGenQueries(KR_COUNT(lane->timestamps), lane->timestamps);
+    return kr_opengl_start_buffers(lane, adapter, notes, error);
+}
+
+static void close_lane(void *handle)
+{
+    kr_opengl_lane *lane = handle;
+    kr_opengl_end_buffers(lane);
+    kr_display_close(&lane->display);
+    free(lane);
+}
+
+static kr_status build(void *handle, const kr_build *order, void **kernel, kr_build_report *report,
+                       kr_error *error)
+{
+    const kr_opengl_lane *lane = handle;
+    kr_report_glsl_math(lane->math, order->translation, report);
+    GLuint *program = *kernel = kr_allocate(1, sizeof *program);
+    *program = kr_gl.glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &order->translation->text);
+    KR_TRY(kr_opengl_check("glCreateShaderProgramv", error));
+    GLint linked = GL_FALSE;
+    kr_gl.glGetProgramiv(*program, GL_LINK_STATUS, &linked);
+    if (!linked) {
+        char log[KR_MESSAGE_BYTES] = "";
+        kr_gl.glGetProgramInfoLog(*program, sizeof log, NULL, log);
+        return KR_FAIL(error, KR_FAILED, "the driver refused the shader\n%s", log);
+    }
+    return KR_OK;
+}
+
+static void free_kernel(void *handle, void *kernel)
+{
+    (void)handle;
+    kr_gl.glDeleteProgram(*(GLuint *)kernel);
+    free(kernel);
+}
+
+static kr_status prepare(void *handle, kr_bound_batch *batch, kr_error *error)
+{
+    (void)handle;
+    unsigned char *slots = kr_allocate(batch->count, SLOT_BYTES);
+    for (size_t i = 0; i < batch->count; i++) {
+        kr_pack_scalars(&batch->commands[i], slots + i * SLOT_BYTES);
+    }
+    GLuint *scalars = batch->prepared = kr_allocate(1, sizeof *scalars);
+    kr_gl.glGenBuffers(1, scalars);
+    kr_gl.glBindBuffer(GL_UNIFORM_BUFFER, *scalars);
+    kr_gl.glBufferData(GL_UNIFORM_BUFFER, (GLsizeiptr)(batch->count * SLOT_BYTES), slots,
+                       GL_STATIC_DRAW);
+    free(slots);
+    return kr_opengl_check("glBufferData", error);
+}
+
+static void bind_arguments(const kr_bound_batch *batch, size_t index)
+{
+    const kr_bound_command *command = &batch->commands[index];
+    kr_gl.glBindBufferRange(GL_UNIFORM_BUFFER, 0, *(const GLuint *)batch->prepared,
+                            (GLintptr)(index * SLOT_BYTES), SLOT_BYTES);
+    GLuint binding = 0;
+    for (size_t i = 0; i < command->argument_count; i++) {
+        const kr_opengl_buffer *buffer = command->arguments[i].buffer;
+        if (buffer) {
+            kr_gl.glBindBufferRange(GL_SHADER_STORAGE_BUFFER, binding++, buffer->name,
+                                    KR_GUARD_BYTES,
+                                    (GLsizeiptr)(buffer->size_bytes - KR_GUARD_BYTES));
+        }
+    }
+}
+
+static void issue(const kr_bound_batch *batch, uint64_t total)
+{
+    const GLuint *in_use = NULL;
+    for (uint64_t i = 0; i < total; i++) {
+        const kr_bound_command *command = &batch->commands[i % batch->count];
+        if (!command->kernel) {
+            const kr_opengl_buffer *from = command->arguments[0].buffer;
+            const kr_opengl_buffer *to = command->arguments[1].buffer;
+            kr_opengl_copy(from->name, KR_GUARD_BYTES, to->name, KR_GUARD_BYTES,
+                           command->copy_bytes);
+            continue;
+        }
+        if (command->kernel != in_use) {
+            in_use = command->kernel;
+            kr_gl.glUseProgram(*in_use);
+        }
+        bind_arguments(batch, i % batch->count);
+        kr_gl.glDispatchCompute(command->groups[0], command->groups[1], command->groups[2]);
+        kr_gl.glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+    }
+}
+
+static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total,
+                     double *device_seconds, kr_error *error)
+{
+    const kr_opengl_lane *lane = handle;
+    if (device_seconds) {
+        kr_gl.glQueryCounter(lane->timestamps[0], GL_TIMESTAMP);
+    }
+    issue(batch, total);
+    if (device_seconds) {
+        kr_gl.glQueryCounter(lane->timestamps[1], GL_TIMESTAMP);
+    }
+    kr_gl.glFinish();
+    if (device_seconds) {
+        GLuint64 start = 0;
+        GLuint64 end = 0;
+        kr_gl.glGetQueryObjectui64v(lane->timestamps[0], GL_QUERY_RESULT, &start);
+        kr_gl.glGetQueryObjectui64v(lane->timestamps[1], GL_QUERY_RESULT, &end);
+        *device_seconds = end > start ? (double)(end - start) * 1e-9 : 0;
+    }
+    return kr_opengl_check("glDispatchCompute", error);
+}
+
+static void free_batch(void *handle, kr_bound_batch *batch)
+{
+    (void)handle;
+    kr_gl.glDeleteBuffers(1, batch->prepared);
+    free(batch->prepared);
+}
+
+const kr_backend kr_backend_opengl = {
+    .enumerate = kr_opengl_enumerate,
+    .open = open_lane,
+    .close = close_lane,
+    .create_buffer = kr_opengl_create_buffer,
+    .write = kr_opengl_write,
+    .read = kr_opengl_read,
+    .free_buffer = kr_opengl_free_buffer,
+    .build = build,
+    .free_kernel = free_kernel,
+    .prepare = prepare,
+    .run = run,
+    .free_batch = free_batch,
+};

@@ -1,0 +1,218 @@
+/* Recording and submitting. Recording is part of a run, as issuing is on the other APIs. They start
+ * the device on the first launch while the host issues the rest, so here a run is submitted in
+ * pieces, a small one first, and the host records each while the device works on the one before. */
+#include <stdlib.h>
+
+#include "backend/vulkan/lane.h"
+
+enum {
+    FIRST_PIECE = 8,
+    PIECE_GROWTH = 3
+};
+
+typedef struct {
+    VkDescriptorSet set;
+    unsigned char scalars[KR_MAX_BOUND_ARGUMENTS * KR_SCALAR_BYTES];
+} prepared_launch;
+
+typedef struct {
+    VkDescriptorPool pool;
+    bool has_copies;
+    prepared_launch launches[];
+} prepared_batch;
+
+typedef struct {
+    VkPipelineStageFlags stages;
+    VkAccessFlags writes;
+    VkAccessFlags reads;
+} scope;
+
+static const scope shaders = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
+                              VK_ACCESS_SHADER_READ_BIT};
+static const scope everything = {
+    VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT |
+        VK_PIPELINE_STAGE_HOST_BIT,
+    VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
+    VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_HOST_READ_BIT,
+};
+
+static void order_within(VkCommandBuffer commands, const scope *within)
+{
+    const VkMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = within->writes,
+        .dstAccessMask = within->writes | within->reads,
+    };
+    vkCmdPipelineBarrier(commands, within->stages, within->stages, 0, 1, &barrier, 0, NULL, 0,
+                         NULL);
+}
+
+static kr_status begin(VkCommandBuffer commands, kr_error *error)
+{
+    const VkCommandBufferBeginInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
+    };
+    return KR_VULKAN(error, vkBeginCommandBuffer, commands, &info);
+}
+
+static kr_status submit(const kr_vulkan_lane *lane, VkCommandBuffer commands, kr_error *error)
+{
+    const VkSubmitInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        .commandBufferCount = 1,
+        .pCommandBuffers = &commands,
+    };
+    KR_TRY(KR_VULKAN(error, vkEndCommandBuffer, commands));
+    return KR_VULKAN(error, vkQueueSubmit, lane->vulkan.queue, 1, &info, VK_NULL_HANDLE);
+}
+
+kr_status kr_vulkan_copy_now(const kr_vulkan_lane *lane, VkBuffer from, VkBuffer to,
+                             const VkBufferCopy *region, kr_error *error)
+{
+    VkCommandBuffer commands = lane->commands[0];
+    KR_TRY(begin(commands, error));
+    order_within(commands, &everything);
+    vkCmdCopyBuffer(commands, from, to, 1, region);
+    order_within(commands, &everything);
+    KR_TRY(submit(lane, commands, error));
+    return KR_VULKAN(error, vkQueueWaitIdle, lane->vulkan.queue);
+}
+
+static kr_status prepare_launch(VkDevice device, VkDescriptorPool pool,
+                                const kr_bound_command *command, prepared_launch *launch,
+                                kr_error *error)
+{
+    const kr_vulkan_kernel *kernel = command->kernel;
+    const VkDescriptorSetAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+        .descriptorPool = pool,
+        .descriptorSetCount = 1,
+        .pSetLayouts = &kernel->set_layout,
+    };
+    KR_TRY(KR_VULKAN(error, vkAllocateDescriptorSets, device, &info, &launch->set));
+    uint32_t binding = 0;
+    for (size_t i = 0; i < command->argument_count; i++) {
+        const kr_vulkan_buffer *buffer = command->arguments[i].buffer;
+        if (buffer) {
+            const VkDescriptorBufferInfo range = {buffer->buffer, KR_GUARD_BYTES, VK_WHOLE_SIZE};
+            const VkWriteDescriptorSet write = {
+                .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                .dstSet = launch->set,
+                .dstBinding = binding++,
+                .descriptorCount = 1,
+                .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                .pBufferInfo = &range,
+            };
+            vkUpdateDescriptorSets(device, 1, &write, 0, NULL);
+        }
+    }
+    kr_pack_scalars(command, launch->scalars);
+    return KR_OK;
+}
+
+kr_status kr_vulkan_prepare(void *handle, kr_bound_batch *batch, kr_error *error)
+{
+    VkDevice device = ((const kr_vulkan_lane *)handle)->vulkan.device;
+    prepared_batch *prepared = batch->prepared =
+        kr_allocate(1, sizeof *prepared + batch->count * sizeof(prepared_launch));
+    const VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                       (uint32_t)batch->count * KR_MAX_BOUND_ARGUMENTS};
+    const VkDescriptorPoolCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+        .maxSets = (uint32_t)batch->count,
+        .poolSizeCount = 1,
+        .pPoolSizes = &size,
+    };
+    KR_TRY(KR_VULKAN(error, vkCreateDescriptorPool, device, &info, NULL, &prepared->pool));
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->commands[i].kernel) {
+            KR_TRY(prepare_launch(device, prepared->pool, &batch->commands[i],
+                                  &prepared->launches[i], error));
+        } else {
+            prepared->has_copies = true;
+        }
+    }
+    return KR_OK;
+}
+
+void kr_vulkan_free_batch(void *handle, kr_bound_batch *batch)
+{
+    prepared_batch *prepared = batch->prepared;
+    vkDestroyDescriptorPool(((const kr_vulkan_lane *)handle)->vulkan.device, prepared->pool, NULL);
+    free(prepared);
+}
+
+static void record_copy(VkCommandBuffer commands, const kr_bound_command *command)
+{
+    const kr_vulkan_buffer *from = command->arguments[0].buffer;
+    const kr_vulkan_buffer *to = command->arguments[1].buffer;
+    const VkBufferCopy region = {KR_GUARD_BYTES, KR_GUARD_BYTES, command->copy_bytes};
+    vkCmdCopyBuffer(commands, from->buffer, to->buffer, 1, &region);
+}
+
+static void record(VkCommandBuffer commands, const kr_bound_batch *batch, uint64_t first,
+                   uint64_t end)
+{
+    const prepared_batch *prepared = batch->prepared;
+    const kr_vulkan_kernel *bound = NULL;
+    for (uint64_t i = first; i < end; i++) {
+        const kr_bound_command *command = &batch->commands[i % batch->count];
+        const prepared_launch *launch = &prepared->launches[i % batch->count];
+        const kr_vulkan_kernel *kernel = command->kernel;
+        order_within(commands, prepared->has_copies || i == 0 ? &everything : &shaders);
+        if (!kernel) {
+            record_copy(commands, command);
+            continue;
+        }
+        if (kernel != bound) {
+            vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->pipeline);
+            bound = kernel;
+        }
+        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout, 0, 1,
+                                &launch->set, 0, NULL);
+        if (kernel->scalar_bytes > 0) {
+            vkCmdPushConstants(commands, kernel->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                               kernel->scalar_bytes, launch->scalars);
+        }
+        vkCmdDispatch(commands, command->groups[0], command->groups[1], command->groups[2]);
+    }
+}
+
+static kr_status read_timestamps(const kr_vulkan_lane *lane, double *seconds, kr_error *error)
+{
+    uint64_t ticks[2];
+    KR_TRY(KR_VULKAN(error, vkGetQueryPoolResults, lane->vulkan.device, lane->timestamps, 0, 2,
+                     sizeof ticks, ticks, sizeof ticks[0],
+                     VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
+    uint64_t valid = UINT64_MAX >> (64 - lane->vulkan.timestamp_bits);
+    *seconds = (double)((ticks[1] - ticks[0]) & valid) * lane->tick_seconds;
+    return KR_OK;
+}
+
+kr_status kr_vulkan_run(void *handle, const kr_bound_batch *batch, uint64_t total,
+                        double *device_seconds, kr_error *error)
+{
+    const kr_vulkan_lane *lane = handle;
+    bool timed = device_seconds && lane->vulkan.timestamp_bits > 0;
+    uint64_t done = 0;
+    uint64_t piece = FIRST_PIECE;
+    for (size_t i = 0; done < total; i++, piece *= PIECE_GROWTH) {
+        VkCommandBuffer commands = lane->commands[i];
+        uint64_t end = i + 1 == KR_VULKAN_COMMAND_BUFFERS ? total : kr_min(done + piece, total);
+        KR_TRY(begin(commands, error));
+        if (timed && done == 0) {
+            vkCmdResetQueryPool(commands, lane->timestamps, 0, 2);
+            vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, lane->timestamps, 0);
+        }
+        record(commands, batch, done, end);
+        if (timed && end == total) {
+            vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, lane->timestamps,
+                                1);
+        }
+        KR_TRY(submit(lane, commands, error));
+        done = end;
+    }
+    KR_TRY(KR_VULKAN(error, vkQueueWaitIdle, lane->vulkan.queue));
+    return timed ? read_timestamps(lane, device_seconds, error) : KR_OK;
+}

@@ -1,0 +1,44 @@
+/* A Vulkan 1.1 instance and logical device, and memory on it. */
+#ifndef KR_BACKEND_VULKAN_DEVICE_H
+#define KR_BACKEND_VULKAN_DEVICE_H
+
+#include <volk.h>
+
+#include "backend/backend.h"
+
+/* Turns the result of the named call into a status. */
+kr_status kr_vulkan_check(VkResult result, const char *call, kr_error *error);
+
+#define KR_VULKAN(error, call, ...) kr_vulkan_check(call(__VA_ARGS__), #call, error)
+
+typedef struct kr_vulkan_device {
+    VkInstance instance;
+    uint32_t physical_count;
+    VkPhysicalDevice physicals[KR_MAX_ADAPTERS]; /* an adapter's index is its place here */
+
+    /* Set by kr_vulkan_open. */
+    VkPhysicalDevice physical;
+    VkDevice device;
+    VkQueue queue;
+    uint32_t family;
+    uint32_t timestamp_bits;
+} kr_vulkan_device;
+
+/* Makes the instance and lists the physical devices. kr_vulkan_end follows, after a failure too. */
+kr_status kr_vulkan_start(kr_vulkan_device *vulkan, kr_error *error);
+
+/* Makes the logical device, with one compute queue and, unless it is NULL, one extension. */
+kr_status kr_vulkan_open(kr_vulkan_device *vulkan, uint32_t index, const char *extension,
+                         kr_error *error);
+void kr_vulkan_end(kr_vulkan_device *vulkan);
+
+/* Allocates from the first allowed type that has the `needed` properties, and the `wished` ones too
+ * if any does. `next` extends VkMemoryAllocateInfo. */
+kr_status kr_vulkan_allocate(const kr_vulkan_device *vulkan,
+                             const VkMemoryRequirements *requirements, VkMemoryPropertyFlags needed,
+                             VkMemoryPropertyFlags wished, const void *next, VkDeviceMemory *memory,
+                             kr_error *error);
+
+void kr_vulkan_describe(VkPhysicalDevice physical, kr_adapter *adapter);
+
+#endif
