@@ -1,0 +1,38 @@
+#include "workloads/check.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/text.h"
+
+static void fail(kr_check *check, kr_place place, const char *complaint)
+{
+    if (!check->wrong) {
+        const char component[] = {place.component ? '.' : '\0', place.component, '\0'};
+        kr_format(check->reason, sizeof check->reason, "%s[%" PRIu64 "]%s %s", place.buffer,
+                  place.index, component, complaint);
+    }
+    check->wrong = true;
+}
+
+void kr_check_value(kr_check *check, kr_place place, double found, kr_expected expected)
+{
+    double difference = fabs(found - expected.value);
+    if (isfinite(difference) && expected.scale > 0 && difference > check->error * expected.scale) {
+        check->error = difference / expected.scale;
+    }
+    if (!isfinite(found) || !(difference <= expected.tolerance)) {
+        int digits = found == (float)found ? 9 : 17;
+        char complaint[KR_NOTE_BYTES];
+        kr_format(complaint, sizeof complaint, "is %.*g, and should be %.*g within %.2g", digits,
+                  found, digits, expected.value, expected.tolerance);
+        fail(check, place, complaint);
+    }
+}
+
+void kr_check_finite(kr_check *check, kr_place place, double found)
+{
+    if (!isfinite(found)) {
+        fail(check, place, isnan(found) ? "is NaN, or was never written" : "is infinite");
+    }
+}

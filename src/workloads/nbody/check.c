@@ -1,0 +1,194 @@
+/* Judges one step. Accelerations are held against a plain reference, for all bodies or for a
+ * sample. Each body's velocity and position must then follow from the lane's own acceleration. */
+#include "workloads/check.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/arena.h"
+#include "base/random.h"
+#include "workloads/nbody/nbody.h"
+
+enum {
+    MOST_PAIRS = 30 * 1000 * 1000,
+    LEAST_SAMPLE = 64,
+    END_BODIES = 8,      /* always sampled, at each end */
+    TERM_ROUNDINGS = 32, /* in one pair's term, an approximate root among them */
+    SUM_SPREAD = 4,      /* roundings in a sum, for each square root of its length */
+    STEP_ROUNDINGS = 4,  /* in a kick or a drift: two by the lane and two here */
+};
+
+static const char components[] = "xyzw";
+
+typedef struct kr_nbody_reference {
+    uint64_t body;
+    kr_expected acceleration[3];
+} reference;
+
+/* The pull of each body on one, over the distance between them. */
+static void find_strengths(const kr_nbody *nbody, const void *positions, uint64_t body,
+                           double *strengths)
+{
+    bool is_double = nbody->precision->is_double;
+    for (uint64_t i = 0; i < nbody->n; i++) {
+        double squared = 0;
+        for (size_t axis = 0; axis < 3; axis++) {
+            double offset = kr_real_at(positions, 4 * i + axis, is_double) -
+                            kr_real_at(positions, 4 * body + axis, is_double);
+            squared += offset * offset;
+        }
+        double softened = squared + nbody->softening_squared;
+        double mass = kr_real_at(positions, 4 * i + 3, is_double);
+        bool pulls = squared > 0 || (i != body && !nbody->bare);
+        strengths[i] = pulls ? mass / sqrt(softened) / softened : 0;
+    }
+}
+
+/* Turns the strengths into one component of the acceleration. The tolerance does not depend on the
+ * order of the sum, so it is the same for every lane and launch shape. */
+static kr_expected expect_component(const kr_nbody *nbody, const void *positions, uint64_t body,
+                                    size_t axis, const double *strengths)
+{
+    const kr_precision *precision = nbody->precision;
+    double own = kr_real_at(positions, 4 * body + axis, precision->is_double);
+    kr_expected expected = {0};
+    double flushed = 0; /* what denormals can take from the terms, in units of the smallest */
+    for (uint64_t i = 0; i < nbody->n; i++) {
+        double offset = kr_real_at(positions, 4 * i + axis, precision->is_double) - own;
+        expected.value += offset * strengths[i];
+        expected.scale += fabs(offset * strengths[i]);
+        flushed += offset == 0 ? 0 : fabs(offset) + strengths[i] + 2;
+    }
+    double rounding = precision->roundoff * expected.scale;
+    double absorbed = 0; /* terms so small that a sum may drop them all */
+    for (uint64_t i = 0; i < nbody->n; i++) {
+        double offset = kr_real_at(positions, 4 * i + axis, precision->is_double) - own;
+        double term = fabs(offset * strengths[i]);
+        absorbed += term < 2 * rounding ? term : 0;
+    }
+    expected.tolerance = (TERM_ROUNDINGS + SUM_SPREAD * sqrt((double)nbody->n)) * rounding +
+                         absorbed + flushed * precision->smallest;
+    return expected;
+}
+
+/* A reference in double is no better than a lane in double, so its values are found again. */
+static void refine(const kr_nbody *nbody, const double *positions, reference *one)
+{
+    const double *own = &positions[4 * one->body];
+    long double x = 0;
+    long double y = 0;
+    long double z = 0;
+    for (const double *other = positions; other < positions + 4 * nbody->n; other += 4) {
+        long double dx = (long double)other[0] - own[0];
+        long double dy = (long double)other[1] - own[1];
+        long double dz = (long double)other[2] - own[2];
+        long double softened = dx * dx + dy * dy + dz * dz + nbody->softening_squared;
+        if (softened > 0) {
+            long double strength = other[3] / (softened * sqrtl(softened));
+            x += dx * strength;
+            y += dy * strength;
+            z += dz * strength;
+        }
+    }
+    one->acceleration[0].value = (double)x;
+    one->acceleration[1].value = (double)y;
+    one->acceleration[2].value = (double)z;
+}
+
+/* The bodies at both ends, and one from each equal stretch between them. */
+static uint64_t pick_body(uint64_t n, uint64_t count, uint64_t number, kr_random *random)
+{
+    if (count == n || number < END_BODIES) {
+        return number;
+    }
+    if (number >= count - END_BODIES) {
+        return n - (count - number);
+    }
+    uint64_t stretch = number - END_BODIES;
+    uint64_t stretches = count - 2 * END_BODIES;
+    uint64_t start = (n - 2 * END_BODIES) * stretch / stretches;
+    uint64_t end = (n - 2 * END_BODIES) * (stretch + 1) / stretches;
+    return END_BODIES + start + kr_random_below(random, end - start);
+}
+
+static void make_reference(kr_nbody *nbody, const void *positions)
+{
+    size_t count = kr_min(nbody->n, kr_max(LEAST_SAMPLE, MOST_PAIRS / nbody->n));
+    nbody->reference = kr_allocate(count, sizeof *nbody->reference);
+    nbody->reference_count = count;
+    double *strengths = kr_allocate(nbody->n, sizeof *strengths);
+    kr_random random = kr_random_start(nbody->seed, UINT64_MAX);
+    for (size_t i = 0; i < count; i++) {
+        reference *one = &nbody->reference[i];
+        one->body = pick_body(nbody->n, count, i, &random);
+        find_strengths(nbody, positions, one->body, strengths);
+        for (size_t axis = 0; axis < 3; axis++) {
+            one->acceleration[axis] =
+                expect_component(nbody, positions, one->body, axis, strengths);
+        }
+        if (nbody->precision->is_double) {
+            refine(nbody, positions, one);
+        }
+    }
+    free(strengths);
+}
+
+static kr_expected expect_step(const kr_nbody *nbody, double start, double rate)
+{
+    const kr_precision *precision = nbody->precision;
+    double scale = fabs(start) + fabs(rate * nbody->dt);
+    double flushed = (2 + fabs(nbody->dt)) * precision->smallest;
+    return (kr_expected){start + rate * nbody->dt, scale,
+                         STEP_ROUNDINGS * precision->roundoff * scale + flushed};
+}
+
+static void check_motion(const kr_nbody *nbody, const kr_buffers *buffers, uint64_t body,
+                         size_t axis, kr_check *check)
+{
+    bool is_double = nbody->precision->is_double;
+    uint64_t at = 4 * body + axis;
+    double old_position = kr_real_at(buffers->inputs[KR_NBODY_POSITION], at, is_double);
+    double old_velocity = kr_real_at(buffers->inputs[KR_NBODY_VELOCITY], at, is_double);
+    double position = kr_real_at(buffers->outputs[KR_NBODY_POSITION], at, is_double);
+    double velocity = kr_real_at(buffers->outputs[KR_NBODY_VELOCITY], at, is_double);
+    double acceleration = kr_real_at(buffers->outputs[KR_NBODY_ACCELERATION], at, is_double);
+
+    kr_place place = {"acceleration", body, components[axis]};
+    bool is_mass = axis == 3;
+    if (is_mass) {
+        kr_check_value(check, place, acceleration, (kr_expected){0});
+    } else {
+        kr_check_finite(check, place, acceleration);
+    }
+    place.buffer = "velocity";
+    kr_check_value(check, place, velocity,
+                   is_mass ? (kr_expected){0} : expect_step(nbody, old_velocity, acceleration));
+    place.buffer = "position";
+    kr_check_value(check, place, position,
+                   is_mass ? (kr_expected){old_position, old_position, 0}
+                           : expect_step(nbody, old_position, velocity));
+}
+
+void kr_nbody_check(kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers,
+                    kr_check *check)
+{
+    (void)plan;
+    kr_nbody *nbody = problem->state;
+    if (!nbody->reference) {
+        make_reference(nbody, buffers->inputs[KR_NBODY_POSITION]);
+    }
+    for (size_t i = 0; i < nbody->reference_count; i++) {
+        const reference *one = &nbody->reference[i];
+        for (size_t axis = 0; axis < 3; axis++) {
+            double found = kr_real_at(buffers->outputs[KR_NBODY_ACCELERATION], 4 * one->body + axis,
+                                      nbody->precision->is_double);
+            kr_check_value(check, (kr_place){"acceleration", one->body, components[axis]}, found,
+                           one->acceleration[axis]);
+        }
+    }
+    for (uint64_t body = 0; body < nbody->n && !check->wrong; body++) {
+        for (size_t axis = 0; axis < 4; axis++) {
+            check_motion(nbody, buffers, body, axis, check);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+/* The parts of the N-body workload. */
+#ifndef KR_WORKLOADS_NBODY_H
+#define KR_WORKLOADS_NBODY_H
+
+#include "formats/table.h"
+#include "workloads/values.h"
+#include "workloads/variants.h"
+
+extern const kr_workload kr_workload_nbody;
+
+/* The buffers of the plan, which are also the first arguments of the kernel, and its others. */
+enum {
+    KR_NBODY_POSITION,
+    KR_NBODY_NEXT_POSITION,
+    KR_NBODY_VELOCITY,
+    KR_NBODY_ACCELERATION,
+    KR_NBODY_COUNT,
+    KR_NBODY_DT,
+    KR_NBODY_SOFTENING_SQUARED,
+};
+
+/* The columns of a file. */
+enum {
+    KR_BODY_X = 0,
+    KR_BODY_VX = 3,
+    KR_BODY_MASS = 6,
+    KR_BODY_COLUMNS
+};
+extern const kr_column kr_body_columns[KR_BODY_COLUMNS];
+
+typedef struct {
+    double position[3];
+    double velocity[3];
+    double mass;
+} kr_body;
+
+/* A problem's state. */
+typedef struct {
+    uint64_t n;
+    uint64_t seed;
+    uint64_t steps;
+    const kr_precision *precision;
+    double dt; /* these two as the kernel gets them */
+    double softening_squared;
+    bool bare;
+    const char *path; /* of the user's bodies, or NULL */
+    kr_table table;
+    struct kr_nbody_reference *reference; /* one block, made by the first check */
+    size_t reference_count;
+} kr_nbody;
+
+/* bodies.c: the bodies before the first step, from the table or from a Plummer sphere. */
+
+enum {
+    KR_PLUMMER_RADIUS = 23, /* no body is drawn beyond these */
+    KR_PLUMMER_SPEED = 2,
+};
+
+typedef struct {
+    const kr_nbody *nbody;
+    kr_body whole; /* the centre, drift and mass of the sphere as it was drawn */
+} kr_body_source;
+
+kr_body_source kr_body_source_open(const kr_nbody *nbody);
+kr_body kr_body_at(const kr_body_source *source, uint64_t index);
+
+/* The body as the buffers hold it: rounded, and half a step further on. */
+kr_body kr_body_staggered(const kr_nbody *nbody, kr_body body);
+
+/* range.c: refuses what the precision cannot hold, and sets `bare`. */
+kr_status kr_nbody_check_range(kr_nbody *nbody, double softening, kr_error *error);
+
+/* shape.c: the macros GROUP, BODIES and RUN. In `given`, 0 leaves one open. */
+
+typedef struct {
+    uint64_t group;
+    uint64_t bodies;
+    uint64_t run;
+} kr_nbody_shape;
+
+kr_status kr_nbody_check_shape(kr_nbody_shape given, kr_error *error);
+kr_nbody_shape kr_nbody_choose_shape(const kr_nbody *nbody, kr_nbody_shape given,
+                                     const kr_envelope *envelope);
+
+/* check.c */
+void kr_nbody_check(kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers,
+                    kr_check *check);
+
+/* save.c and picture.c */
+kr_status kr_nbody_check_save(const char *name, const char *path, kr_error *error);
+kr_status kr_nbody_save(const kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers,
+                        const char *name, const char *path, kr_error *error);
+kr_status kr_nbody_draw(const kr_table *bodies, const char *path, kr_error *error);
+
+/* openmp.c */
+typedef void kr_nbody_kernel(const kr_host_launch *launch);
+KR_DECLARE_VARIANTS(kr_nbody_kernel, kr_nbody_advance);
+
+#endif

@@ -1,0 +1,137 @@
+/* The bodies seen along z, as dots of light that add up. Heavy ones are large, and fast ones warm.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/arena.h"
+#include "formats/image.h"
+#include "workloads/nbody/nbody.h"
+
+enum {
+    SIDE = 1024,
+    CHANNELS = 3,
+    GLOW_WIDTHS = 6, /* how far a dot reaches */
+};
+
+static const double background[CHANNELS] = {0.02, 0.024, 0.05};
+static const double slow_colour[CHANNELS] = {0.25, 0.5, 1};
+static const double fast_colour[CHANNELS] = {1, 0.6, 0.22};
+
+typedef struct {
+    double centre[2];
+    double half_side;
+    double fast_speed;
+    double heaviest;
+    double dot_width;  /* in pixels, of the heaviest body */
+    double brightness; /* at the middle of a dot */
+} view;
+
+static const double *row_of(const kr_table *bodies, size_t index)
+{
+    return &bodies->values[index * KR_BODY_COLUMNS];
+}
+
+static double speed_of(const double *row)
+{
+    return hypot(hypot(row[KR_BODY_VX], row[KR_BODY_VX + 1]), row[KR_BODY_VX + 2]);
+}
+
+static int compare(const void *first, const void *second)
+{
+    double a = *(const double *)first;
+    double b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+/* Sorts the values. */
+static double quantile(double *values, size_t count, double share)
+{
+    qsort(values, count, sizeof *values, compare);
+    return values[(size_t)ceil(share * (double)(count - 1))];
+}
+
+/* Frames every body, unless a few that stray would shrink the rest to a speck. */
+static void frame(const kr_table *bodies, double *scratch, view *seen)
+{
+    size_t n = bodies->row_count;
+    for (size_t axis = 0; axis < 2; axis++) {
+        for (size_t i = 0; i < n; i++) {
+            scratch[i] = row_of(bodies, i)[KR_BODY_X + axis];
+        }
+        double upper = quantile(scratch, n, 0.6);
+        seen->centre[axis] = upper / 2 + scratch[(size_t)(0.4 * (double)(n - 1))] / 2;
+    }
+    for (size_t i = 0; i < n; i++) {
+        const double *at = &row_of(bodies, i)[KR_BODY_X];
+        scratch[i] = fmax(fabs(at[0] - seen->centre[0]), fabs(at[1] - seen->centre[1]));
+    }
+    double most = quantile(scratch, n, 0.9);
+    double all = scratch[n - 1];
+    double half_side = most == 0 || all < 3 * most ? 1.1 * all : 1.4 * most;
+    seen->half_side = half_side > 0 ? half_side : 1;
+}
+
+static view choose_view(const kr_table *bodies)
+{
+    size_t n = bodies->row_count;
+    double *scratch = kr_allocate(n, sizeof *scratch);
+    view seen = {
+        .dot_width = fmin(5, fmax(0.6, 6 * pow((double)n, -0.2))),
+        .brightness = fmin(6, 60 / pow((double)n, 0.42)),
+    };
+    frame(bodies, scratch, &seen);
+    for (size_t i = 0; i < n; i++) {
+        scratch[i] = speed_of(row_of(bodies, i));
+        seen.heaviest = fmax(seen.heaviest, row_of(bodies, i)[KR_BODY_MASS]);
+    }
+    seen.fast_speed = quantile(scratch, n, 0.85);
+    free(scratch);
+    return seen;
+}
+
+static void add_dot(const view *seen, const double *row, float *light)
+{
+    double x = (1 + (row[KR_BODY_X] - seen->centre[0]) / seen->half_side) * SIDE / 2;
+    double y = (1 - (row[KR_BODY_X + 1] - seen->centre[1]) / seen->half_side) * SIDE / 2;
+    if (!(x >= 0 && x < SIDE && y >= 0 && y < SIDE)) {
+        return;
+    }
+    /* Masses span many powers of ten, and even a body with none must show. */
+    double weight = seen->heaviest > 0 ? pow(row[KR_BODY_MASS] / seen->heaviest, 0.125) : 1;
+    double width = fmax(0.6, seen->dot_width * (0.25 + 0.75 * weight));
+    double warmth = seen->fast_speed > 0 ? fmin(1, speed_of(row) / seen->fast_speed) : 0;
+    double reach = GLOW_WIDTHS * width;
+    for (size_t v = (size_t)fmax(0, y - reach); v < (size_t)fmin(SIDE, y + reach + 1); v++) {
+        for (size_t u = (size_t)fmax(0, x - reach); u < (size_t)fmin(SIDE, x + reach + 1); u++) {
+            double dx = ((double)u + 0.5 - x) / width;
+            double dy = ((double)v + 0.5 - y) / width;
+            double spread = 1 + (dx * dx + dy * dy) / 3;
+            double glow = seen->brightness / (spread * spread * spread * spread);
+            for (size_t c = 0; c < CHANNELS; c++) {
+                double colour =
+                    slow_colour[c] + warmth * warmth * (fast_colour[c] - slow_colour[c]);
+                light[(v * SIDE + u) * CHANNELS + c] += (float)(glow * colour);
+            }
+        }
+    }
+}
+
+kr_status kr_nbody_draw(const kr_table *bodies, const char *path, kr_error *error)
+{
+    size_t count = (size_t)SIDE * SIDE * CHANNELS;
+    float *light = kr_allocate(count, sizeof *light);
+    view seen = choose_view(bodies);
+    for (size_t i = 0; i < bodies->row_count; i++) {
+        add_dot(&seen, row_of(bodies, i), light);
+    }
+    kr_image image = {SIDE, SIDE, kr_allocate(count, 1)};
+    for (size_t i = 0; i < count; i++) {
+        double dark = background[i % CHANNELS];
+        double exposed = pow(light[i] / (1.0 + light[i]), 0.8);
+        image.pixels[i] = (uint8_t)lround(UINT8_MAX * (dark + (1 - dark) * exposed));
+    }
+    kr_status status = kr_image_write_png(path, &image, error);
+    free(image.pixels);
+    free(light);
+    return status;
+}
