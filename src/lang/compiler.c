@@ -1,0 +1,137 @@
+#include "lang/compiler.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+    MAX_NOTES = 32,
+    FIRST_MAP_CAPACITY = 16
+};
+
+static _Noreturn void fail(kr_compiler *compiler, kr_status status, kr_place place,
+                           const char *cause)
+{
+    kr_text printable = {0};
+    kr_text_append_printable(&printable, cause);
+    kr_error_set(compiler->error, "%s:%u:%u: %s", place.path, place.line, place.column,
+                 kr_text_string(&printable));
+    kr_text_free(&printable);
+    compiler->status = status;
+    longjmp(compiler->failed, 1);
+}
+
+void kr_reject(kr_compiler *compiler, kr_place place, const char *format, ...)
+{
+    char cause[KR_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    fail(compiler, KR_BAD_INPUT, place, cause);
+}
+
+void kr_refuse(kr_compiler *compiler, kr_place place, const char *format, ...)
+{
+    char construct[KR_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(construct, sizeof construct, format, arguments);
+    va_end(arguments);
+    fail(compiler, KR_UNSUPPORTED, place,
+         kr_arena_format(&compiler->arena, "cannot translate %s to %s", construct,
+                         kr_language_title(compiler->target->language)));
+}
+
+void kr_note(kr_compiler *compiler, const char *format, ...)
+{
+    char note[KR_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note, sizeof note, format, arguments);
+    va_end(arguments);
+    for (size_t i = 0; i < compiler->note_count; i++) {
+        if (kr_same(compiler->notes[i], note)) {
+            return;
+        }
+    }
+    if (compiler->note_count < MAX_NOTES) {
+        KR_APPEND(compiler, const char *, compiler->notes, compiler->note_count,
+                  kr_arena_copy(&compiler->arena, note, strlen(note)));
+    }
+}
+
+void kr_descend(kr_compiler *compiler, kr_place place)
+{
+    if (++compiler->nesting > KR_MAX_NESTING) {
+        kr_reject(compiler, place, "nested more than %d deep", KR_MAX_NESTING);
+    }
+}
+
+void kr_ascend(kr_compiler *compiler)
+{
+    compiler->nesting--;
+}
+
+const char *kr_language_title(kr_language language)
+{
+    static const char *const titles[] = {
+        [KR_LANGUAGE_OPENCL] = "OpenCL C",
+        [KR_LANGUAGE_CUDA] = "CUDA",
+        [KR_LANGUAGE_GLSL] = "GLSL",
+        [KR_LANGUAGE_VULKAN] = "Vulkan GLSL",
+    };
+    return titles[language];
+}
+
+bool kr_is_among(const char *word, const char *list)
+{
+    size_t length = strlen(word);
+    for (const char *at = list; length > 0 && (at = strstr(at, word)); at++) {
+        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+struct kr_map_slot {
+    const char *key;
+    void *value;
+};
+
+/* The slot that holds `key`, or the empty one where it belongs. The hash is FNV-1a. */
+static struct kr_map_slot *find_slot(const kr_map *map, const char *key)
+{
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+    for (const char *at = key; *at; at++) {
+        hash = (hash ^ (unsigned char)*at) * UINT64_C(0x100000001B3);
+    }
+    for (size_t i = hash ^ hash >> 32;; i++) {
+        struct kr_map_slot *slot = &map->slots[i & (map->capacity - 1)];
+        if (!slot->key || kr_same(slot->key, key)) {
+            return slot;
+        }
+    }
+}
+
+void *kr_map_get(const kr_map *map, const char *key)
+{
+    return map->count > 0 ? find_slot(map, key)->value : NULL;
+}
+
+void kr_map_set(kr_compiler *compiler, kr_map *map, const char *key, void *value)
+{
+    if (2 * map->count >= map->capacity) {
+        kr_map old = *map;
+        map->capacity = kr_max(2 * old.capacity, FIRST_MAP_CAPACITY);
+        map->slots = kr_arena_allocate(&compiler->arena, map->capacity, sizeof *map->slots);
+        for (size_t i = 0; i < old.capacity; i++) {
+            if (old.slots[i].key) {
+                *find_slot(map, old.slots[i].key) = old.slots[i];
+            }
+        }
+    }
+    struct kr_map_slot *slot = find_slot(map, key);
+    map->count += !slot->key;
+    *slot = (struct kr_map_slot){key, value};
+}

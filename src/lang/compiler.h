@@ -1,0 +1,90 @@
+/* What every stage of one translation shares: memory, limits, notes, and the way out on failure.
+ *
+ * A stage that fails does not return: it jumps back to kr_translate. That is safe because stages
+ * own nothing. Their memory is the compiler's arena. */
+#ifndef KR_LANG_COMPILER_H
+#define KR_LANG_COMPILER_H
+
+#include <setjmp.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "lang/lang.h"
+
+/* docs/language.md states these. */
+enum {
+    KR_MAX_SOURCE_BYTES = 8 << 20,  /* one file */
+    KR_MAX_TOKENS = 4000000,        /* read from files and made by macros, in all */
+    KR_MAX_INCLUDE_DEPTH = 64,      /* files open at once */
+    KR_MAX_NESTING = 1000,          /* of brackets, statements, operators, types and calls */
+    KR_MAX_OBJECT_BYTES = 16 << 20, /* one array or struct */
+    KR_MAX_NODES = 2000000,         /* of the tree, with the copies that lowering makes */
+    KR_MAX_OUTPUT_BYTES = 32 << 20,
+};
+
+typedef struct {
+    const char *path;
+    uint32_t line;
+    uint32_t column;
+} kr_place;
+
+typedef struct {
+    kr_arena arena;
+    const kr_target *target;
+    kr_text output;
+    const char **notes;
+    size_t note_count;
+    unsigned nesting;
+    size_t node_count;
+
+    jmp_buf failed;
+    kr_status status;
+    kr_error *error;
+} kr_compiler;
+
+/* The source is at fault. */
+_Noreturn void kr_reject(kr_compiler *compiler, kr_place place, const char *format, ...)
+    KR_PRINTF(3, 4);
+
+/* The source is valid, but the construct that `format` names cannot be translated. */
+_Noreturn void kr_refuse(kr_compiler *compiler, kr_place place, const char *format, ...)
+    KR_PRINTF(3, 4);
+
+/* Adds a note, unless it is there already. */
+void kr_note(kr_compiler *compiler, const char *format, ...) KR_PRINTF(2, 3);
+
+/* These stand around each recursion that the source drives, and so bound the stack. */
+void kr_descend(kr_compiler *compiler, kr_place place);
+void kr_ascend(kr_compiler *compiler);
+
+const char *kr_language_title(kr_language language);
+
+#define KR_NEW(compiler, type) ((type *)kr_arena_allocate(&(compiler)->arena, 1, sizeof(type)))
+
+/* Appends to an array that lives in the compiler's arena. */
+#define KR_APPEND(compiler, type, items, count, item)                                              \
+    do {                                                                                           \
+        type appended = (item);                                                                    \
+        (items) = kr_arena_grow(&(compiler)->arena, items, count, sizeof(type));                   \
+        (items)[(count)++] = appended;                                                             \
+    } while (0)
+
+static inline bool kr_same(const char *a, const char *b)
+{
+    return a[0] == b[0] && strcmp(a, b) == 0;
+}
+
+/* Whether `word` is one of the space-separated words of `list`. */
+bool kr_is_among(const char *word, const char *list);
+
+/* A table from strings to pointers. A zeroed one is empty. Keys are not copied. */
+typedef struct {
+    struct kr_map_slot *slots;
+    size_t capacity;
+    size_t count;
+} kr_map;
+
+void *kr_map_get(const kr_map *map, const char *key);
+void kr_map_set(kr_compiler *compiler, kr_map *map, const char *key, void *value);
+
+#endif

@@ -1,0 +1,305 @@
+/* Writing CUDA C that needs no header. */
+#include "lang/emit/cuda.h"
+
+#include <math.h>
+
+typedef struct {
+    bool has_own_vector[KR_DOUBLE + 1][KR_MAX_WIDTH + 1];
+    bool in_constant; /* where no function may be called */
+} cuda_state;
+
+static const char *scalar_name(kr_type_kind kind)
+{
+    static const char *const names[] = {
+        "void", "bool",     "signed char", "unsigned char",      "short", "unsigned short",
+        "int",  "unsigned", "long long",   "unsigned long long", "float", "double",
+    };
+    return names[kind];
+}
+
+/* CUDA's vectors of three, and of 32 bytes, are not laid out as OpenCL's are. */
+static bool needs_own_vector(const kr_type *type)
+{
+    return type->width == 3 || kr_size_of(type) > 16;
+}
+
+static const char *base_name(kr_writer *writer, const kr_type *type)
+{
+    kr_compiler *compiler = writer->compiler;
+    if (type->kind == KR_RECORD) {
+        return type->record->spelling;
+    }
+    if (!kr_is_vector(type)) {
+        return type->is_address && type->kind == KR_ULONG ? "size_t" : scalar_name(type->kind);
+    }
+    if (needs_own_vector(type)) {
+        ((cuda_state *)writer->target)->has_own_vector[type->kind][type->width] = true;
+        return kr_arena_format(&compiler->arena, "kr_%s", kr_type_name(compiler, type));
+    }
+    return kr_arena_format(&compiler->arena, "%s%s%u", kr_kind_name(type->kind),
+                           kr_is_long(type) ? "long" : "", type->width);
+}
+
+/* `name` may be empty, for a cast. */
+static void write_declared(kr_writer *writer, const kr_type *type, const char *name, kr_place place)
+{
+    kr_arena *arena = &writer->compiler->arena;
+    for (; type->element; type = type->element) {
+        if (type->kind == KR_ARRAY) {
+            name =
+                kr_arena_format(arena, name[0] == '*' ? "(%s)[%u]" : "%s[%u]", name, type->length);
+        } else {
+            name = kr_arena_format(arena, "*%s%s%s", type->qualifiers & KR_CONST ? "const " : "",
+                                   type->qualifiers & KR_RESTRICT ? "__restrict__ " : "", name);
+        }
+    }
+    if ((type->qualifiers & KR_VOLATILE) && kr_is_vector(type)) {
+        kr_refuse(writer->compiler, place, "a volatile vector");
+    }
+    kr_write_format(writer, "%s%s%s%s%s", type->qualifiers & KR_CONST ? "const " : "",
+                    type->qualifiers & KR_VOLATILE ? "volatile " : "", base_name(writer, type),
+                    name[0] ? " " : "", name);
+}
+
+/* With its conversion spelled out, for where C++ would choose an overload or object to it. */
+static const kr_expr *exact(kr_writer *writer, const kr_expr *expr)
+{
+    if (expr->kind != KR_EXPR_CONVERT) {
+        return expr;
+    }
+    kr_expr *spelled = kr_expr_like(writer->compiler, expr, expr->operands);
+    spelled->is_implicit = false;
+    return spelled;
+}
+
+static void write_initialiser(kr_writer *writer, const kr_expr *value, bool is_part)
+{
+    const cuda_state *state = writer->target;
+    if (value->kind != KR_EXPR_LIST || (kr_is_vector(value->type) && !state->in_constant)) {
+        kr_write_expr(writer, is_part ? exact(writer, value) : value, KR_BINDS_AS_ASSIGNMENT);
+        return;
+    }
+    kr_write(writer, "{");
+    for (size_t i = 0; i < value->count; i++) {
+        kr_write_separator(writer, i);
+        write_initialiser(writer, value->operands[i], true);
+    }
+    kr_write(writer, "}");
+}
+
+static void write_list(kr_writer *writer, const kr_expr *list)
+{
+    bool is_call = kr_is_vector(list->type) && !needs_own_vector(list->type);
+    kr_write_format(writer, is_call ? "make_%s(" : "%s{", base_name(writer, list->type));
+    for (size_t i = 0; i < list->count; i++) {
+        kr_write_separator(writer, i);
+        write_initialiser(writer, list->operands[i], !is_call);
+    }
+    kr_write(writer, is_call ? ")" : "}");
+}
+
+static int write_real(kr_writer *writer, const kr_expr *literal)
+{
+    bool is_float = literal->type->kind == KR_FLOAT;
+    if (isfinite(literal->real)) {
+        return kr_write_real(writer, literal, is_float ? "f" : "");
+    }
+    bool is_nan = isnan(literal->real);
+    kr_write_format(writer, "%s%s", literal->real < 0 ? "-" : "", is_float ? "" : "(double)");
+    if (((const cuda_state *)writer->target)->in_constant) {
+        kr_write_format(writer, "(%d.0f / 0.0f)", !is_nan);
+    } else {
+        kr_write_format(writer, "__int_as_float(%s)", is_nan ? "0x7FC00000" : "0x7F800000");
+    }
+    return KR_BINDS_AS_PREFIX;
+}
+
+static int write_integer(kr_writer *writer, const kr_expr *literal)
+{
+    static const char *const suffixes[] = {"", "u", "ll", "ull"};
+    kr_type_kind kind = literal->type->kind;
+    if (kind == KR_POINTER) {
+        kr_write(writer, "(");
+        write_declared(writer, kr_unqualified(writer->compiler, literal->type), "", literal->place);
+        kr_write(writer, ")0");
+        return KR_BINDS_AS_PREFIX;
+    }
+    return kr_write_integer(writer, literal, kind < KR_INT ? "" : suffixes[kind - KR_INT]);
+}
+
+static int write_expression(kr_writer *writer, const kr_expr *expr)
+{
+    if (expr->kind == KR_EXPR_CALL && expr->function->op) {
+        const kr_expr *first = exact(writer, expr->operands[0]);
+        return expr->count == 1 ? kr_write_prefix(writer, expr->function->op, first)
+                                : kr_write_infix(writer, expr->function->op, first,
+                                                 exact(writer, expr->operands[1]));
+    }
+    switch (expr->kind) {
+    case KR_EXPR_INTEGER:
+        return write_integer(writer, expr);
+    case KR_EXPR_REAL:
+        return write_real(writer, expr);
+    case KR_EXPR_LIST:
+        write_list(writer, expr);
+        return KR_BINDS_AS_POSTFIX;
+    case KR_EXPR_CONVERT:
+        if (expr->is_implicit) {
+            return write_expression(writer, expr->operands[0]);
+        }
+        kr_write(writer, "(");
+        write_declared(writer, expr->type, "", expr->place);
+        return kr_write_prefix(writer, ")", expr->operands[0]);
+    case KR_EXPR_NATIVE:
+        for (size_t i = 0; i < expr->count; i++) {
+            expr->operands[i]->is_implicit = false;
+        }
+        return kr_write_common(writer, expr);
+    default:
+        return kr_write_common(writer, expr);
+    }
+}
+
+static void write_variable(kr_writer *writer, const kr_symbol *symbol, const kr_expr *value)
+{
+    const kr_type *type = symbol->type;
+    kr_write(writer, type->qualifiers & KR_LOCAL ? "__shared__ " : "");
+    if (symbol->alignment_bytes > kr_alignment_of(type)) {
+        kr_write_format(writer, "__align__(%u) ", symbol->alignment_bytes);
+    }
+    write_declared(writer, type, symbol->spelling, symbol->place);
+    if (value) {
+        kr_write(writer, " = ");
+        write_initialiser(writer, value, false);
+    }
+}
+
+static void before_statement(kr_writer *writer, const kr_stmt *stmt)
+{
+    if (stmt->unroll == KR_UNROLL_FULLY) {
+        kr_write(writer, "#pragma unroll\n");
+    } else if (stmt->unroll > 0) {
+        kr_write_format(writer, "#pragma unroll %d\n", stmt->unroll);
+    }
+}
+
+static void write_records(kr_writer *writer, const kr_program *program)
+{
+    for (size_t i = 0; i < program->record_count; i++) {
+        const kr_record *record = program->records[i];
+        if (!record->is_complete || record->holds_address) {
+            kr_write_format(writer, "\n%s %s;\n", record->is_union ? "union" : "struct",
+                            record->spelling);
+        }
+    }
+    for (size_t i = 0; i < program->record_count; i++) {
+        const kr_record *record = program->records[i];
+        if (!record->is_complete) {
+            continue;
+        }
+        kr_write(writer, record->is_union ? "\nunion " : "\nstruct ");
+        if (record->is_realigned) {
+            kr_write_format(writer, "__align__(%u) ", record->alignment_bytes);
+        }
+        kr_write_format(writer, "%s {\n", record->spelling);
+        for (size_t k = 0; k < record->member_count; k++) {
+            const kr_member *member = &record->members[k];
+            kr_write(writer, "    ");
+            if (member->alignment_bytes > kr_alignment_of(member->type)) {
+                kr_write_format(writer, "__align__(%u) ", member->alignment_bytes);
+            }
+            write_declared(writer, kr_unqualified(writer->compiler, member->type), member->spelling,
+                           record->place);
+            kr_write(writer, ";\n");
+        }
+        kr_write(writer, "};\n");
+    }
+}
+
+static void write_constants(kr_writer *writer, const kr_program *program)
+{
+    cuda_state *state = writer->target;
+    state->in_constant = true;
+    kr_write(writer, program->static_count > 0 ? "\n" : "");
+    for (size_t i = 0; i < program->static_count; i++) {
+        const kr_symbol *symbol = program->statics[i];
+        bool is_number = kr_is_number(symbol->type) && !kr_is_vector(symbol->type);
+        if (symbol->kind == KR_SYMBOL_ENUMERATOR) {
+            kr_write(writer, "const ");
+        } else {
+            kr_write(writer, is_number ? "__device__ " : "__constant__ ");
+        }
+        write_variable(writer, symbol, symbol->value);
+        kr_write(writer, ";\n");
+    }
+    state->in_constant = false;
+}
+
+static void write_function(kr_writer *writer, const kr_function *function)
+{
+    kr_arena *arena = &writer->compiler->arena;
+    if (function->result->element && function->result->element->kind == KR_ARRAY) {
+        kr_refuse(writer->compiler, function->place,
+                  "a function that returns a pointer to an array");
+    }
+    write_declared(writer, function->result,
+                   function->op ? kr_arena_format(arena, "operator%s", function->op)
+                                : function->spelling,
+                   function->place);
+    kr_write(writer, "(");
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        kr_write_separator(writer, i);
+        write_variable(writer, function->parameters[i], NULL);
+    }
+    kr_write(writer, ")");
+    kr_write_body(writer, function);
+}
+
+static void write_own_vectors(kr_writer *writer, const cuda_state *state)
+{
+    for (kr_type_kind kind = KR_CHAR; kind <= KR_DOUBLE; kind++) {
+        for (unsigned width = 3; width <= KR_MAX_WIDTH; width++) {
+            const kr_type *type = kr_vector_type(kind, width);
+            if (state->has_own_vector[kind][width]) {
+                kr_write_format(writer, "\nstruct __align__(%u) %s {\n    %s x, y, z%s;\n};\n",
+                                kr_size_of(type), base_name(writer, type), scalar_name(kind),
+                                width == 4 ? ", w" : "");
+            }
+        }
+    }
+}
+
+static const char *write_program(kr_compiler *compiler, const kr_program *program,
+                                 const kr_entry *entry, const kr_translation *interface)
+{
+    (void)interface;
+    static const kr_syntax syntax = {write_expression, write_variable, before_statement};
+    cuda_state state = {0};
+    kr_writer writer = {.compiler = compiler, .syntax = &syntax, .target = &state};
+    const uint32_t *size = entry->local_size;
+    write_records(&writer, program);
+    write_constants(&writer, program);
+    for (size_t i = 0; i + 1 < program->function_count; i++) {
+        kr_write(&writer, "\nstatic __device__ inline ");
+        write_function(&writer, program->functions[i]);
+    }
+    kr_write(&writer, "\nextern \"C\" __global__ ");
+    if (size[0] > 0) {
+        kr_write_format(&writer, "__launch_bounds__(%u)\n", size[0] * size[1] * size[2]);
+    }
+    write_function(&writer, program->kernel);
+
+    const char *code = kr_take_output(&writer);
+    kr_write_title(&writer, program->kernel, entry);
+    kr_write_format(&writer, "// It needs no header. Launch %s with a block for each work-group",
+                    program->kernel->spelling);
+    if (size[0] > 0) {
+        kr_write_format(&writer, ", of %u x %u x %u threads", size[0], size[1], size[2]);
+    }
+    kr_write(&writer, ".\n");
+    write_own_vectors(&writer, &state);
+    kr_write(&writer, code);
+    return program->kernel->spelling;
+}
+
+const kr_emitter kr_cuda_emitter = {&kr_cuda_dialect, write_program};

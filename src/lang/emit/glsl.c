@@ -1,0 +1,263 @@
+/* Writing a compute shader, for OpenGL or for Vulkan. */
+#include "lang/emit/glsl.h"
+
+#include <math.h>
+
+extern const char kr_embedded_prelude_glsl[];
+
+static bool is_vulkan(const kr_writer *writer)
+{
+    return writer->compiler->target->language == KR_LANGUAGE_VULKAN;
+}
+
+static void write_variable(kr_writer *writer, const kr_symbol *symbol, const kr_expr *value)
+{
+    bool is_constant = value && !symbol->is_static && (symbol->type->qualifiers & KR_CONST);
+    kr_write(writer, is_constant ? "const " : "");
+    kr_glsl_declare(writer, symbol->type, symbol->spelling, symbol->place);
+    if (value) {
+        kr_write(writer, " = ");
+        kr_write_expr(writer, value, KR_BINDS_AS_ASSIGNMENT);
+    }
+}
+
+static void refuse_inner_labels(kr_writer *writer, const kr_stmt *list)
+{
+    for (const kr_stmt *stmt = list; stmt; stmt = stmt->next) {
+        if (stmt->kind == KR_STMT_CASE) {
+            kr_refuse(writer->compiler, stmt->place, "a case label inside another statement");
+        }
+    }
+}
+
+static void write_unroll_hint(kr_writer *writer, const kr_stmt *loop)
+{
+    kr_compiler *compiler = writer->compiler;
+    if (!compiler->target->has_unroll_attribute) {
+        kr_note(compiler, "unroll hints are dropped: this driver's GLSL cannot say them");
+    } else if (loop->unroll > 1) {
+        kr_note(compiler, "the hint 'unroll %d' is dropped: GLSL can only unroll a whole loop",
+                loop->unroll);
+    } else {
+        ((kr_glsl_state *)writer->target)->needs_unroll = true;
+        kr_write_line(writer, loop->unroll == 1 ? "[[dont_unroll]]" : "[[unroll]]");
+    }
+}
+
+static void before_statement(kr_writer *writer, const kr_stmt *stmt)
+{
+    kr_compiler *compiler = writer->compiler;
+    if (stmt->kind == KR_STMT_GOTO || stmt->kind == KR_STMT_LABEL) {
+        kr_refuse(compiler, stmt->place, "goto");
+    }
+    if (stmt->kind != KR_STMT_SWITCH) {
+        refuse_inner_labels(writer, stmt->body);
+        refuse_inner_labels(writer, stmt->otherwise);
+    } else if (kr_is_long(stmt->value->type)) {
+        kr_refuse(compiler, stmt->place, "a switch on 64 bits");
+    } else if (stmt->body && stmt->body->kind != KR_STMT_CASE) {
+        kr_refuse(compiler, stmt->body->place, "a statement before a switch's first case");
+    }
+    if (stmt->unroll != 0) {
+        write_unroll_hint(writer, stmt);
+    }
+}
+
+static void write_records(kr_writer *writer, const kr_program *program)
+{
+    for (size_t i = 0; i < program->record_count; i++) {
+        const kr_record *record = program->records[i];
+        if (record->holds_union) {
+            continue;
+        }
+        kr_write_format(writer, "\nstruct %s {\n", record->spelling);
+        for (size_t k = 0; k < record->member_count; k++) {
+            kr_write(writer, "    ");
+            kr_glsl_declare(writer, record->members[k].type, record->members[k].spelling,
+                            record->place);
+            kr_write(writer, ";\n");
+        }
+        kr_write(writer, "};\n");
+    }
+}
+
+static void mark_store(void *context, kr_expr *expr)
+{
+    (void)context;
+    if (expr->kind == KR_EXPR_ASSIGN || expr->kind == KR_EXPR_STEP || expr->stores_operand) {
+        kr_symbol *root = kr_root_of(expr->operands[0]);
+        if (root) {
+            root->is_written = true;
+        }
+    }
+}
+
+static void write_buffer(kr_writer *writer, const kr_program *program, const kr_symbol *buffer,
+                         unsigned binding)
+{
+    unsigned qualifiers = buffer->type->qualifiers;
+    bool is_coherent = buffer->is_written && program->orders_global_memory;
+    kr_write_format(writer, "layout(std430, binding = %u) %s%s%s%sbuffer kr_buffer_%u { ", binding,
+                    buffer->is_written ? "" : "readonly ",
+                    qualifiers & KR_RESTRICT ? "restrict " : "",
+                    is_coherent || (qualifiers & KR_VOLATILE) ? "coherent " : "",
+                    qualifiers & KR_VOLATILE ? "volatile " : "", binding);
+    kr_glsl_declare(writer, buffer->type, buffer->spelling, buffer->place);
+    kr_write(writer, "; };\n");
+}
+
+static void write_buffers(kr_writer *writer, const kr_program *program, const kr_entry *entry)
+{
+    for (size_t i = 0; i < program->function_count; i++) {
+        kr_visit(&(kr_visitor){.expression = mark_store}, program->functions[i]->body);
+    }
+    kr_write(writer, "\n");
+    unsigned binding = 0;
+    for (size_t i = 0; i < program->kernel->parameter_count; i++) {
+        if (program->kernel->parameters[i]->type->kind == KR_ARRAY) {
+            write_buffer(writer, program, program->kernel->parameters[i], binding++);
+        }
+    }
+    if (entry->watch_loops) {
+        kr_write_format(writer,
+                        "layout(std430, binding = %u) buffer kr_buffer_%u { uint kr_watch[]; };\n",
+                        binding, binding);
+    }
+}
+
+static void write_scalars(kr_writer *writer, const kr_function *kernel,
+                          const kr_translation *interface)
+{
+    kr_write(writer,
+             is_vulkan(writer) ? "\nlayout(push_constant)" : "\nlayout(std140, binding = 0)");
+    kr_write(writer, " uniform kr_scalars {\n");
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        const kr_symbol *scalar = kernel->parameters[i];
+        if (interface->parameters[i].is_buffer) {
+            continue;
+        }
+        kr_write(writer, "    ");
+        kr_glsl_declare(writer, scalar->type, scalar->spelling, scalar->place);
+        kr_write_format(writer, "; // at byte %u\n", interface->parameters[i].offset_bytes);
+        if (scalar->type->width == 3) {
+            kr_write_format(writer, "    %s kr_padding_%zu;\n",
+                            kr_glsl_type(writer, kr_scalar_type(scalar->type->kind), scalar->place),
+                            i);
+        }
+    }
+    kr_write(writer, "};\n");
+}
+
+static void find_non_finite(void *context, kr_expr *expr)
+{
+    *(bool *)context |= expr->kind == KR_EXPR_REAL && !isfinite(expr->real);
+}
+
+static void write_statics(kr_writer *writer, const kr_program *program)
+{
+    kr_write(writer, program->static_count > 0 ? "\n" : "");
+    for (size_t i = 0; i < program->static_count; i++) {
+        const kr_symbol *symbol = program->statics[i];
+        bool needs_call = false; /* which a const may not make */
+        kr_visit_expr(&(kr_visitor){.expression = find_non_finite, .context = &needs_call},
+                      symbol->value);
+        kr_write(writer, symbol->value && !needs_call ? "const " : "");
+        kr_write(writer, symbol->type->qualifiers & KR_LOCAL ? "shared " : "");
+        write_variable(writer, symbol, symbol->value);
+        kr_write(writer, ";\n");
+    }
+}
+
+static void write_function(kr_writer *writer, const kr_function *function)
+{
+    kr_write_format(writer, "\n%s %s(", kr_glsl_type(writer, function->result, function->place),
+                    function->spelling);
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        kr_write_separator(writer, i);
+        kr_write(writer, function->parameters[i]->is_reference ? "inout " : "");
+        write_variable(writer, function->parameters[i], NULL);
+    }
+    kr_write(writer, ")");
+    kr_write_body(writer, function);
+}
+
+static void write_functions(kr_writer *writer, const kr_program *program, const kr_entry *entry)
+{
+    const kr_function *kernel = program->kernel;
+    for (size_t i = 0; i + 1 < program->function_count; i++) {
+        write_function(writer, program->functions[i]);
+    }
+    kr_write_format(writer, "\nvoid %s()", entry->watch_loops ? kernel->spelling : "main");
+    kr_write_body(writer, kernel);
+    if (entry->watch_loops) {
+        kr_write_format(writer, "\nvoid main()\n{\n    %s();\n    kr_probe_loops();\n}\n",
+                        kernel->spelling);
+    }
+}
+
+static void write_prelude(kr_writer *writer, const char *code)
+{
+    for (const char *gap = strstr(kr_embedded_prelude_glsl, "\n\n"); gap;) {
+        const char *start = gap + 1;
+        gap = strstr(start, "\n\n");
+        const char *name = strstr(start, "kr_");
+        if (strstr(code, kr_arena_copy(&writer->compiler->arena, name, strcspn(name, "(") + 1))) {
+            kr_write_format(writer, "%.*s", (int)(gap ? (size_t)(gap - start) + 1 : strlen(start)),
+                            start);
+        }
+    }
+}
+
+static void write_opening(kr_writer *writer, const kr_function *kernel, const kr_entry *entry)
+{
+    const kr_glsl_state *state = writer->target;
+    const uint32_t *size = entry->local_size;
+    kr_write_format(writer, "#version %d\n", is_vulkan(writer) ? 450 : 430);
+    kr_write_title(writer, kernel, entry);
+    kr_write_format(writer,
+                    "// Dispatch a work group for each of OpenCL's. Bind the buffers %s.\n"
+                    "// The scalars are %s.\n",
+                    is_vulkan(writer) ? "as storage buffers of set 0" : "as shader storage buffers",
+                    is_vulkan(writer) ? "push constants" : "a uniform buffer at binding 0");
+    if (entry->watch_loops) {
+        kr_write_format(
+            writer, "// Set kr_watch to {0, %d}. The first becomes 1 if the driver cut a loop.\n",
+            KR_LOOP_PROBE_TURNS);
+    }
+    kr_write(writer, state->needs_int64 ? "#extension GL_ARB_gpu_shader_int64 : require\n" : "");
+    kr_write(writer,
+             state->needs_unroll ? "#extension GL_EXT_control_flow_attributes : require\n" : "");
+    if (size[0] > 0) {
+        kr_write_format(writer,
+                        "\nlayout(local_size_x = %u, local_size_y = %u, local_size_z = %u) in;\n",
+                        size[0], size[1], size[2]);
+    } else {
+        kr_write(writer, "\n// The source does not fix a group's size. Set it here.\n"
+                         "layout(local_size_x = 64, local_size_y = 1, local_size_z = 1) in;\n");
+    }
+}
+
+static const char *write_program(kr_compiler *compiler, const kr_program *program,
+                                 const kr_entry *entry, const kr_translation *interface)
+{
+    static const kr_syntax syntax = {kr_glsl_expression, write_variable, before_statement};
+    kr_glsl_state state = {0};
+    kr_writer writer = {.compiler = compiler, .syntax = &syntax, .target = &state};
+    write_records(&writer, program);
+    write_buffers(&writer, program, entry);
+    if (interface->scalar_bytes > 0) {
+        write_scalars(&writer, program->kernel, interface);
+    }
+    write_statics(&writer, program);
+    const char *declarations = kr_take_output(&writer);
+    write_functions(&writer, program, entry);
+    const char *functions = kr_take_output(&writer);
+
+    write_opening(&writer, program->kernel, entry);
+    kr_write(&writer, declarations);
+    write_prelude(&writer, functions);
+    kr_write(&writer, functions);
+    return "main";
+}
+
+const kr_emitter kr_glsl_emitter = {&kr_glsl_dialect, write_program};

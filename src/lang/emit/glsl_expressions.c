@@ -1,0 +1,182 @@
+/* GLSL's types and expressions. A narrow integer lives in an int or a uint, always within its own
+ * range: each conversion to it wraps. */
+#include <math.h>
+
+#include "lang/emit/glsl.h"
+
+static kr_type_kind held_as(const kr_type *type)
+{
+    if (!kr_is_narrow(type)) {
+        return type->kind;
+    }
+    return kr_is_signed(type) ? KR_INT : KR_UINT;
+}
+
+static const char *base_name(kr_writer *writer, const kr_type *type, kr_place place)
+{
+    static const char *const names[][2] = {
+        [KR_VOID] = {"void"},
+        [KR_BOOL] = {"bool"},
+        [KR_INT] = {"int", "ivec"},
+        [KR_UINT] = {"uint", "uvec"},
+        [KR_LONG] = {"int64_t", "i64vec"},
+        [KR_ULONG] = {"uint64_t", "u64vec"},
+        [KR_FLOAT] = {"float", "vec"},
+        [KR_DOUBLE] = {"double", "dvec"},
+    };
+    kr_compiler *compiler = writer->compiler;
+    if (type->kind == KR_POINTER) {
+        kr_refuse(compiler, place, "a pointer that is kept in an array or struct");
+    }
+    if (kr_holds_union(type)) {
+        kr_refuse(compiler, place, "copying a whole union");
+    }
+    if (type->kind == KR_RECORD) {
+        return type->record->spelling;
+    }
+    ((kr_glsl_state *)writer->target)->needs_int64 |= kr_is_long(type);
+    return kr_is_vector(type)
+               ? kr_arena_format(&compiler->arena, "%s%u", names[held_as(type)][1], type->width)
+               : names[held_as(type)][0];
+}
+
+static const char *with_dimensions(kr_writer *writer, const char *name, const kr_type *type)
+{
+    for (; type->kind == KR_ARRAY; type = type->element) {
+        name = kr_arena_format(&writer->compiler->arena, "%s[%.0u]", name, type->length);
+    }
+    return name;
+}
+
+const char *kr_glsl_type(kr_writer *writer, const kr_type *type, kr_place place)
+{
+    return with_dimensions(writer, base_name(writer, kr_innermost(type), place), type);
+}
+
+void kr_glsl_declare(kr_writer *writer, const kr_type *type, const char *name, kr_place place)
+{
+    kr_write_format(writer, "%s %s", base_name(writer, kr_innermost(type), place),
+                    with_dimensions(writer, name, type));
+}
+
+static int write_constructor(kr_writer *writer, const kr_type *type, const kr_expr *operand)
+{
+    kr_write_format(writer, "%s(", kr_glsl_type(writer, type, operand->place));
+    kr_write_expr(writer, operand, KR_BINDS_AS_ASSIGNMENT);
+    kr_write(writer, ")");
+    return KR_BINDS_AS_POSTFIX;
+}
+
+static int write_literal(kr_writer *writer, const kr_expr *literal)
+{
+    static const char *const suffixes[] = {
+        [KR_BOOL] = "",    [KR_INT] = "",   [KR_UINT] = "u",    [KR_LONG] = "L",
+        [KR_ULONG] = "UL", [KR_FLOAT] = "", [KR_DOUBLE] = "LF",
+    };
+    const char *suffix = suffixes[held_as(literal->type)];
+    ((kr_glsl_state *)writer->target)->needs_int64 |= kr_is_long(literal->type);
+    if (literal->kind == KR_EXPR_INTEGER) {
+        return kr_write_integer(writer, literal, suffix);
+    }
+    if (isfinite(literal->real)) {
+        return kr_write_real(writer, literal, suffix);
+    }
+    const char *infinity = literal->real < 0 ? "0xFF800000u" : "0x7F800000u";
+    kr_write_format(writer,
+                    literal->type->kind == KR_FLOAT ? "uintBitsToFloat(%s)"
+                                                    : "double(uintBitsToFloat(%s))",
+                    isnan(literal->real) ? "0x7FC00000u" : infinity);
+    return KR_BINDS_AS_POSTFIX;
+}
+
+static int write_conversion(kr_writer *writer, const kr_expr *expr)
+{
+    const kr_expr *operand = expr->operands[0];
+    const kr_type *from = operand->type;
+    const kr_type *to = expr->type;
+    if (to->kind == KR_VOID) {
+        return kr_glsl_expression(writer, operand);
+    }
+    if (to->kind == KR_BOOL) {
+        return kr_write_infix(writer, "!=", operand,
+                              kr_expr_zero(writer->compiler, from, expr->place));
+    }
+    bool wraps = kr_is_narrow(to) && kr_is_integer(from) &&
+                 (kr_lowest(from) < kr_lowest(to) || kr_highest(from) > kr_highest(to));
+    if (!wraps) {
+        return held_as(from) == held_as(to) ? kr_glsl_expression(writer, operand)
+                                            : write_constructor(writer, to, operand);
+    }
+    kr_write(writer, kr_is_signed(to) ? "bitfieldExtract(" : "(");
+    if (held_as(from) == held_as(to)) {
+        kr_write_expr(writer, operand,
+                      kr_is_signed(to) ? KR_BINDS_AS_ASSIGNMENT : KR_BINDS_AS_PREFIX);
+    } else {
+        write_constructor(writer, to, operand);
+    }
+    if (kr_is_signed(to)) {
+        kr_write_format(writer, ", 0, %u)", kr_bits_of(to));
+    } else {
+        kr_write_format(writer, " & 0x%Xu)", (unsigned)kr_highest(to));
+    }
+    return KR_BINDS_AS_POSTFIX;
+}
+
+static int write_list(kr_writer *writer, const kr_expr *list)
+{
+    kr_write_format(writer, "%s(", kr_glsl_type(writer, list->type, list->place));
+    size_t count = kr_is_vector(list->type) ? list->count : kr_part_count(list->type);
+    const kr_expr *zero = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (i >= list->count && (!zero || list->type->kind == KR_RECORD)) {
+            zero = kr_expr_zero(writer->compiler, kr_part_type(list->type, i), list->place);
+        }
+        kr_write_separator(writer, i);
+        kr_write_expr(writer, i < list->count ? list->operands[i] : zero, KR_BINDS_AS_ASSIGNMENT);
+    }
+    kr_write(writer, ")");
+    return KR_BINDS_AS_POSTFIX;
+}
+
+/* An operator spreads a scalar over a vector by itself. Counts and subscripts are of 32 bits. */
+static int write_operation(kr_writer *writer, const kr_expr *expr)
+{
+    kr_expr *operands[2] = {expr->operands[0], expr->operands[1]};
+    bool is_shift = expr->op && kr_is_among(expr->op, "<< >>");
+    if (expr->op && expr->op[0] != ',') {
+        if (operands[1]->kind == KR_EXPR_SPLAT) {
+            operands[1] = operands[1]->operands[0];
+        } else if (operands[0]->kind == KR_EXPR_SPLAT && !is_shift) {
+            operands[0] = operands[0]->operands[0];
+        }
+    }
+    if ((is_shift || expr->kind == KR_EXPR_INDEX) && kr_is_long(operands[1]->type)) {
+        operands[1] = kr_expr_wrap(writer->compiler, KR_EXPR_CONVERT,
+                                   kr_vector_type(KR_INT, operands[1]->type->width), operands[1]);
+    }
+    kr_expr written = *expr;
+    written.operands = operands;
+    return kr_write_common(writer, &written);
+}
+
+int kr_glsl_expression(kr_writer *writer, const kr_expr *expr)
+{
+    switch (expr->kind) {
+    case KR_EXPR_INTEGER:
+    case KR_EXPR_REAL:
+        return write_literal(writer, expr);
+    case KR_EXPR_CONVERT:
+        return write_conversion(writer, expr);
+    case KR_EXPR_SPLAT:
+        return write_constructor(writer, expr->type, expr->operands[0]);
+    case KR_EXPR_LIST:
+        return write_list(writer, expr);
+    case KR_EXPR_BINARY:
+    case KR_EXPR_ASSIGN:
+    case KR_EXPR_INDEX:
+        return write_operation(writer, expr);
+    default:
+        ((kr_glsl_state *)writer->target)->needs_int64 |= kr_is_long(expr->type);
+        return kr_write_common(writer, expr);
+    }
+}

@@ -1,0 +1,34 @@
+// What ports to GLSL may call. A port gets each function that it names. A blank line ends one.
+
+int kr_signed_high_product(int a, int b)
+{
+    int high, low;
+    imulExtended(a, b, high, low);
+    return high;
+}
+
+uint kr_unsigned_high_product(uint a, uint b)
+{
+    uint high, low;
+    umulExtended(a, b, high, low);
+    return high;
+}
+
+void kr_global_barrier()
+{
+    groupMemoryBarrier();
+    barrier();
+}
+
+// A driver that has cut a loop short cuts this one too. No compiler knows its bound.
+void kr_probe_loops()
+{
+    uint turns = kr_watch[1];
+    uint marks = 0u;
+    for (uint turn = 0u; turn < turns; turn++) {
+        marks = marks * 2u + 1u;
+    }
+    if (marks != (1u << turns) - 1u) {
+        kr_watch[0] = 1u;
+    }
+}

@@ -1,0 +1,51 @@
+/* The order of the passes. */
+#include "lang/lower/passes.h"
+
+kr_expr *kr_after(kr_compiler *compiler, kr_expr *steps, kr_expr *expr)
+{
+    return steps ? kr_expr_pair(compiler, KR_EXPR_BINARY, expr->type, ",", steps, expr) : expr;
+}
+
+kr_expr *kr_keep(kr_lowering *lowering, kr_expr *value, kr_expr **steps)
+{
+    kr_compiler *compiler = lowering->compiler;
+    kr_place place = value->place;
+    kr_symbol *kept = kr_symbol_new(compiler, "kept", kr_unqualified(compiler, value->type), place);
+    kept->is_temporary = true;
+    kr_add_variable(compiler, lowering->function, kept);
+    *steps = kr_after(compiler, *steps,
+                      kr_assign(compiler, NULL, kr_expr_symbol(compiler, kept, place), value));
+    return kr_expr_symbol(compiler, kept, place);
+}
+
+void kr_lower_function(kr_lowering *lowering, kr_function *function)
+{
+    if (function->is_lowered) {
+        return;
+    }
+    function->is_lowered = true;
+    kr_function *outer = lowering->function;
+    lowering->function = function;
+    kr_rewrite(function->body, kr_lower_update, lowering);
+    kr_rewrite(function->body, kr_lower_operation, lowering);
+    if (!lowering->dialect->has_vector_operators) {
+        kr_rewrite(function->body, kr_lower_vector_shape, lowering);
+    }
+    lowering->function = outer;
+}
+
+void kr_lower(kr_compiler *compiler, const kr_dialect *dialect, const kr_entry *entry,
+              kr_program *program)
+{
+    kr_lowering lowering = {
+        .compiler = compiler, .dialect = dialect, .entry = entry, .program = program};
+    for (size_t i = 0; i < program->function_count; i++) {
+        kr_lower_work_items(&lowering, program->functions[i]);
+        kr_lower_function(&lowering, program->functions[i]);
+    }
+    if (!dialect->has_pointers) {
+        kr_lower_pointers(&lowering);
+    }
+    kr_gather(compiler, program);
+    kr_choose_names(&lowering);
+}

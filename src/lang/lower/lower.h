@@ -1,0 +1,44 @@
+/* Lowering: the passes that rewrite a program until a target can say every node of it. */
+#ifndef KR_LANG_LOWER_LOWER_H
+#define KR_LANG_LOWER_LOWER_H
+
+#include "lang/tree/builtins.h"
+
+/* Built-in functions that a target has. In `form`, @ is the built-in's name and $0 its first
+ * argument; a form with no bracket is a function that takes them all in order.
+ *
+ * A few names are not OpenCL's: TYPE_from_TYPE reinterprets bits, and barrier and fence end in
+ * _local or _global. */
+typedef struct {
+    const char *names;
+    unsigned kinds;
+    const char *form;
+} kr_native;
+
+/* All that the passes know about a target's language. */
+typedef struct {
+    const kr_native *natives;
+    size_t native_count;
+    const char *reserved_words; /* see names.c */
+
+    /* Vectors of three uints. The last may be NULL. */
+    const char *local_id;
+    const char *local_size;
+    const char *group_id;
+    const char *group_count;
+    const char *global_id;
+
+    bool has_pointers;
+    bool has_c_arithmetic;     /* narrow integers, mixed compound assignments, % of negatives */
+    bool has_vector_operators; /* and swizzles, and natives that take vectors */
+    bool overloads_operators;
+} kr_dialect;
+
+/* Runs every pass, and leaves the program gathered and named. */
+void kr_lower(kr_compiler *compiler, const kr_dialect *dialect, const kr_entry *entry,
+              kr_program *program);
+
+/* Gives a function the six parameters of a split grid. */
+void kr_add_grid_parameters(kr_compiler *compiler, kr_function *function);
+
+#endif

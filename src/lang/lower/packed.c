@@ -1,0 +1,202 @@
+/* Memory that GLSL cannot declare with its own type (bytes, unions, odd layouts, anything that is
+ * reinterpreted) is an array of 32-bit words. These make the functions that read and write it. */
+#include "lang/lower/passes.h"
+
+enum {
+    WORD_BYTES = 4,
+    MAX_VALUE_BYTES = 4096 /* that are read or written as one value */
+};
+
+kr_expr *kr_packed_at(kr_compiler *compiler, kr_symbol *root, const kr_type *type, kr_expr *offset)
+{
+    kr_expr *packed = kr_expr_wrap(compiler, KR_EXPR_PACKED, type,
+                                   kr_convert(compiler, offset, kr_scalar_type(KR_UINT)));
+    packed->symbol = root;
+    return packed;
+}
+
+static kr_expr *moved(kr_compiler *compiler, const kr_expr *packed, const kr_type *type,
+                      size_t by_bytes)
+{
+    kr_expr *offset = kr_expr_copy(compiler, packed->operands[0]);
+    if (offset->kind == KR_EXPR_INTEGER) {
+        offset->integer += by_bytes;
+        offset->text = NULL;
+    } else if (by_bytes > 0) {
+        offset = kr_binary_with(compiler, "+", offset, by_bytes);
+    }
+    return kr_packed_at(compiler, packed->symbol, type, offset);
+}
+
+kr_expr *kr_packed_part(kr_compiler *compiler, const kr_expr *packed, size_t index)
+{
+    const kr_type *type = kr_part_type(packed->type, index);
+    const kr_record *record = packed->type->record;
+    return moved(compiler, packed, type,
+                 record ? record->members[index].offset_bytes : index * kr_size_of(type));
+}
+
+kr_expr *kr_packed_word(kr_compiler *compiler, const kr_expr *packed)
+{
+    kr_expr *index =
+        kr_binary_with(compiler, "/", kr_expr_copy(compiler, packed->operands[0]), WORD_BYTES);
+    return kr_index(compiler, kr_expr_symbol(compiler, packed->symbol, packed->place), index);
+}
+
+static kr_expr *bit_within_word(kr_compiler *compiler, const kr_expr *packed)
+{
+    kr_expr *byte =
+        kr_binary_with(compiler, "%", kr_expr_copy(compiler, packed->operands[0]), WORD_BYTES);
+    return kr_binary_with(compiler, "*", byte, 8);
+}
+
+static bool has_parts(const kr_type *type)
+{
+    return kr_is_vector(type) || !kr_is_number(type);
+}
+
+static kr_expr *load(kr_compiler *compiler, const kr_expr *packed)
+{
+    const kr_type *type = packed->type;
+    if (has_parts(type)) {
+        kr_expr **parts = kr_expr_array(compiler, kr_part_count(type));
+        for (size_t i = 0; i < kr_part_count(type); i++) {
+            parts[i] = load(compiler, kr_packed_part(compiler, packed, i));
+        }
+        return kr_expr_new(compiler, KR_EXPR_LIST, type, packed->place, parts, kr_part_count(type));
+    }
+    if (kr_size_of(type) > WORD_BYTES) {
+        const kr_type *pair = kr_vector_type(KR_UINT, 2);
+        return kr_bitcast(compiler, load(compiler, moved(compiler, packed, pair, 0)), type);
+    }
+    kr_expr *word = kr_packed_word(compiler, packed);
+    if (kr_size_of(type) == WORD_BYTES) {
+        return kr_bitcast(compiler, word, type);
+    }
+    kr_expr *bits = kr_binary(compiler, ">>", word, bit_within_word(compiler, packed));
+    return kr_convert(compiler,
+                      kr_convert(compiler, bits, kr_integer_like(type, kr_is_signed(type))), type);
+}
+
+static kr_stmt **add_statement(kr_compiler *compiler, kr_stmt **end, kr_expr *value)
+{
+    *end = kr_stmt_new(compiler, KR_STMT_EXPRESSION, value->place, value);
+    return &(*end)->next;
+}
+
+/* Other items may be writing the word's other bytes. */
+static kr_expr *change_word(kr_compiler *compiler, const kr_expr *packed, const char *op,
+                            kr_expr *bits)
+{
+    kr_expr *word = kr_packed_word(compiler, packed);
+    if (!(packed->symbol->type->qualifiers & (KR_GLOBAL | KR_LOCAL))) {
+        return kr_assign(compiler, op, word, bits);
+    }
+    kr_note(compiler, "each store of 8 or 16 bits to '%s' takes two atomic operations",
+            packed->symbol->name);
+    kr_expr *call =
+        kr_expr_native(compiler, op[0] == '&' ? "atomicAnd($0, $1)" : "atomicOr($0, $1)",
+                       bits->type, packed->place, (kr_expr *[]){word, bits}, 2);
+    call->stores_operand = true;
+    return call;
+}
+
+static kr_expr *part_of(kr_compiler *compiler, const kr_expr *value, size_t index)
+{
+    if (kr_is_vector(value->type)) {
+        return kr_component(compiler, value, (unsigned)index);
+    }
+    kr_expr *whole = kr_expr_copy(compiler, value);
+    if (value->type->kind == KR_RECORD) {
+        return kr_select_member(compiler, whole, &value->type->record->members[index]);
+    }
+    return kr_index(compiler, whole,
+                    kr_expr_integer(compiler, kr_scalar_type(KR_INT), index, value->place));
+}
+
+static kr_stmt **store(kr_compiler *compiler, const kr_expr *packed, kr_expr *value, kr_stmt **end)
+{
+    const kr_type *type = packed->type;
+    const kr_type *word = kr_scalar_type(KR_UINT);
+    if (has_parts(type)) {
+        for (size_t i = 0; i < kr_part_count(type); i++) {
+            end = store(compiler, kr_packed_part(compiler, packed, i), part_of(compiler, value, i),
+                        end);
+        }
+        return end;
+    }
+    if (kr_size_of(type) > WORD_BYTES) {
+        const kr_type *pair = kr_vector_type(KR_UINT, 2);
+        return store(compiler, moved(compiler, packed, pair, 0), kr_bitcast(compiler, value, pair),
+                     end);
+    }
+    if (kr_size_of(type) == WORD_BYTES) {
+        return add_statement(compiler, end,
+                             kr_assign(compiler, NULL, kr_packed_word(compiler, packed),
+                                       kr_bitcast(compiler, value, word)));
+    }
+    const kr_type *raw = kr_integer_like(type, false);
+    kr_expr *mask = kr_expr_integer(compiler, word, kr_highest(raw), packed->place);
+    mask =
+        kr_unary(compiler, "~", kr_binary(compiler, "<<", mask, bit_within_word(compiler, packed)));
+    kr_expr *bits = kr_convert(compiler, kr_convert(compiler, value, raw), word);
+    bits = kr_binary(compiler, "<<", bits, bit_within_word(compiler, packed));
+    end = add_statement(compiler, end, change_word(compiler, packed, "&", mask));
+    return add_statement(compiler, end, change_word(compiler, packed, "|", bits));
+}
+
+static kr_function *write_accessor(kr_compiler *compiler, const kr_expr *packed, bool stores)
+{
+    kr_place place = packed->place;
+    const kr_type *type = kr_unqualified(compiler, packed->type);
+    if (kr_size_of(type) > MAX_VALUE_BYTES || kr_holds_address(type)) {
+        kr_refuse(compiler, place, "copying a whole '%s' in reinterpreted memory",
+                  kr_type_name(compiler, type));
+    }
+    const char *name =
+        kr_arena_format(&compiler->arena, "kr_%s_%s_%s", stores ? "store" : "load",
+                        packed->symbol->name, kr_type_name(compiler, kr_innermost(type)));
+    kr_function *function = kr_function_new(compiler, name, type, place);
+    kr_symbol *byte = kr_add_parameter(compiler, function, "byte", kr_scalar_type(KR_UINT));
+    packed = kr_packed_at(compiler, packed->symbol, type, kr_expr_symbol(compiler, byte, place));
+    kr_stmt **end = &function->body;
+    kr_expr *result;
+    if (stores) {
+        result =
+            kr_expr_symbol(compiler, kr_add_parameter(compiler, function, "value", type), place);
+        end = store(compiler, packed, kr_expr_copy(compiler, result), end);
+    } else {
+        result = load(compiler, packed);
+    }
+    *end = kr_stmt_new(compiler, KR_STMT_RETURN, place, result);
+    return function;
+}
+
+/* `value` is NULL for a load. */
+static kr_expr *call_accessor(kr_lowering *lowering, const kr_expr *packed, kr_expr *value)
+{
+    kr_compiler *compiler = lowering->compiler;
+    const char *key = kr_arena_format(&compiler->arena, "%d %p %s %p", value != NULL,
+                                      (void *)packed->symbol, kr_type_name(compiler, packed->type),
+                                      (void *)kr_innermost(packed->type)->record);
+    kr_function *function = kr_map_get(&lowering->generated, key);
+    if (!function) {
+        function = write_accessor(compiler, packed, value != NULL);
+        kr_map_set(compiler, &lowering->generated, key, function);
+        kr_lower_function(lowering, function);
+    }
+    kr_expr *call =
+        kr_expr_call(compiler, function, (kr_expr *[]){packed->operands[0], value}, packed->place);
+    call->has_effects = value || packed->has_effects;
+    return call;
+}
+
+kr_expr *kr_load_packed(kr_lowering *lowering, kr_expr *packed)
+{
+    return call_accessor(lowering, packed, NULL);
+}
+
+kr_expr *kr_store_packed(kr_lowering *lowering, kr_expr *packed, kr_expr *value)
+{
+    return call_accessor(lowering, packed, value);
+}

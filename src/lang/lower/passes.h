@@ -1,0 +1,56 @@
+/* What the lowering passes share. */
+#ifndef KR_LANG_LOWER_PASSES_H
+#define KR_LANG_LOWER_PASSES_H
+
+#include "lang/lower/lower.h"
+#include "lang/parse/parse.h"
+#include "lang/tree/typing.h"
+
+typedef struct {
+    kr_compiler *compiler;
+    const kr_dialect *dialect;
+    const kr_entry *entry;
+    kr_program *program;
+    kr_function *function; /* the one being rewritten */
+    kr_unit *library;      /* opened when first needed */
+    kr_map generated;      /* functions, by what they do */
+} kr_lowering;
+
+/* lower.c. The passes that work on one function at a time. */
+void kr_lower_function(kr_lowering *lowering, kr_function *function);
+
+/* Stores `value` in a new temporary, by adding to the comma expression `*steps`, and gives the
+ * temporary. kr_after puts such steps, which may be NULL, before an expression. */
+kr_expr *kr_keep(kr_lowering *lowering, kr_expr *value, kr_expr **steps);
+kr_expr *kr_after(kr_compiler *compiler, kr_expr *steps, kr_expr *expr);
+
+/* work_items.c. Callees must come first. */
+void kr_lower_work_items(kr_lowering *lowering, kr_function *function);
+
+/* updates.c */
+kr_rewriter kr_lower_update;
+kr_expr *kr_expand_update(kr_lowering *lowering, kr_expr *update, bool is_discarded);
+kr_expr *kr_store_by_components(kr_lowering *lowering, kr_expr *assignment, bool is_discarded);
+
+/* operations.c */
+kr_rewriter kr_lower_operation;
+
+/* vectors.c */
+kr_expr *kr_call_by_components(kr_lowering *lowering, kr_expr *expr);
+kr_expr *kr_regroup_bits(kr_lowering *lowering, kr_expr *bitcast);
+kr_rewriter kr_lower_vector_shape;
+
+/* pointers.c */
+void kr_lower_pointers(kr_lowering *lowering);
+
+/* packed.c. Reading, and writing, what a KR_EXPR_PACKED names, and the word where it starts. */
+kr_expr *kr_load_packed(kr_lowering *lowering, kr_expr *packed);
+kr_expr *kr_store_packed(kr_lowering *lowering, kr_expr *packed, kr_expr *value);
+kr_expr *kr_packed_word(kr_compiler *compiler, const kr_expr *packed);
+kr_expr *kr_packed_at(kr_compiler *compiler, kr_symbol *root, const kr_type *type, kr_expr *offset);
+kr_expr *kr_packed_part(kr_compiler *compiler, const kr_expr *packed, size_t index);
+
+/* names.c */
+void kr_choose_names(kr_lowering *lowering);
+
+#endif

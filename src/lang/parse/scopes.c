@@ -1,0 +1,164 @@
+/* The parser's footing: tokens, scopes, and parsing the file's declarations on demand. */
+#include "lang/parse/parser.h"
+
+kr_place kr_here(const kr_parser *parser)
+{
+    return parser->instance ? parser->instance->place : parser->token->place;
+}
+
+bool kr_peek(const kr_parser *parser, const char *text)
+{
+    return kr_token_is(parser->token, text);
+}
+
+bool kr_accept(kr_parser *parser, const char *text)
+{
+    bool found = kr_peek(parser, text);
+    parser->token += found;
+    return found;
+}
+
+void kr_expected(const kr_parser *parser, const char *what)
+{
+    if (parser->token->kind == KR_TOKEN_END) {
+        kr_reject(parser->compiler, kr_here(parser), "expected %s before the file's end", what);
+    }
+    kr_reject(parser->compiler, kr_here(parser), "expected %s before '%.80s'", what,
+              parser->token->text);
+}
+
+void kr_expect(kr_parser *parser, const char *text)
+{
+    if (!kr_accept(parser, text)) {
+        kr_expected(parser, kr_arena_format(&parser->compiler->arena, "'%s'", text));
+    }
+}
+
+const char *kr_expect_name(kr_parser *parser)
+{
+    if (parser->token->kind != KR_TOKEN_NAME || kr_is_keyword(parser->token->text)) {
+        kr_expected(parser, "a name");
+    }
+    return parser->token++->text;
+}
+
+void kr_enter_scope(kr_parser *parser)
+{
+    parser->scope++;
+}
+
+void kr_leave_scope(kr_parser *parser)
+{
+    for (; parser->latest && parser->latest->scope == parser->scope;
+         parser->latest = parser->latest->previous) {
+        kr_map_set(parser->compiler, &parser->locals, parser->latest->name, parser->latest->hidden);
+    }
+    parser->scope--;
+}
+
+kr_symbol *kr_look_up_here(kr_parser *parser, const char *name)
+{
+    if (parser->scope == 0) {
+        return kr_map_get(&parser->globals, name);
+    }
+    const kr_declared *local = kr_map_get(&parser->locals, name);
+    return local && local->scope == parser->scope ? local->symbol : NULL;
+}
+
+void kr_declare(kr_parser *parser, const char *name, kr_symbol *symbol)
+{
+    const kr_symbol *earlier = kr_look_up_here(parser, name);
+    if (earlier && !(earlier->kind == KR_SYMBOL_TYPEDEF && symbol->kind == KR_SYMBOL_TYPEDEF &&
+                     kr_same_type(earlier->type, symbol->type))) {
+        kr_reject(parser->compiler, symbol->place, "'%s' is declared twice", name);
+    }
+    if (parser->scope == 0) {
+        kr_map_set(parser->compiler, &parser->globals, name, symbol);
+        return;
+    }
+    kr_declared *declared = KR_NEW(parser->compiler, kr_declared);
+    *declared = (kr_declared){kr_map_get(&parser->locals, name), parser->latest, name, symbol,
+                              parser->scope};
+    symbol->shadows = declared->hidden != NULL;
+    parser->latest = declared;
+    kr_map_set(parser->compiler, &parser->locals, name, declared);
+}
+
+/* Parses a declaration of the file, in the middle of whatever named it. */
+static void parse_at_file_scope(kr_parser *parser, size_t declaration)
+{
+    const kr_token *token = parser->token;
+    unsigned scope = parser->scope;
+    kr_descend(parser->compiler, kr_here(parser));
+    parser->is_parsed[declaration] = true;
+    parser->token = &parser->unit->tokens.items[parser->unit->starts[declaration]];
+    parser->scope = 0;
+    kr_parse_declaration(parser);
+    parser->token = token;
+    parser->scope = scope;
+    kr_ascend(parser->compiler);
+}
+
+kr_symbol *kr_look_up(kr_parser *parser, const char *name)
+{
+    const kr_declared *local = parser->scope > 0 ? kr_map_get(&parser->locals, name) : NULL;
+    if (local) {
+        return local->symbol;
+    }
+    if (!kr_map_get(&parser->globals, name)) {
+        for (const kr_mention *mention = kr_map_get(&parser->unit->mentions, name); mention;
+             mention = mention->earlier) {
+            if (!parser->is_parsed[mention->declaration]) {
+                parse_at_file_scope(parser, mention->declaration);
+            }
+        }
+    }
+    return kr_map_get(&parser->globals, name);
+}
+
+static kr_function *parse_function(kr_parser *parser, const char *name)
+{
+    parser->token = parser->unit->tokens.items;
+    parser->is_parsed =
+        kr_arena_allocate(&parser->compiler->arena, parser->unit->declaration_count, sizeof(bool));
+    const kr_symbol *symbol = kr_look_up(parser, name);
+    if (!symbol || !symbol->function || !symbol->function->is_defined) {
+        kr_reject(parser->compiler, symbol ? symbol->place : kr_here(parser),
+                  "'%s' is not a function", name);
+    }
+    /* Each body may add more to the list. */
+    for (size_t i = 0; i < parser->body_count; i++) {
+        parser->token = parser->bodies[i].body;
+        kr_parse_body(parser, parser->bodies[i].function);
+    }
+    return symbol->function;
+}
+
+kr_function *kr_parse_kernel(kr_unit *unit, const char *name)
+{
+    return parse_function(&(kr_parser){.compiler = unit->compiler, .unit = unit}, name);
+}
+
+kr_function *kr_parse_generic(kr_unit *unit, const char *name, const kr_instance *instance)
+{
+    if (!kr_map_get(&unit->mentions, name)) {
+        return NULL;
+    }
+    kr_compiler *compiler = unit->compiler;
+    kr_parser parser = {.compiler = compiler, .unit = unit, .instance = instance};
+    for (size_t i = 0; i < instance->binding_count; i++) {
+        const kr_binding *binding = &instance->bindings[i];
+        kr_symbol *symbol = kr_symbol_new(compiler, binding->name, binding->type, instance->place);
+        symbol->kind = binding->value ? KR_SYMBOL_ENUMERATOR : KR_SYMBOL_TYPEDEF;
+        symbol->value = binding->value;
+        kr_declare(&parser, binding->name, symbol);
+    }
+    kr_function *first = parse_function(&parser, name);
+    for (size_t i = 0; i < parser.body_count; i++) {
+        kr_function *function = parser.bodies[i].function;
+        function->name =
+            kr_arena_format(&compiler->arena, "%s_%s", function->name, instance->suffix);
+        function->is_generated = true;
+    }
+    return first;
+}

@@ -1,0 +1,21 @@
+/* What a kernel asks of its host and of its device. */
+#ifndef KR_LANG_SURVEY_H
+#define KR_LANG_SURVEY_H
+
+#include "lang/tree/tree.h"
+
+typedef struct {
+    unsigned uses;
+    uint64_t local_bytes;
+    kr_place first_double; /* their paths are NULL when there is none */
+    kr_place first_long;
+} kr_survey;
+
+kr_survey kr_survey_program(const kr_program *program);
+
+/* Fills in the parameters and the size of the scalars' block, and checks them against the target.
+ */
+void kr_lay_out_parameters(kr_compiler *compiler, const kr_function *kernel, bool watches_loops,
+                           kr_translation *translation);
+
+#endif

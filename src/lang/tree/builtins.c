@@ -1,0 +1,174 @@
+#include "lang/tree/builtins.h"
+
+#include "lang/tree/typing.h"
+
+/* A row's name is a list here. */
+static const kr_builtin families[] = {
+    {"acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi erf erfc exp "
+     "exp2 exp10 expm1 fabs floor lgamma log log2 log10 log1p logb rint round rsqrt sin sinh sinpi "
+     "sqrt tan tanh tanpi tgamma trunc degrees radians sign native_cos native_exp native_exp2 "
+     "native_exp10 native_log native_log2 native_log10 native_recip native_rsqrt native_sin "
+     "native_sqrt native_tan",
+     "TT", KR_FOR_REALS, KR_BY_COMPONENT},
+    {"atan2 atan2pi copysign fdim fmax fmin fmod hypot maxmag minmag nextafter pow powr remainder "
+     "step native_divide native_powr",
+     "TTT", KR_FOR_REALS, KR_BY_COMPONENT},
+    {"fma mad mix smoothstep", "TTTT", KR_FOR_REALS, KR_BY_COMPONENT},
+    {"ldexp pown rootn", "TTI", KR_FOR_REALS, KR_BY_COMPONENT},
+    {"ilogb", "IT", KR_FOR_REALS, KR_BY_COMPONENT},
+    {"fract modf sincos", "TTP", KR_FOR_REALS, KR_BY_VECTOR},
+    {"frexp", "TTQ", KR_FOR_REALS, KR_BY_VECTOR},
+    {"isfinite isinf isnan isnormal signbit", "RT", KR_FOR_REALS, KR_BY_COMPONENT},
+    {"isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isordered "
+     "isunordered",
+     "RTT", KR_FOR_REALS, KR_BY_COMPONENT},
+    {"min max", "TTT", KR_FOR_NUMBERS, KR_BY_COMPONENT},
+    {"clamp bitselect", "TTTT", KR_FOR_NUMBERS, KR_BY_COMPONENT},
+    {"abs", "UT", KR_FOR_INTEGERS, KR_BY_COMPONENT},
+    {"abs_diff", "UTT", KR_FOR_INTEGERS, KR_BY_COMPONENT},
+    {"clz popcount", "TT", KR_FOR_INTEGERS, KR_BY_COMPONENT},
+    {"add_sat sub_sat hadd rhadd mul_hi rotate mul24", "TTT", KR_FOR_INTEGERS, KR_BY_COMPONENT},
+    {"mad_hi mad_sat mad24", "TTTT", KR_FOR_INTEGERS, KR_BY_COMPONENT},
+    {"upsample", "DTU", KR_FOR_NARROW | KR_FOR_WORDS, KR_BY_COMPONENT},
+    {"select", "TTTb", KR_FOR_NUMBERS, KR_BY_VECTOR},
+    {"any all", "bT", KR_FOR_INTEGERS, KR_BY_VECTOR},
+    {"dot distance fast_distance", "STT", KR_FOR_REALS, KR_BY_VECTOR},
+    {"length fast_length", "ST", KR_FOR_REALS, KR_BY_VECTOR},
+    {"normalize fast_normalize", "TT", KR_FOR_REALS, KR_BY_VECTOR},
+    {"cross", "TTT", KR_FOR_REALS, KR_BY_VECTOR},
+    {"vload2 vload3 vload4", "TzA", KR_FOR_NUMBERS, KR_BY_VECTOR},
+    {"vstore2 vstore3 vstore4", "vTzA", KR_FOR_NUMBERS, KR_BY_VECTOR},
+    {"get_global_id get_local_id get_group_id get_global_size get_local_size get_num_groups "
+     "get_global_offset",
+     "zu", 0, KR_WORK_ITEM},
+    {"barrier mem_fence read_mem_fence write_mem_fence", "vu", 0, KR_FENCE},
+    {"atomic_inc atomic_dec", "TP", KR_FOR_WORDS | KR_FOR_LONGS, KR_ATOMIC},
+    {"atomic_add atomic_sub atomic_min atomic_max atomic_and atomic_or atomic_xor", "TPT",
+     KR_FOR_WORDS | KR_FOR_LONGS, KR_ATOMIC},
+    {"atomic_xchg", "TPT", KR_FOR_WORDS | KR_FOR_LONGS | KR_FOR_FLOAT, KR_ATOMIC},
+    {"atomic_cmpxchg", "TPTT", KR_FOR_WORDS | KR_FOR_LONGS, KR_ATOMIC},
+    /* The front end sets the result's type. */
+    {"convert_saturated", "TT", KR_FOR_REALS, KR_BY_COMPONENT},
+};
+
+const kr_builtin *kr_builtin_find(kr_compiler *compiler, const char *name)
+{
+    if (kr_starts_with(name, "half_")) {
+        name = kr_arena_format(&compiler->arena, "native_%s", name + strlen("half_"));
+    } else if (kr_starts_with(name, "atom_")) {
+        name = kr_arena_format(&compiler->arena, "atomic_%s", name + strlen("atom_"));
+    }
+    for (size_t i = 0; i < KR_COUNT(families); i++) {
+        if (kr_is_among(name, families[i].name)) {
+            kr_builtin *builtin = KR_NEW(compiler, kr_builtin);
+            *builtin = families[i];
+            builtin->name = name;
+            return builtin;
+        }
+    }
+    return NULL;
+}
+
+/* What the arguments make T, or NULL. A pointer's target decides it. */
+static const kr_type *generic_type(const kr_builtin *builtin, kr_expr *const *arguments)
+{
+    const kr_type *type = NULL;
+    for (size_t i = 0; builtin->signature[i + 1]; i++) {
+        char letter = builtin->signature[i + 1];
+        const kr_type *given = arguments[i]->type;
+        if (letter == 'P' || letter == 'A') {
+            unsigned width = (unsigned)(builtin->name[strlen(builtin->name) - 1] - '0');
+            if (!given->element || !kr_is_number(given->element)) {
+                return NULL;
+            }
+            return kr_vector_type(given->element->kind,
+                                  letter == 'A' ? width : given->element->width);
+        }
+        if (letter != 'T') {
+            continue;
+        }
+        if (!kr_is_number(given)) {
+            return NULL;
+        }
+        given = kr_vector_type(given->kind == KR_BOOL ? KR_INT : given->kind, given->width);
+        type = !type || type == given ? given : kr_common_type(type, given);
+        if (!type) {
+            return NULL;
+        }
+    }
+    bool needs_real = type && builtin->kinds == KR_FOR_REALS && !kr_is_vector(type);
+    return needs_real && kr_is_integer(type) ? kr_scalar_type(KR_FLOAT) : type;
+}
+
+static const kr_type *letter_type(kr_compiler *compiler, char letter, const kr_type *generic)
+{
+    switch (letter) {
+    case 'T':
+    case 'P':
+        return generic;
+    case 'S':
+    case 'A':
+        return kr_scalar_type(generic->kind);
+    case 'I':
+    case 'Q':
+        return kr_vector_type(KR_INT, generic->width);
+    case 'U':
+        return kr_integer_like(generic, false);
+    case 'D':
+        return kr_vector_type(generic->kind + 2, generic->width);
+    case 'R':
+        return kr_is_vector(generic) ? kr_integer_like(generic, true) : kr_scalar_type(KR_BOOL);
+    case 'b':
+        return kr_scalar_type(KR_BOOL);
+    case 'z':
+        return kr_address_type(compiler, false);
+    default:
+        return kr_scalar_type(letter == 'u' ? KR_UINT : KR_VOID);
+    }
+}
+
+static _Noreturn void reject_arguments(kr_compiler *compiler, const kr_builtin *builtin,
+                                       kr_expr *const *arguments, size_t count, kr_place place)
+{
+    const char *types = "";
+    for (size_t i = 0; i < count; i++) {
+        types = kr_arena_format(&compiler->arena, "%s%s%s", types, i > 0 ? ", " : "",
+                                kr_type_name(compiler, arguments[i]->type));
+    }
+    kr_reject(compiler, place, "'%s' cannot take (%s)", builtin->name, types);
+}
+
+kr_expr *kr_builtin_call(kr_compiler *compiler, const kr_builtin *builtin,
+                         kr_expr *const *arguments, size_t count, kr_place place)
+{
+    const char *letters = builtin->signature + 1;
+    if (count != strlen(letters)) {
+        kr_reject(compiler, place, "'%s' takes %zu arguments, not %zu", builtin->name,
+                  strlen(letters), count);
+    }
+    const kr_type *generic =
+        builtin->kinds ? generic_type(builtin, arguments) : kr_scalar_type(KR_UINT);
+    if (!generic || (builtin->kinds && !(builtin->kinds & 1U << generic->kind)) ||
+        (builtin->shape == KR_ATOMIC && kr_is_vector(generic)) ||
+        (kr_same(builtin->name, "cross") && generic->width < 3)) {
+        reject_arguments(compiler, builtin, arguments, count, place);
+    }
+    kr_expr **operands = kr_expr_array(compiler, count);
+    for (size_t i = 0; i < count; i++) {
+        const kr_type *type = letter_type(compiler, letters[i], generic);
+        const kr_type *target = arguments[i]->type->element;
+        if (!strchr("PAQ", letters[i])) {
+            operands[i] = kr_coerce(compiler, arguments[i], type);
+        } else if (target && kr_same_type(target, type)) {
+            operands[i] = kr_decay(compiler, arguments[i]);
+        } else {
+            reject_arguments(compiler, builtin, arguments, count, place);
+        }
+    }
+    const kr_type *result = letter_type(compiler, builtin->signature[0], generic);
+    kr_expr *expr = kr_expr_new(compiler, KR_EXPR_BUILTIN, result, place, operands, count);
+    expr->builtin = builtin;
+    expr->operation_type = generic;
+    expr->has_effects |= strpbrk(builtin->signature, "PQv") != NULL;
+    return expr;
+}

@@ -1,0 +1,158 @@
+/* Conversions between types. */
+#include "lang/tree/typing.h"
+
+kr_expr *kr_decay(kr_compiler *compiler, kr_expr *expr)
+{
+    if (expr->type->kind != KR_ARRAY) {
+        return expr;
+    }
+    if (expr->kind == KR_EXPR_LIST) {
+        kr_refuse(compiler, expr->place, "an array's compound literal");
+    }
+    return kr_expr_wrap(compiler, KR_EXPR_DECAY,
+                        kr_pointer_type(compiler, expr->type->element, expr->place), expr);
+}
+
+bool kr_is_null(const kr_expr *expr)
+{
+    return expr->kind == KR_EXPR_INTEGER && expr->integer == 0;
+}
+
+/* Keeps the digits that the author wrote where they still name the value. */
+static kr_expr *converted_literal(kr_compiler *compiler, kr_expr *conversion)
+{
+    const kr_expr *literal = conversion->operands[0];
+    kr_expr *folded = kr_fold(compiler, conversion);
+    if (!folded) {
+        return conversion;
+    }
+    if (folded->kind == KR_EXPR_INTEGER && literal->kind == KR_EXPR_INTEGER &&
+        folded->integer == literal->integer) {
+        folded->text = literal->text;
+    }
+    return folded;
+}
+
+static kr_expr *convert(kr_compiler *compiler, kr_expr *expr, const kr_type *type, bool is_implicit)
+{
+    if (kr_is_vector(type) && !kr_is_vector(expr->type)) {
+        expr = convert(compiler, expr, kr_scalar_type(type->kind), is_implicit);
+        return kr_expr_wrap(compiler, KR_EXPR_SPLAT, kr_unqualified(compiler, type), expr);
+    }
+    bool drops_qualifiers =
+        type->kind == KR_POINTER && expr->type->kind == KR_POINTER &&
+        (expr->type->element->qualifiers & ~type->element->qualifiers & (KR_CONST | KR_VOLATILE));
+    if (kr_same_type(expr->type, type) && !drops_qualifiers) {
+        return expr;
+    }
+    type = kr_unqualified(compiler, type);
+    if (type->kind == KR_POINTER && kr_is_null(expr)) {
+        return kr_expr_integer(compiler, type, 0, expr->place);
+    }
+    kr_expr *conversion = kr_expr_wrap(compiler, KR_EXPR_CONVERT, type, expr);
+    conversion->is_implicit = is_implicit && type->kind != KR_POINTER;
+    bool is_literal = expr->kind == KR_EXPR_INTEGER || expr->kind == KR_EXPR_REAL;
+    return is_literal ? converted_literal(compiler, conversion) : conversion;
+}
+
+kr_expr *kr_convert(kr_compiler *compiler, kr_expr *expr, const kr_type *type)
+{
+    return convert(compiler, expr, type, false);
+}
+
+static bool can_convert(const kr_expr *expr, const kr_type *type)
+{
+    const kr_type *from = expr->type;
+    if (kr_is_number(from) && kr_is_number(type)) {
+        return !kr_is_vector(from) || kr_same_type(from, type);
+    }
+    if (from->kind == KR_POINTER) {
+        return type->kind == KR_POINTER || type->kind == KR_BOOL;
+    }
+    return (type->kind == KR_POINTER && kr_is_null(expr)) ||
+           (from->kind == KR_RECORD && kr_same_type(from, type));
+}
+
+static kr_expr *checked_convert(kr_compiler *compiler, kr_expr *expr, const kr_type *type,
+                                bool is_implicit)
+{
+    expr = kr_decay(compiler, expr);
+    if (!can_convert(expr, type)) {
+        kr_reject(compiler, expr->place, "cannot convert '%s' to '%s'",
+                  kr_type_name(compiler, expr->type), kr_type_name(compiler, type));
+    }
+    return convert(compiler, expr, type, is_implicit);
+}
+
+kr_expr *kr_coerce(kr_compiler *compiler, kr_expr *expr, const kr_type *type)
+{
+    return checked_convert(compiler, expr, type, true);
+}
+
+kr_expr *kr_cast(kr_compiler *compiler, kr_expr *expr, const kr_type *type)
+{
+    expr = kr_decay(compiler, expr);
+    if (type->kind == KR_VOID) {
+        return kr_convert(compiler, expr, type);
+    }
+    bool from_address = expr->type->kind == KR_POINTER && kr_is_integer(type);
+    bool to_address = type->kind == KR_POINTER && kr_is_integer(expr->type);
+    if ((from_address || to_address) && !can_convert(expr, type)) {
+        kr_refuse(compiler, expr->place, "a cast between a pointer and an integer");
+    }
+    if (kr_is_vector(type) && expr->type->kind == KR_BOOL && expr->kind != KR_EXPR_BINARY &&
+        expr->kind != KR_EXPR_UNARY) {
+        kr_refuse(compiler, expr->place, "a cast of a bool to a vector");
+    }
+    return checked_convert(compiler, expr, type, false);
+}
+
+kr_expr *kr_truth(kr_compiler *compiler, kr_expr *expr)
+{
+    return kr_coerce(compiler, expr, kr_scalar_type(KR_BOOL));
+}
+
+kr_expr *kr_bitcast(kr_compiler *compiler, kr_expr *expr, const kr_type *type)
+{
+    if (expr->type->kind == KR_BOOL) {
+        expr = kr_convert(compiler, expr, kr_scalar_type(KR_INT));
+    }
+    const kr_type *from = expr->type;
+    if (!kr_is_number(from) || kr_size_of(from) != kr_size_of(type)) {
+        kr_reject(compiler, expr->place, "cannot reinterpret '%s' as '%s', whose size differs",
+                  kr_type_name(compiler, from), kr_type_name(compiler, type));
+    }
+    if (from->width == 4 && type->width == 3) {
+        return kr_bitcast(compiler, kr_swizzle(compiler, expr, (uint8_t[]){0, 1, 2}, 3), type);
+    }
+    if (from->width == type->width && kr_is_real(from) == kr_is_real(type)) {
+        return kr_convert(compiler, expr, type);
+    }
+    if (from->width != type->width && (from->width == 3 || type->width == 3)) {
+        kr_refuse(compiler, expr->place, "as_%s of a %s", kr_type_name(compiler, type),
+                  kr_type_name(compiler, from));
+    }
+    return kr_expr_wrap(compiler, KR_EXPR_BITCAST, type, expr);
+}
+
+const kr_type *kr_promoted(const kr_type *type)
+{
+    if (type->is_address && type->qualifiers == 0) {
+        return type;
+    }
+    return kr_vector_type(type->kind < KR_INT && !kr_is_vector(type) ? KR_INT : type->kind,
+                          type->width);
+}
+
+const kr_type *kr_common_type(const kr_type *a, const kr_type *b)
+{
+    if (kr_is_vector(a) && kr_is_vector(b)) {
+        return kr_same_type(a, b) ? kr_promoted(a) : NULL;
+    }
+    if (kr_is_vector(a) || kr_is_vector(b)) {
+        const kr_type *vector = kr_is_vector(a) ? a : b;
+        bool loses_fraction = kr_is_integer(vector) && (kr_is_real(a) || kr_is_real(b));
+        return loses_fraction ? NULL : kr_promoted(vector);
+    }
+    return kr_promoted(a->kind >= b->kind ? a : b);
+}

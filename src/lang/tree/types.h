@@ -1,0 +1,159 @@
+/* Types, with OpenCL's sizes and layout. A type is never changed once it is made. */
+#ifndef KR_LANG_TREE_TYPES_H
+#define KR_LANG_TREE_TYPES_H
+
+#include "lang/compiler.h"
+
+/* Numbers are in the order of C's conversions, and each unsigned kind follows its signed one. */
+typedef enum {
+    KR_VOID,
+    KR_BOOL,
+    KR_CHAR,
+    KR_UCHAR,
+    KR_SHORT,
+    KR_USHORT,
+    KR_INT,
+    KR_UINT,
+    KR_LONG,
+    KR_ULONG,
+    KR_FLOAT,
+    KR_DOUBLE,
+    KR_POINTER,
+    KR_ARRAY,
+    KR_RECORD,
+} kr_type_kind;
+
+enum {
+    KR_MAX_WIDTH = 4
+};
+
+/* Qualifiers. What names no address space is private too. */
+enum {
+    KR_CONST = 1 << 0,
+    KR_VOLATILE = 1 << 1,
+    KR_RESTRICT = 1 << 2,
+    KR_GLOBAL = 1 << 3,
+    KR_LOCAL = 1 << 4,
+    KR_CONSTANT = 1 << 5,
+    KR_PRIVATE = 1 << 6,
+};
+
+typedef struct kr_type {
+    kr_type_kind kind;
+    unsigned width;      /* of a vector; 1 for everything else */
+    unsigned qualifiers; /* an array has its elements' */
+    bool is_address;     /* size_t and its kin, whose size depends on the target */
+    unsigned depth;
+    const struct kr_type *element; /* of a pointer or an array */
+    uint32_t length;               /* of an array; 0 when not given */
+    uint32_t array_bytes;
+    struct kr_record *record;
+} kr_type;
+
+typedef struct {
+    const char *name;
+    const char *spelling; /* in the output */
+    const kr_type *type;
+    uint32_t offset_bytes;
+    uint32_t alignment_bytes;
+} kr_member;
+
+/* A struct or a union. */
+typedef struct kr_record {
+    const char *name; /* its tag, else its first typedef, else NULL */
+    const char *spelling;
+    kr_place place;
+    kr_member *members;
+    size_t member_count;
+    kr_map positions; /* of the members, by name, as size_t */
+    uint32_t size_bytes;
+    uint32_t alignment_bytes;
+    unsigned depth;
+    bool is_union;
+    bool is_started;
+    bool is_complete;
+    bool is_realigned;  /* by an attribute */
+    bool holds_union;   /* is or holds one, at any depth */
+    bool holds_address; /* a pointer or a size_t, at any depth */
+    bool is_std430;     /* GLSL would lay it out alike */
+    unsigned visit;     /* the last walk that met it */
+} kr_record;
+
+const kr_type *kr_vector_type(kr_type_kind kind, unsigned width);
+const kr_type *kr_scalar_type(kr_type_kind kind);
+
+/* size_t, or ptrdiff_t: 32 bits in GLSL and 64 elsewhere. */
+const kr_type *kr_address_type(const kr_compiler *compiler, bool is_signed);
+const kr_type *kr_pointer_type(kr_compiler *compiler, const kr_type *element, kr_place place);
+const kr_type *kr_array_type(kr_compiler *compiler, const kr_type *element, uint64_t length,
+                             kr_place place);
+const kr_type *kr_qualified(kr_compiler *compiler, const kr_type *type, unsigned qualifiers);
+const kr_type *kr_unqualified(kr_compiler *compiler, const kr_type *type);
+
+/* `alignment_bytes` is what an attribute asks for, or 0. */
+void kr_record_add(kr_compiler *compiler, kr_record *record, const char *name, const kr_type *type,
+                   uint32_t alignment_bytes, kr_place place);
+void kr_record_finish(kr_record *record, uint32_t alignment_bytes);
+const kr_member *kr_record_member(const kr_record *record, const char *name);
+
+/* Qualifiers are ignored, at every level. */
+bool kr_same_type(const kr_type *a, const kr_type *b);
+bool kr_is_complete(const kr_type *type);
+uint32_t kr_size_of(const kr_type *type);
+uint32_t kr_alignment_of(const kr_type *type);
+uint32_t kr_bits_of(const kr_type *type); /* of one component */
+bool kr_is_std430(const kr_type *type);
+bool kr_holds_union(const kr_type *type);
+bool kr_holds_address(const kr_type *type);
+
+/* What an array is made of, through all its dimensions. */
+const kr_type *kr_innermost(const kr_type *type);
+
+/* The integer type with the same width and size. */
+const kr_type *kr_integer_like(const kr_type *type, bool is_signed);
+
+/* The range of an integer type's components. */
+int64_t kr_lowest(const kr_type *type);
+uint64_t kr_highest(const kr_type *type);
+
+/* As OpenCL C says it. */
+const char *kr_type_name(kr_compiler *compiler, const kr_type *type);
+const char *kr_kind_name(kr_type_kind kind);
+
+/* These hold for vectors as for their components. */
+static inline bool kr_is_number(const kr_type *type)
+{
+    return type->kind >= KR_BOOL && type->kind <= KR_DOUBLE;
+}
+
+static inline bool kr_is_integer(const kr_type *type)
+{
+    return type->kind >= KR_BOOL && type->kind <= KR_ULONG;
+}
+
+static inline bool kr_is_real(const kr_type *type)
+{
+    return type->kind == KR_FLOAT || type->kind == KR_DOUBLE;
+}
+
+static inline bool kr_is_signed(const kr_type *type)
+{
+    return kr_is_integer(type) && type->kind % 2 == KR_INT % 2;
+}
+
+static inline bool kr_is_narrow(const kr_type *type)
+{
+    return type->kind >= KR_CHAR && type->kind <= KR_USHORT;
+}
+
+static inline bool kr_is_long(const kr_type *type)
+{
+    return type->kind == KR_LONG || type->kind == KR_ULONG;
+}
+
+static inline bool kr_is_vector(const kr_type *type)
+{
+    return type->width > 1;
+}
+
+#endif
