@@ -1,12 +1,15 @@
 add_custom_target(unit_tests)
 add_custom_target(lanes_tests)
 
-add_library(kr_test_support STATIC support/testing.c)
+add_library(kr_test_support STATIC support/testing.c support/processes.c)
 target_include_directories(kr_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kr_test_support PUBLIC kr_base ${CMOCKA_LIBRARY})
 
 add_library(kr_test_lanes STATIC support/lanes.c)
 target_link_libraries(kr_test_lanes PUBLIC kr_test_support kr_backend)
+
+add_library(kr_test_machines STATIC support/machines.c)
+target_link_libraries(kr_test_machines PUBLIC kr_test_support kr_race)
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list ${lists})

@@ -40,6 +40,10 @@ typedef struct {
     char pci_address[16]; /* 0000:3b:00.0 */
 } kr_identity;
 
+enum {
+    KR_CUT_LOOP_TURNS = 65535
+};
+
 /* Facts of the hardware. 0 is unknown. */
 typedef struct {
     uint64_t memory_bytes;
@@ -54,7 +58,7 @@ typedef struct {
     uint32_t group_items;
     uint32_t group_size[3];
     uint32_t groups[3];
-    bool cuts_loops; /* ends long loops early without saying so */
+    bool cuts_loops; /* ends loops, without saying so, after KR_CUT_LOOP_TURNS turns in all */
 } kr_limits;
 
 typedef struct {

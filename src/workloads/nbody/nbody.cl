@@ -15,6 +15,16 @@
  *   BARE       1 when the softening is too small to keep a body's pull on itself finite
  */
 
+#ifndef GROUP
+#define GROUP 256
+#endif
+#ifndef BODIES
+#define BODIES 8
+#endif
+#ifndef RUN
+#define RUN 8
+#endif
+
 #if DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double real;

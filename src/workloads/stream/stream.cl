@@ -13,6 +13,13 @@
  * `count` is in vectors. The host pads each array with zeros to a whole one.
  */
 
+#ifndef GROUP
+#define GROUP 256
+#endif
+#ifndef RUN
+#define RUN 8
+#endif
+
 #if DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double real;

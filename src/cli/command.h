@@ -1,0 +1,65 @@
+/* What a command is given, and what commands share. */
+#ifndef KR_CLI_COMMAND_H
+#define KR_CLI_COMMAND_H
+
+#include "race/race.h"
+
+typedef enum {
+    KR_EXIT_OK = 0,
+    KR_EXIT_FAILED = 1,
+    KR_EXIT_BAD_INPUT = 2,
+    KR_EXIT_NOTHING_RAN = 3,
+} kr_exit;
+
+typedef enum {
+    KR_COMMAND_SUITE = 1 << 0,
+    KR_COMMAND_RUN = 1 << 1,
+    KR_COMMAND_VERIFY = 1 << 2,
+    KR_COMMAND_DEVICES = 1 << 3,
+    KR_COMMAND_LIST = 1 << 4,
+    KR_COMMAND_TRANSLATE = 1 << 5,
+} kr_command_id;
+
+typedef struct {
+    const char **items;
+    size_t count;
+} kr_words;
+
+/* The command line, parsed. */
+typedef struct {
+    const kr_workload *const *workloads;
+    kr_words command; /* all of it, for the results file */
+    kr_words words;   /* those after the command that are not options */
+    bool help;
+    kr_lane_choice lanes;
+    kr_race_options race;
+    kr_save *saves;
+    uint64_t seed;
+    const char *json_path;
+    kr_words defines;
+    kr_words include_folders;
+    bool language_chosen;
+    kr_language language;
+    uint32_t local_size[3];
+    kr_arena arena;
+} kr_invocation;
+
+/* options.c */
+kr_status kr_options_parse(kr_command_id command, const char *const *words, size_t count,
+                           kr_invocation *call, kr_error *error);
+void kr_options_describe(kr_command_id command, kr_text *text);
+void kr_words_add(kr_words *words, const char *word, kr_arena *arena);
+
+/* A file each. A command sets the exit code, unless it fails. */
+kr_status kr_command_suite(kr_invocation *call, kr_exit *code, kr_error *error);
+kr_status kr_command_run(kr_invocation *call, kr_exit *code, kr_error *error);
+kr_status kr_command_verify(kr_invocation *call, kr_exit *code, kr_error *error);
+kr_status kr_command_devices(kr_invocation *call, kr_exit *code, kr_error *error);
+kr_status kr_command_list(kr_invocation *call, kr_exit *code, kr_error *error);
+kr_status kr_command_translate(kr_invocation *call, kr_exit *code, kr_error *error);
+
+/* The workloads that the words name, or all of them; the list ends in NULL. */
+kr_status kr_named_workloads(kr_invocation *call, const kr_workload *const **workloads,
+                             kr_error *error);
+
+#endif

@@ -1,0 +1,87 @@
+#include "cli/console.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+enum {
+    BAR_WIDTH = 24,
+    USUAL_COLUMNS = 80
+};
+static const double redraw_seconds = 0.05;
+
+kr_status kr_print(kr_text *text, kr_error *error)
+{
+    bool written = fputs(kr_text_string(text), stdout) >= 0 && fflush(stdout) == 0;
+    kr_text_free(text);
+    return written
+               ? KR_OK
+               : KR_FAIL(error, KR_FAILED, "cannot write to standard output: %s", strerror(errno));
+}
+
+void kr_complain(const char *message)
+{
+    kr_text text = {0};
+    kr_text_append_printable(&text, message);
+    fprintf(stderr, "kernelrace: %s\n", kr_text_string(&text));
+    kr_text_free(&text);
+}
+
+static bool is_terminal(int descriptor)
+{
+    const char *kind = getenv("TERM");
+    return isatty(descriptor) && !(kind && strcmp(kind, "dumb") == 0);
+}
+
+bool kr_wants_colour(void)
+{
+    const char *refusal = getenv("NO_COLOR");
+    return is_terminal(STDOUT_FILENO) && !(refusal && refusal[0]);
+}
+
+void kr_progress_begin(kr_progress *progress, const char *title)
+{
+    /* The bar counts its columns in bytes, so it keeps to ASCII. */
+    char plain[sizeof progress->title];
+    kr_format(plain, sizeof plain, "%s", title);
+    for (char *at = plain; *at; at++) {
+        *at = (char)(*at >= ' ' && *at <= '~' ? *at : '?');
+    }
+    if (!is_terminal(STDERR_FILENO) && strcmp(plain, progress->title) != 0) {
+        fprintf(stderr, "[%zu/%zu] %s\n", progress->done + 1, progress->total, plain);
+    }
+    memcpy(progress->title, plain, sizeof plain);
+}
+
+void kr_progress_show(void *progress, double fraction, const char *doing)
+{
+    kr_progress *state = progress;
+    double now_seconds = kr_clock_seconds();
+    if (!is_terminal(STDERR_FILENO) || now_seconds - state->drawn_seconds < redraw_seconds) {
+        return;
+    }
+    state->drawn_seconds = now_seconds;
+    double whole = ((double)state->done + fraction) / (double)state->total;
+    size_t filled = (size_t)(whole * BAR_WIDTH);
+    kr_text line = {0};
+    kr_text_append(&line, "[");
+    kr_text_repeat(&line, '#', filled);
+    kr_text_repeat(&line, '.', BAR_WIDTH - filled);
+    kr_text_format(&line, "] %3.0f%%  %s: %s", 100 * whole, state->title, doing);
+    struct winsize window = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    fprintf(stderr, "\r%.*s\033[K", (window.ws_col ? window.ws_col : USUAL_COLUMNS) - 1, line.data);
+    kr_text_free(&line);
+}
+
+void kr_progress_clear(void)
+{
+    if (is_terminal(STDERR_FILENO)) {
+        fputs("\r\033[K", stderr);
+    }
+}

@@ -1,0 +1,29 @@
+/* Standard output and standard error. */
+#ifndef KR_CLI_CONSOLE_H
+#define KR_CLI_CONSOLE_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Writes the text to standard output and frees it. */
+kr_status kr_print(kr_text *text, kr_error *error);
+
+/* Writes "kernelrace: MESSAGE" to standard error, as plain text whatever it holds. */
+void kr_complain(const char *message);
+
+/* Whether standard output is a terminal that wants colour. */
+bool kr_wants_colour(void);
+
+/* Progress through a number of races: a bar on a terminal, and otherwise a line for each title. */
+typedef struct {
+    size_t done;
+    size_t total;
+    char title[96];
+    double drawn_seconds;
+} kr_progress;
+
+void kr_progress_begin(kr_progress *progress, const char *title);
+void kr_progress_show(void *progress, double fraction, const char *doing);
+void kr_progress_clear(void);
+
+#endif

@@ -1,0 +1,44 @@
+/* kernelrace list */
+#include "cli/command.h"
+#include "cli/console.h"
+#include "report/grid.h"
+
+static void add_param(kr_grid *grid, const kr_param *param)
+{
+    static const char *const placeholders[] = {[KR_PARAM_SIZE] = "N",
+                                               [KR_PARAM_REAL] = "X",
+                                               [KR_PARAM_CHOICE] = "",
+                                               [KR_PARAM_FILE] = "FILE"};
+    kr_text form = {0};
+    kr_text_format(&form, "  %s=%s", param->name, placeholders[param->kind]);
+    for (size_t i = 0; param->choices && param->choices[i]; i++) {
+        kr_text_format(&form, "%s%s", i > 0 ? "|" : "", param->choices[i]);
+    }
+    kr_text help = {0};
+    kr_text_format(&help, "%s%s", param->tunable ? "launch shape: " : "", param->help);
+    if (param->fallback) {
+        kr_text_format(&help, " (%s)", param->fallback);
+    }
+    kr_grid_start_row(grid);
+    kr_grid_add(grid, (kr_cell){.text = kr_text_finish(&form, &grid->arena), .left = true});
+    kr_grid_add(grid, (kr_cell){.text = kr_text_finish(&help, &grid->arena), .left = true});
+}
+
+kr_status kr_command_list(kr_invocation *call, kr_exit *code, kr_error *error)
+{
+    const kr_workload *const *workloads;
+    KR_TRY(kr_named_workloads(call, &workloads, error));
+    kr_text text = {0};
+    for (; *workloads; workloads++) {
+        kr_paragraph(&text, 0, "%s: %s", (*workloads)->name, (*workloads)->summary);
+        kr_grid grid = {0};
+        for (const kr_param *param = (*workloads)->params; param->name; param++) {
+            add_param(&grid, param);
+        }
+        kr_grid_finish(&grid, false, &text);
+        kr_text_append(&text, "\n");
+    }
+    kr_text_append(&text, "Sizes take k M G and Ki Mi Gi. A list, such as n=2048,4096, sweeps.\n");
+    *code = KR_EXIT_OK;
+    return kr_print(&text, error);
+}

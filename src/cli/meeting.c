@@ -1,0 +1,223 @@
+#include "cli/meeting.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "race/survey.h"
+#include "report/terminal.h"
+#include "results/json.h"
+
+static bool is_standard_output(const char *path)
+{
+    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+}
+
+kr_status kr_meeting_open(kr_invocation *call, kr_meeting *meeting, kr_error *error)
+{
+    if (call->json_path && !is_standard_output(call->json_path)) {
+        KR_TRY(kr_file_check_writable(call->json_path, error));
+    }
+    kr_interrupt_catch();
+    meeting->call = call;
+    meeting->results = (kr_results){
+        .command = call->command.items,
+        .command_count = call->command.count,
+        .budget_seconds = call->race.budget_seconds,
+        .machine = &meeting->machine,
+    };
+    struct tm now;
+    strftime(meeting->results.started, sizeof meeting->results.started, "%FT%TZ",
+             gmtime_r(&(time_t){time(NULL)}, &now));
+    call->race.progress = kr_progress_show;
+    call->race.watcher = &meeting->progress;
+    KR_TRY(kr_survey(call->race.timeout_seconds, &meeting->machine, error));
+    return kr_lanes_choose(&meeting->machine, &call->lanes, &meeting->results.arena,
+                           &meeting->lanes, error);
+}
+
+void kr_meeting_add(kr_meeting *meeting, const kr_lanes *lanes, kr_problems *problems)
+{
+    meeting->heats = kr_arena_grow(&meeting->results.arena, meeting->heats, meeting->heat_count,
+                                   sizeof *meeting->heats);
+    meeting->heats[meeting->heat_count++] = (kr_heat){*lanes, *problems};
+    meeting->progress.total += problems->count;
+    *problems = (kr_problems){0};
+}
+
+static kr_status write_results(const kr_meeting *meeting, kr_error *error)
+{
+    const char *path = meeting->call->json_path;
+    kr_text json = {0};
+    kr_results_to_json(&meeting->results, &json);
+    kr_status status = is_standard_output(path)
+                           ? kr_print(&json, error)
+                           : kr_file_replace(path, json.data, json.length, error);
+    kr_text_free(&json);
+    return status;
+}
+
+static void announce(kr_meeting *meeting, const kr_heat *heat, const kr_problem *problem)
+{
+    kr_text title = {0};
+    const kr_param *params = problem->workload->params;
+    kr_text_append(&title, problem->workload->name);
+    for (size_t i = 0; meeting->call->race.budget_seconds > 0 && params[i].name; i++) {
+        if (problem->values[i].given) {
+            kr_text_format(&title, " %s=", params[i].name);
+            kr_value_describe(&params[i], &problem->values[i], &title);
+        }
+    }
+    for (size_t i = 0; i < heat->lanes.count; i++) {
+        if (heat->lanes.items[i].device) {
+            kr_text_format(&title, " on %s", heat->lanes.items[i].device->name);
+            break;
+        }
+    }
+    kr_progress_begin(&meeting->progress, title.data);
+    kr_text_free(&title);
+}
+
+static kr_status run_heat(kr_meeting *meeting, const kr_heat *heat, kr_crew *crew, kr_error *error)
+{
+    const char *path = meeting->call->json_path;
+    for (size_t i = 0; i < heat->problems.count; i++) {
+        announce(meeting, heat, &heat->problems.items[i]);
+        KR_TRY(kr_race_run(crew, &heat->problems.items[i], &meeting->call->race, &meeting->results,
+                           error));
+        meeting->progress.done++;
+        if (path && !is_standard_output(path) && !kr_file_is_stream(path)) {
+            KR_TRY(write_results(meeting, error));
+        }
+    }
+    return KR_OK;
+}
+
+static bool have_same_lanes(const kr_heat *a, const kr_heat *b)
+{
+    bool same = a->lanes.count == b->lanes.count;
+    for (size_t i = 0; same && i < a->lanes.count; i++) {
+        same = kr_lane_same(&a->lanes.items[i], &b->lanes.items[i]);
+    }
+    return same;
+}
+
+kr_status kr_meeting_run(kr_meeting *meeting, kr_error *error)
+{
+    const kr_heat *heats = meeting->heats;
+    for (size_t i = 0; i < meeting->heat_count; i++) {
+        for (size_t j = 0; j < heats[i].problems.count; j++) {
+            KR_TRY(kr_race_foresee(&heats[i].lanes, &heats[i].problems.items[j], error));
+        }
+    }
+    kr_crew *crew = NULL;
+    kr_status status = KR_OK;
+    for (size_t i = 0; status == KR_OK && i < meeting->heat_count; i++) {
+        if (i == 0 || !have_same_lanes(&heats[i - 1], &heats[i])) {
+            kr_crew_free(crew);
+            status = kr_crew_create(&heats[i].lanes, &crew, error);
+        }
+        status = status == KR_OK ? run_heat(meeting, &heats[i], crew, error) : status;
+    }
+    kr_crew_free(crew);
+    kr_progress_clear();
+    return status;
+}
+
+kr_status kr_meeting_run_by_device(kr_invocation *call, const kr_workload *const *workloads,
+                                   kr_lines_of *lines_of, kr_meeting *meeting, kr_error *error)
+{
+    call->lanes.all_devices |= call->lanes.device_count == 0;
+    KR_TRY(kr_meeting_open(call, meeting, error));
+    for (size_t device = 0; device < meeting->machine.device_count; device++) {
+        kr_lanes lanes;
+        kr_lanes_of_device(&meeting->lanes, &meeting->machine.devices[device], &lanes);
+        for (const kr_workload *const *workload = workloads; lanes.count > 0 && *workload;
+             workload++) {
+            for (const char *const *line = lines_of(*workload, &meeting->results.arena); *line;
+                 line++) {
+                kr_problems problems;
+                kr_status status =
+                    kr_problems_parse_line(*workload, *line, meeting->call->seed, &problems, error);
+                kr_meeting_add(meeting, &lanes, &problems);
+                KR_TRY(status);
+            }
+        }
+    }
+    return kr_meeting_run(meeting, error);
+}
+
+static bool api_ran(const kr_race_result *race, size_t api)
+{
+    for (size_t i = 0; i < race->lane_count; i++) {
+        if (race->lanes[i].lane.api == api && race->lanes[i].status == KR_LANE_OK) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static kr_exit exit_code_of(const kr_results *results)
+{
+    bool any_ran = false;
+    bool named_one_missing = false;
+    for (const kr_race_result *race = results->races; race < results->races + results->race_count;
+         race++) {
+        for (const kr_lane_result *lane = race->lanes; lane < race->lanes + race->lane_count;
+             lane++) {
+            if (kr_lane_status_fails(lane->status)) {
+                return KR_EXIT_FAILED;
+            }
+            any_ran |= lane->status == KR_LANE_OK;
+            named_one_missing |= lane->lane.required && !api_ran(race, lane->lane.api);
+        }
+    }
+    return any_ran && !named_one_missing ? KR_EXIT_OK : KR_EXIT_NOTHING_RAN;
+}
+
+void kr_meeting_report_races(const kr_results *results, kr_text *text)
+{
+    kr_report_races(results, kr_wants_colour(), text);
+}
+
+/* The report is printed even when the file cannot be written. */
+static kr_status publish(const kr_meeting *meeting, void (*report)(const kr_results *, kr_text *),
+                         kr_error *error)
+{
+    const char *path = meeting->call->json_path;
+    kr_status status = path ? write_results(meeting, error) : KR_OK;
+    if (!is_standard_output(path) &&
+        (meeting->results.complete || meeting->results.race_count > 0)) {
+        kr_text text = {0};
+        report(&meeting->results, &text);
+        KR_TRY(kr_print(&text, error));
+    }
+    return status;
+}
+
+kr_status kr_meeting_close(kr_meeting *meeting, kr_status status,
+                           void (*report)(const kr_results *, kr_text *), kr_exit *code,
+                           kr_error *error)
+{
+    kr_results *results = &meeting->results;
+    results->complete = status == KR_OK;
+    *code = meeting->heat_count > 0 ? exit_code_of(results) : KR_EXIT_OK;
+
+    /* Bad input that stopped us before the first race leaves an earlier results file alone. */
+    if (status == KR_OK) {
+        status = publish(meeting, report, error);
+    } else if (status == KR_INTERRUPTED || results->race_count > 0) {
+        kr_error later;
+        if (publish(meeting, report, &later) != KR_OK &&
+            strcmp(later.message, error->message) != 0) {
+            kr_complain(later.message);
+        }
+    }
+    for (size_t i = 0; i < meeting->heat_count; i++) {
+        kr_problems_free(&meeting->heats[i].problems);
+    }
+    kr_arena_free(&results->arena);
+    kr_machine_free(&meeting->machine);
+    return status;
+}

@@ -1,0 +1,53 @@
+/* A meeting: the races of one command, with their lanes, progress, results file and exit code. */
+#ifndef KR_CLI_MEETING_H
+#define KR_CLI_MEETING_H
+
+#include "cli/command.h"
+#include "cli/console.h"
+#include "workloads/problem.h"
+
+/* Problems that one set of lanes is to race. */
+typedef struct {
+    kr_lanes lanes;
+    kr_problems problems;
+} kr_heat;
+
+/* A zeroed one can be closed. */
+typedef struct {
+    kr_invocation *call;
+    kr_machine machine;
+    kr_lanes lanes;
+    kr_heat *heats;
+    size_t heat_count;
+    kr_results results;
+    kr_progress progress;
+} kr_meeting;
+
+/* Finds the devices and chooses the lanes. */
+kr_status kr_meeting_open(kr_invocation *call, kr_meeting *meeting, kr_error *error);
+
+/* The meeting takes over the problems, and leaves the caller's list empty. */
+void kr_meeting_add(kr_meeting *meeting, const kr_lanes *lanes, kr_problems *problems);
+
+/* Runs every race. */
+kr_status kr_meeting_run(kr_meeting *meeting, kr_error *error);
+
+/* Lines of parameters for a workload, ending in NULL. They live in the arena if they must be made.
+ */
+typedef const char *const *kr_lines_of(const kr_workload *workload, kr_arena *arena);
+
+/* Opens a meeting on every device, unless some were chosen, and runs each workload's lines on the
+ * lanes of each device in turn. */
+kr_status kr_meeting_run_by_device(kr_invocation *call, const kr_workload *const *workloads,
+                                   kr_lines_of *lines_of, kr_meeting *meeting, kr_error *error);
+
+/* Writes the results file and prints the report, of the races that were finished even if `status`
+ * is a failure; then frees everything. Gives `status`, or else its own. */
+kr_status kr_meeting_close(kr_meeting *meeting, kr_status status,
+                           void (*report)(const kr_results *, kr_text *), kr_exit *code,
+                           kr_error *error);
+
+/* The report for timed races. */
+void kr_meeting_report_races(const kr_results *results, kr_text *text);
+
+#endif

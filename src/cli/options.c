@@ -1,0 +1,282 @@
+/* The options, as rows from which both the parser and the help come. */
+#include <string.h>
+
+#include "base/names.h"
+#include "base/number.h"
+#include "cli/command.h"
+#include "report/grid.h"
+
+enum {
+    TIMING = KR_COMMAND_SUITE | KR_COMMAND_RUN,
+    RACING = TIMING | KR_COMMAND_VERIFY,
+};
+
+static const double longest_seconds = 1e6;
+
+void kr_words_add(kr_words *words, const char *word, kr_arena *arena)
+{
+    words->items = kr_arena_grow(arena, words->items, words->count, sizeof *words->items);
+    words->items[words->count++] = word;
+}
+
+static kr_words split_list(kr_invocation *call, const char *value)
+{
+    kr_words items = {0};
+    char *rest = kr_arena_copy(&call->arena, value, strlen(value));
+    while (rest) {
+        kr_words_add(&items, strsep(&rest, ","), &call->arena);
+    }
+    return items;
+}
+
+static kr_status refuse_lanes(kr_error *error)
+{
+    return KR_FAIL(error, KR_BAD_INPUT, "the limit is %d lanes", KR_MAX_LANES);
+}
+
+static kr_status set_apis(kr_invocation *call, const char *value, kr_error *error)
+{
+    kr_words names = split_list(call, value);
+    for (size_t i = 0; i < names.count; i++) {
+        if (call->lanes.api_count == KR_MAX_LANES) {
+            return refuse_lanes(error);
+        }
+        KR_TRY(kr_api_find(names.items[i], &call->lanes.apis[call->lanes.api_count++], error));
+    }
+    return KR_OK;
+}
+
+static kr_status set_devices(kr_invocation *call, const char *value, kr_error *error)
+{
+    kr_words ids = split_list(call, value);
+    for (size_t i = 0; i < ids.count; i++) {
+        uint64_t id = 0;
+        if (strcmp(ids.items[i], "all") == 0) {
+            call->lanes.all_devices = true;
+        } else if (kr_parse_size(ids.items[i], &id, error) != KR_OK) {
+            return KR_FAIL(error, KR_BAD_INPUT,
+                           "'%s' is neither 'all' nor a number from 'kernelrace devices'",
+                           ids.items[i]);
+        }
+        if (call->lanes.device_count == KR_MAX_LANES) {
+            return refuse_lanes(error);
+        }
+        call->lanes.devices[call->lanes.device_count++] = id;
+    }
+    return KR_OK;
+}
+
+static kr_status set_mode(kr_invocation *call, const char *value, kr_error *error)
+{
+    size_t index;
+    KR_TRY(kr_name_find("mode", value, kr_mode_names, &index, error));
+    call->race.mode = (kr_mode)index;
+    return KR_OK;
+}
+
+static kr_status set_math(kr_invocation *call, const char *value, kr_error *error)
+{
+    const char *const names[] = {kr_math_names[KR_MATH_PRECISE], kr_math_names[KR_MATH_FAST], NULL};
+    size_t index;
+    KR_TRY(kr_name_find("math", value, names, &index, error));
+    call->race.math = (kr_math)index;
+    call->race.math_chosen = true;
+    return KR_OK;
+}
+
+static kr_status parse_seconds(const char *value, double *seconds, kr_error *error)
+{
+    KR_TRY(kr_parse_real(value, seconds, error));
+    if (*seconds <= 0 || *seconds > longest_seconds) {
+        return KR_FAIL(error, KR_BAD_INPUT, "the seconds must be above 0 and at most %.0f",
+                       longest_seconds);
+    }
+    return KR_OK;
+}
+
+static kr_status set_budget(kr_invocation *call, const char *value, kr_error *error)
+{
+    return parse_seconds(value, &call->race.budget_seconds, error);
+}
+
+static kr_status set_timeout(kr_invocation *call, const char *value, kr_error *error)
+{
+    return parse_seconds(value, &call->race.timeout_seconds, error);
+}
+
+static kr_status set_seed(kr_invocation *call, const char *value, kr_error *error)
+{
+    KR_TRY(kr_parse_size(value, &call->seed, error));
+    return call->seed <= INT64_MAX ? KR_OK
+                                   : KR_FAIL(error, KR_BAD_INPUT, "the seed must be under 2^63");
+}
+
+static kr_status set_json(kr_invocation *call, const char *value, kr_error *error)
+{
+    (void)error;
+    call->json_path = value;
+    return KR_OK;
+}
+
+static kr_status add_save(kr_invocation *call, const char *value, kr_error *error)
+{
+    const char *equals = strchr(value, '=');
+    if (!equals || equals == value || !equals[1]) {
+        return KR_FAIL(error, KR_BAD_INPUT, "'%s' is not NAME=FILE, such as bodies=end.csv", value);
+    }
+    call->saves =
+        kr_arena_grow(&call->arena, call->saves, call->race.save_count, sizeof *call->saves);
+    call->saves[call->race.save_count++] =
+        (kr_save){kr_arena_copy(&call->arena, value, (size_t)(equals - value)), equals + 1};
+    call->race.saves = call->saves;
+    return KR_OK;
+}
+
+static kr_status set_language(kr_invocation *call, const char *value, kr_error *error)
+{
+    static const char *const names[] = {[KR_LANGUAGE_OPENCL] = "opencl",
+                                        [KR_LANGUAGE_CUDA] = "cuda",
+                                        [KR_LANGUAGE_GLSL] = "glsl",
+                                        [KR_LANGUAGE_VULKAN] = "vulkan",
+                                        NULL};
+    size_t index = KR_LANGUAGE_GLSL;
+    if (strcmp(value, "opengl") != 0) {
+        KR_TRY(kr_name_find("language", value, names, &index, error));
+    }
+    call->language = (kr_language)index;
+    call->language_chosen = true;
+    return KR_OK;
+}
+
+static kr_status set_local_size(kr_invocation *call, const char *value, kr_error *error)
+{
+    kr_words sizes = split_list(call, value);
+    for (size_t axis = 0; axis < 3; axis++) {
+        uint64_t size = 1;
+        KR_TRY(axis < sizes.count ? kr_parse_size(sizes.items[axis], &size, error) : KR_OK);
+        if (size == 0 || size > UINT16_MAX || sizes.count > 3) {
+            return KR_FAIL(error, KR_BAD_INPUT, "it takes one to three sizes from 1 to %d",
+                           UINT16_MAX);
+        }
+        call->local_size[axis] = (uint32_t)size;
+    }
+    return KR_OK;
+}
+
+static kr_status add_define(kr_invocation *call, const char *value, kr_error *error)
+{
+    (void)error;
+    kr_words_add(&call->defines, value, &call->arena);
+    return KR_OK;
+}
+
+static kr_status add_include_folder(kr_invocation *call, const char *value, kr_error *error)
+{
+    (void)error;
+    kr_words_add(&call->include_folders, value, &call->arena);
+    return KR_OK;
+}
+
+typedef struct {
+    const char *name;
+    const char *value;
+    unsigned commands;
+    kr_status (*set)(kr_invocation *call, const char *value, kr_error *error);
+    const char *help;
+} option;
+
+static const option options[] = {
+    {"--api", "LIST", RACING, set_apis,
+     "of cuda, opencl, opengl, vulkan and openmp; twice gives two lanes"},
+    {"--device", "LIST", RACING, set_devices, "numbers from 'kernelrace devices', or all"},
+    {"--mode", "MODE", RACING, set_mode,
+     "matched (the same math on every API; the default) or stock"},
+    {"--math", "MATH", RACING, set_math, "fast or precise, in place of the workload's own"},
+    {"--budget", "SECONDS", TIMING, set_budget,
+     "for sampling each race; five blocks are always taken"},
+    {"--timeout", "SECONDS", RACING | KR_COMMAND_DEVICES, set_timeout,
+     "for one build or batch (120)"},
+    {"--seed", "N", RACING, set_seed, "for the inputs and the order of turns (1)"},
+    {"--json", "FILE", RACING | KR_COMMAND_DEVICES, set_json,
+     "write the results file; - is standard output, in place of the table"},
+    {"--save", "NAME=FILE", KR_COMMAND_RUN, add_save,
+     "keep a result; the extension picks the format"},
+    {"--to", "LANGUAGE", KR_COMMAND_TRANSLATE, set_language,
+     "cuda, opencl, glsl (for OpenGL) or vulkan"},
+    {"--local", "X[,Y[,Z]]", KR_COMMAND_TRANSLATE, set_local_size,
+     "the size of a group, where it is known"},
+    {"-D", "NAME[=VALUE]", KR_COMMAND_TRANSLATE, add_define, "define a macro"},
+    {"-I", "FOLDER", KR_COMMAND_TRANSLATE, add_include_folder, "look for included files there"},
+};
+
+/* Finds the option that a word starts with, and its value if the word holds that too. */
+static kr_status find_option(kr_command_id command, const char *word, const option **found,
+                             const char **value, kr_arena *arena, kr_error *error)
+{
+    bool is_short = word[1] == 'D' || word[1] == 'I';
+    size_t length = is_short ? 2 : strcspn(word, "=");
+    const char *name = kr_arena_copy(arena, word, length);
+    *value = word[length] ? word + length + !is_short : NULL;
+
+    const char *names[KR_COUNT(options) + 2] = {"--help"};
+    size_t count = 1;
+    for (*found = options; *found < options + KR_COUNT(options); ++*found) {
+        if (strcmp((*found)->name, name) == 0) {
+            return (*found)->commands & command
+                       ? KR_OK
+                       : KR_FAIL(error, KR_BAD_INPUT,
+                                 "this command does not take %s (see its --help)", name);
+        }
+        if ((*found)->commands & command) {
+            names[count++] = (*found)->name;
+        }
+    }
+    return KR_FAIL(error, KR_BAD_INPUT, "unknown option '%.80s'; did you mean '%s'?", name,
+                   kr_name_nearest(name, names));
+}
+
+kr_status kr_options_parse(kr_command_id command, const char *const *words, size_t count,
+                           kr_invocation *call, kr_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (words[i][0] != '-' || !words[i][1]) {
+            kr_words_add(&call->words, words[i], &call->arena);
+            continue;
+        }
+        if (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0) {
+            call->help = true;
+            return KR_OK;
+        }
+        const option *row;
+        const char *value;
+        KR_TRY(find_option(command, words[i], &row, &value, &call->arena, error));
+        if (!value && (i + 1 == count || kr_starts_with(words[i + 1], "--"))) {
+            return KR_FAIL(error, KR_BAD_INPUT, "%s needs a value: %s", row->name, row->value);
+        }
+        if (row->set(call, value ? value : words[++i], error) != KR_OK) {
+            kr_error_add_context(error, "%s", row->name);
+            return KR_BAD_INPUT;
+        }
+    }
+    if (call->race.mode == KR_MODE_STOCK && call->race.math_chosen) {
+        return KR_FAIL(error, KR_BAD_INPUT,
+                       "--math does not go with --mode stock, where each API keeps its defaults");
+    }
+    return KR_OK;
+}
+
+void kr_options_describe(kr_command_id command, kr_text *text)
+{
+    kr_grid grid = {0};
+    for (const option *row = options; row < options + KR_COUNT(options); row++) {
+        if (row->commands & command) {
+            kr_grid_start_row(&grid);
+            kr_grid_add(&grid, (kr_cell){.text = kr_arena_format(&grid.arena, "  %s %s", row->name,
+                                                                 row->value),
+                                         .left = true});
+            kr_grid_add(&grid, (kr_cell){.text = row->help, .left = true});
+        }
+    }
+    kr_text_append(text, grid.row_count > 0 ? "\nOptions:\n" : "");
+    kr_grid_finish(&grid, false, text);
+}

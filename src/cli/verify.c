@@ -1,0 +1,18 @@
+/* kernelrace verify: races with no budget, which are checked and not timed. */
+#include "cli/meeting.h"
+#include "report/terminal.h"
+
+static const char *const *awkward_lines(const kr_workload *workload, kr_arena *arena)
+{
+    (void)arena;
+    return workload->verify;
+}
+
+kr_status kr_command_verify(kr_invocation *call, kr_exit *code, kr_error *error)
+{
+    const kr_workload *const *workloads;
+    KR_TRY(kr_named_workloads(call, &workloads, error));
+    kr_meeting meeting = {0};
+    kr_status status = kr_meeting_run_by_device(call, workloads, awkward_lines, &meeting, error);
+    return kr_meeting_close(&meeting, status, kr_report_checks, code, error);
+}

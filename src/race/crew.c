@@ -1,0 +1,166 @@
+#include "race/crew.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+
+kr_status kr_crew_create(const kr_lanes *lanes, kr_crew **crew, kr_error *error)
+{
+    *crew = NULL;
+    int memory = memfd_create("kernelrace-buffers", MFD_CLOEXEC);
+    if (memory < 0) {
+        return KR_FAIL(error, KR_FAILED, "cannot make shared memory: %s", strerror(errno));
+    }
+    *crew = kr_allocate(1, sizeof **crew);
+    (*crew)->lanes = *lanes;
+    (*crew)->replies = kr_allocate(lanes->count, sizeof(kr_reply));
+    (*crew)->memory = memory;
+    return KR_OK;
+}
+
+static void unshare_memory(kr_crew *crew)
+{
+    if (crew->shared) {
+        munmap(crew->shared, crew->shared_bytes);
+        crew->shared = NULL;
+    }
+}
+
+void kr_crew_free(kr_crew *crew)
+{
+    if (crew) {
+        kr_crew_dismiss(crew, ~(kr_lane_set)0);
+        unshare_memory(crew);
+        close(crew->memory);
+        free(crew->replies);
+        free(crew);
+    }
+}
+
+kr_status kr_crew_share(kr_crew *crew, uint64_t size_bytes, kr_error *error)
+{
+    unshare_memory(crew);
+    void *shared = MAP_FAILED;
+    if (ftruncate(crew->memory, 0) == 0 && ftruncate(crew->memory, (off_t)size_bytes) == 0) {
+        shared = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
+                      crew->memory, 0);
+    }
+    if (shared == MAP_FAILED) {
+        return KR_FAIL(error, KR_FAILED, "cannot map shared memory: %s", strerror(errno));
+    }
+    crew->shared = shared;
+    crew->shared_bytes = size_bytes;
+    return KR_OK;
+}
+
+void kr_crew_dismiss(kr_crew *crew, kr_lane_set lanes)
+{
+    for (size_t i = 0; i < crew->lanes.count; i++) {
+        if (lanes & kr_only(i)) {
+            kr_worker_dismiss(&crew->workers[i]);
+        }
+    }
+    for (size_t i = 0; i < crew->lanes.count; i++) {
+        if (lanes & kr_only(i)) {
+            kr_worker_end(&crew->workers[i]);
+        }
+    }
+}
+
+kr_lane_set kr_race_running(const kr_race *race)
+{
+    kr_lane_set running = 0;
+    for (size_t i = 0; i < race->result.lane_count && !kr_interrupted(); i++) {
+        running |= race->result.lanes[i].status == KR_LANE_OK ? kr_only(i) : 0;
+    }
+    return running;
+}
+
+void kr_race_retire(kr_race *race, size_t lane, kr_lane_status status, const char *reason)
+{
+    kr_lane_result *result = &race->result.lanes[lane];
+    result->status = status;
+    result->reason = kr_arena_format(race->arena, "%s", reason);
+    result->seconds = 0;
+    result->device_seconds = 0;
+    result->launch_bound = false;
+    result->sample_count = 0;
+    result->sample_passes = 0;
+    kr_worker_end(&race->crew->workers[lane]);
+}
+
+static void retire_for(kr_race *race, size_t lane, kr_status status)
+{
+    static const char *const doing[] = {
+        [KR_ASK_OPEN] = "opening the device",
+        [KR_ASK_BUILD] = "building",
+        [KR_ASK_ALLOCATE] = "allocating",
+        [KR_ASK_RESTORE] = "writing the inputs",
+        [KR_ASK_WATCH] = "running",
+        [KR_ASK_RUN] = "running",
+        [KR_ASK_FETCH] = "reading the outputs",
+        [KR_ASK_TURN] = "timing",
+        [KR_ASK_LAUNCH_COST] = "timing an empty kernel",
+    };
+    kr_error *error = &race->crew->replies[lane].error;
+    if (status == KR_UNSUPPORTED || status == KR_UNAVAILABLE) {
+        kr_race_retire(race, lane,
+                       status == KR_UNSUPPORTED ? KR_LANE_UNSUPPORTED : KR_LANE_UNAVAILABLE,
+                       error->message);
+        return;
+    }
+    kr_error_add_context(error, "while %s", doing[race->request.ask]);
+    kr_race_retire(race, lane,
+                   status == KR_CRASHED     ? KR_LANE_CRASHED
+                   : status == KR_TIMED_OUT ? KR_LANE_TIMEOUT
+                                            : KR_LANE_ERROR,
+                   error->message);
+}
+
+kr_lane_set kr_race_ask(kr_race *race, kr_lane_set lanes, kr_ask ask)
+{
+    kr_crew *crew = race->crew;
+    race->request.ask = ask;
+    double sent_seconds = kr_clock_seconds();
+    kr_lane_set asked = 0;
+    for (size_t i = 0; i < crew->lanes.count; i++) {
+        if (!(lanes & kr_race_running(race) & kr_only(i))) {
+            continue;
+        }
+        kr_worker *worker = &crew->workers[i];
+        if (!worker->pid &&
+            kr_worker_start(worker, crew->memory, &crew->replies[i].error) != KR_OK) {
+            retire_for(race, i, KR_FAILED);
+            continue;
+        }
+        race->request.adapter = *crew->lanes.items[i].adapter;
+        kr_worker_send(worker, &race->request);
+        asked |= kr_only(i);
+    }
+    /* A turn is two batches: its lead-in and its sample. */
+    double timeout_seconds = race->options->timeout_seconds * (ask == KR_ASK_TURN ? 2 : 1);
+    for (size_t i = 0; i < crew->lanes.count; i++) {
+        if (asked & kr_only(i)) {
+            kr_status status = kr_worker_receive(&crew->workers[i], sent_seconds, timeout_seconds,
+                                                 &crew->replies[i]);
+            if (status != KR_OK) {
+                retire_for(race, i, status);
+            }
+        }
+    }
+    return lanes & kr_race_running(race);
+}
+
+void kr_race_report(kr_race *race, double fraction, const char *doing)
+{
+    race->progress = fmax(race->progress, fmin(fraction, 1));
+    if (race->options->progress) {
+        race->options->progress(race->options->watcher, race->progress, doing);
+    }
+}

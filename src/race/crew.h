@@ -1,0 +1,73 @@
+/* A race in progress, and the steps that its lanes take together. For this folder's files. */
+#ifndef KR_RACE_CREW_H
+#define KR_RACE_CREW_H
+
+#include "race/race.h"
+#include "race/worker/worker.h"
+
+/* Bit i stands for lane i. */
+typedef uint64_t kr_lane_set;
+
+struct kr_crew {
+    kr_lanes lanes;
+    kr_worker workers[KR_MAX_LANES];
+    kr_reply *replies; /* the last from each lane */
+    int memory;
+    char *shared;
+    uint64_t shared_bytes;
+};
+
+typedef struct {
+    kr_crew *crew;
+    kr_problem *problem;
+    const kr_race_options *options;
+    kr_request request; /* holds the plan and its layout */
+    void *inputs[KR_MAX_BUFFERS];
+    void *outputs[KR_MAX_BUFFERS];
+    double progress;
+    kr_race_result result;
+    kr_arena *arena;
+} kr_race;
+
+static inline kr_lane_set kr_only(size_t lane)
+{
+    return (kr_lane_set)1 << lane;
+}
+
+/* Gives the crew this much fresh, zeroed shared memory. */
+kr_status kr_crew_share(kr_crew *crew, uint64_t size_bytes, kr_error *error);
+void kr_crew_dismiss(kr_crew *crew, kr_lane_set lanes);
+
+/* The lanes that are still in the race: none, once it is interrupted. */
+kr_lane_set kr_race_running(const kr_race *race);
+
+/* Takes a lane out of the race, and its speed with it. */
+void kr_race_retire(kr_race *race, size_t lane, kr_lane_status status, const char *reason);
+
+/* Asks those of `lanes` that are still running, all at once, starting workers where there are none.
+ * A lane that fails is retired. Gives those that did not. */
+kr_lane_set kr_race_ask(kr_race *race, kr_lane_set lanes, kr_ask ask);
+
+/* Tells the watcher. The fraction never goes back. */
+void kr_race_report(kr_race *race, double fraction, const char *doing);
+
+/* judge.c: brings the lanes up for the first time, with every check that comes before timing. */
+void kr_race_admit(kr_race *race, kr_lane_set lanes);
+
+/* judge.c: runs one pass from fresh inputs on each lane, and retires those that are wrong. */
+void kr_race_check(kr_race *race, kr_lane_set lanes, const char *when);
+
+/* judge.c: brings admitted lanes up again, with fresh buffers, and fresh workers if they have none.
+ */
+void kr_race_renew(kr_race *race, kr_lane_set lanes);
+
+/* judge.c: reads a lane's outputs into the shared memory. False if that retired it. */
+bool kr_race_fetch(kr_race *race, size_t lane);
+
+/* sampler.c: admits, times and checks every lane. */
+void kr_race_sample(kr_race *race);
+
+/* save.c: carries out the options' saves on the first lane that passed. */
+kr_status kr_race_save(kr_race *race, kr_error *error);
+
+#endif

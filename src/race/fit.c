@@ -1,0 +1,143 @@
+#include "race/fit.h"
+
+#include "base/number.h"
+
+/* Alignment can change the speed of a transfer many times over, so every buffer starts a page. */
+enum {
+    PAGE_BYTES = 4096
+};
+
+/* Roughly what a driver takes for itself in each process. */
+static const uint64_t context_bytes = 256 * KR_MIB;
+
+static bool uses_host_memory(const kr_device *device)
+{
+    return device->kind == KR_DEVICE_CPU || device->kind == KR_DEVICE_INTEGRATED_GPU;
+}
+
+static void narrow_to(kr_envelope *envelope, const kr_lane *lane, uint64_t free_bytes)
+{
+    const kr_limits *limits = &lane->adapter->limits;
+    const kr_facts *facts = &lane->device->facts;
+    envelope->cache_bytes = kr_max(envelope->cache_bytes, facts->cache_bytes);
+    envelope->cache_unknown |= facts->cache_bytes == 0;
+    envelope->buffer_bytes = kr_min(envelope->buffer_bytes, kr_buffer_largest(limits));
+    envelope->local_bytes = kr_min(envelope->local_bytes, limits->local_bytes);
+    envelope->group_items =
+        (uint32_t)kr_min(envelope->group_items, kr_min(limits->group_items, limits->group_size[0]));
+    envelope->loop_turns = limits->cuts_loops ? KR_CUT_LOOP_TURNS : envelope->loop_turns;
+
+    /* The host keeps a copy of the buffers, and a default size leaves a quarter to others. */
+    uint64_t room_bytes = uses_host_memory(lane->device) ? free_bytes / 2 : free_bytes;
+    room_bytes = facts->memory_bytes ? kr_min(room_bytes, facts->memory_bytes) : room_bytes;
+    envelope->memory_bytes = kr_min(envelope->memory_bytes, room_bytes / 4 * 3);
+}
+
+kr_envelope kr_envelope_of(const kr_lanes *lanes, uint64_t free_bytes)
+{
+    kr_envelope envelope = {
+        .is_cpu = true,
+        .buffer_bytes = UINT64_MAX,
+        .memory_bytes = UINT64_MAX,
+        .local_bytes = UINT32_MAX,
+        .group_items = UINT32_MAX,
+    };
+    const kr_device *first = NULL;
+    for (size_t i = 0; i < lanes->count; i++) {
+        const kr_lane *lane = &lanes->items[i];
+        if (!lane->absence) {
+            narrow_to(&envelope, lane, free_bytes);
+            first = !first || lane->device->id < first->id ? lane->device : first;
+        }
+    }
+    if (first) {
+        envelope.is_cpu = first->kind == KR_DEVICE_CPU;
+        envelope.compute_units = first->facts.compute_units;
+    }
+    return envelope;
+}
+
+static uint64_t place(kr_layout *layout, uint64_t size_bytes)
+{
+    uint64_t offset_bytes = layout->total_bytes;
+    layout->total_bytes = kr_size_add(offset_bytes, kr_round_up(size_bytes, PAGE_BYTES));
+    return offset_bytes;
+}
+
+kr_layout kr_layout_of(const kr_plan *plan, size_t source_bytes)
+{
+    kr_layout layout = {0};
+    place(&layout, source_bytes + 1);
+    for (size_t i = 0; i < plan->buffer_count; i++) {
+        const kr_plan_buffer *buffer = &plan->buffers[i];
+        layout.inputs[i] = buffer->role & KR_FILLED ? place(&layout, buffer->size_bytes) : 0;
+        layout.outputs[i] = buffer->role & KR_CHECKED ? place(&layout, buffer->size_bytes) : 0;
+    }
+    return layout;
+}
+
+static uint64_t footprint(const kr_plan *plan)
+{
+    uint64_t size_bytes = 0;
+    for (size_t i = 0; i < plan->buffer_count; i++) {
+        size_bytes = kr_size_add(size_bytes, kr_buffer_footprint(plan->buffers[i].size_bytes));
+    }
+    return size_bytes;
+}
+
+kr_status kr_check_fit(const kr_lane *lane, const kr_plan *plan, const kr_layout *layout,
+                       uint64_t free_bytes, kr_error *error)
+{
+    uint64_t needed_bytes = footprint(plan);
+    uint64_t device_bytes = lane->device->facts.memory_bytes;
+    if (device_bytes > 0 && needed_bytes > device_bytes) {
+        return KR_FAIL(error, KR_UNSUPPORTED, "the buffers need %s, and the device has %s",
+                       kr_label_exact_bytes(needed_bytes).text,
+                       kr_label_exact_bytes(device_bytes).text);
+    }
+    for (size_t i = 0; i < plan->buffer_count; i++) {
+        if (kr_buffer_check_fit(&lane->adapter->limits, plan->buffers[i].size_bytes, error) !=
+            KR_OK) {
+            return KR_FAIL(error, KR_UNSUPPORTED, "buffer '%s' %s", plan->buffers[i].name,
+                           error->message);
+        }
+    }
+    uint64_t host_bytes =
+        kr_size_add(layout->total_bytes, uses_host_memory(lane->device) ? needed_bytes : 0);
+    if (host_bytes > free_bytes) {
+        return KR_FAIL(error, KR_UNSUPPORTED,
+                       "with the copies for checking, the buffers need %s of the host's memory, "
+                       "and %s are free",
+                       kr_label_exact_bytes(host_bytes).text,
+                       kr_label_exact_bytes(free_bytes).text);
+    }
+    return KR_OK;
+}
+
+const char *kr_why_in_turn(const kr_race_result *race, const kr_plan *plan, const kr_layout *layout,
+                           uint64_t free_bytes)
+{
+    uint64_t lane_bytes = footprint(plan) + context_bytes;
+    uint64_t on_host = 0;
+    for (size_t i = 0; i < race->lane_count; i++) {
+        const kr_device *device = race->lanes[i].lane.device;
+        if (race->lanes[i].status != KR_LANE_OK) {
+            continue;
+        }
+        uint64_t sharers = 0;
+        for (size_t j = 0; j < race->lane_count; j++) {
+            sharers += race->lanes[j].status == KR_LANE_OK && race->lanes[j].lane.device == device;
+        }
+        on_host += uses_host_memory(device);
+        if (sharers > 1 && device->facts.exclusive) {
+            return "the device is in exclusive compute mode";
+        }
+        bool device_is_full = sharers > 1 && device->facts.memory_bytes > 0 &&
+                              sharers * lane_bytes > device->facts.memory_bytes;
+        bool host_is_full = on_host > 1 && layout->total_bytes + on_host * lane_bytes > free_bytes;
+        if (device_is_full || host_is_full) {
+            return "there is too little memory for all of them at once";
+        }
+    }
+    return NULL;
+}

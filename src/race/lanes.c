@@ -1,0 +1,92 @@
+#include "race/lanes.h"
+
+static void add(kr_lanes *lanes, const kr_lane *lane)
+{
+    if (lanes->count < KR_MAX_LANES) {
+        lanes->items[lanes->count] = *lane;
+    }
+    lanes->count++;
+}
+
+static void add_adapters(kr_lanes *lanes, const kr_device *device, size_t api, bool required)
+{
+    for (size_t i = 0; i < device->adapter_count; i++) {
+        const kr_adapter *adapter = &device->adapters[i];
+        if (adapter->api == api) {
+            add(lanes, &(kr_lane){api, device, adapter,
+                                  adapter->problem[0] ? adapter->problem : NULL, required});
+        }
+    }
+}
+
+static bool is_chosen(const kr_lane_choice *choice, size_t device)
+{
+    for (size_t i = 0; i < choice->device_count; i++) {
+        if (choice->devices[i] == device) {
+            return true;
+        }
+    }
+    return choice->all_devices || (choice->device_count == 0 && device == 0);
+}
+
+static void add_api(const kr_machine *machine, const kr_lane_choice *choice, size_t api,
+                    kr_arena *arena, kr_lanes *lanes)
+{
+    bool named = choice->api_count > 0;
+    bool by_default = choice->device_count == 0;
+    bool host_code = kr_apis[api].runs_host_code;
+    size_t before = lanes->count;
+    for (size_t i = 0; i < machine->device_count; i++) {
+        if (is_chosen(choice, i)) {
+            add_adapters(lanes, &machine->devices[i], api, named);
+        }
+    }
+    bool looks_further = host_code ? named || by_default : named && by_default;
+    for (size_t i = 0; looks_further && lanes->count == before && i < machine->device_count; i++) {
+        add_adapters(lanes, &machine->devices[i], api, named);
+    }
+    if (lanes->count == before && (!host_code || looks_further)) {
+        const kr_device *wanted = &machine->devices[by_default ? 0 : choice->devices[0]];
+        add(lanes, &(kr_lane){.api = api,
+                              .absence = kr_machine_absence(machine, wanted, api, arena),
+                              .required = named});
+    }
+}
+
+kr_status kr_lanes_choose(const kr_machine *machine, const kr_lane_choice *choice, kr_arena *arena,
+                          kr_lanes *lanes, kr_error *error)
+{
+    lanes->count = 0;
+    for (size_t i = 0; i < choice->device_count; i++) {
+        if (choice->devices[i] >= machine->device_count) {
+            return KR_FAIL(error, KR_BAD_INPUT,
+                           "there is no device %zu; the last is %zu (see 'kernelrace devices')",
+                           choice->devices[i], machine->device_count - 1);
+        }
+    }
+    size_t api_count = choice->api_count > 0 ? choice->api_count : kr_api_count;
+    for (size_t i = 0; i < api_count; i++) {
+        add_api(machine, choice, choice->api_count > 0 ? choice->apis[i] : i, arena, lanes);
+    }
+    if (lanes->count > KR_MAX_LANES) {
+        return KR_FAIL(error, KR_BAD_INPUT, "that makes %zu lanes, and the limit is %d",
+                       lanes->count, KR_MAX_LANES);
+    }
+    return KR_OK;
+}
+
+void kr_lanes_of_device(const kr_lanes *lanes, const kr_device *device, kr_lanes *part)
+{
+    size_t first_id = SIZE_MAX;
+    for (size_t i = 0; i < lanes->count; i++) {
+        first_id = lanes->items[i].device ? kr_min(first_id, lanes->items[i].device->id) : first_id;
+    }
+    bool takes_absent = device->id == (first_id == SIZE_MAX ? 0 : first_id);
+    part->count = 0;
+    for (size_t i = 0; i < lanes->count; i++) {
+        const kr_lane *lane = &lanes->items[i];
+        if (lane->device ? lane->device == device : takes_absent) {
+            add(part, lane);
+        }
+    }
+}

@@ -1,0 +1,194 @@
+/* A race from its plan to its record. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/interrupt.h"
+#include "race/compare.h"
+#include "race/crew.h"
+#include "race/fit.h"
+#include "workloads/problem.h"
+
+static void record_settings(const kr_problem *problem, kr_race_result *result, kr_arena *arena)
+{
+    const kr_param *params = problem->workload->params;
+    for (size_t i = 0; params[i].name; i++) {
+        const kr_value *value = &problem->values[i];
+        if (!value->set) {
+            continue;
+        }
+        kr_text text = {0};
+        kr_value_describe(&params[i], value, &text);
+        kr_settings *list = params[i].tunable ? &result->config : &result->params;
+        list->items = kr_arena_grow(arena, list->items, list->count, sizeof *list->items);
+        list->items[list->count++] = (kr_setting){
+            .name = params[i].name,
+            .text = kr_text_finish(&text, arena),
+            .kind = params[i].kind == KR_PARAM_SIZE   ? KR_SETTING_SIZE
+                    : params[i].kind == KR_PARAM_REAL ? KR_SETTING_REAL
+                                                      : KR_SETTING_WORD,
+            .size = value->size,
+            .real = value->real,
+            .given = value->given,
+        };
+    }
+}
+
+static void record_metrics(const kr_workload *workload, kr_race_result *result, kr_arena *arena)
+{
+    const double amounts[] = {
+        [KR_RATE_PASSES] = 1,
+        [KR_RATE_TERAFLOPS] = result->flops * 1e-12,
+        [KR_RATE_GIGABYTES] = result->bytes * 1e-9,
+    };
+    for (const kr_rate *rate = workload->rates; rate->name; rate++) {
+        result->metrics =
+            kr_arena_grow(arena, result->metrics, result->metric_count, sizeof *result->metrics);
+        result->metrics[result->metric_count++] =
+            (kr_metric){rate->name, rate->heading, amounts[rate->kind]};
+    }
+}
+
+static kr_status plan_within(const kr_lanes *lanes, uint64_t free_bytes, kr_problem *problem,
+                             kr_plan *plan, kr_error *error)
+{
+    kr_envelope envelope = kr_envelope_of(lanes, free_bytes);
+    KR_TRY(problem->workload->plan(problem, &envelope, plan, error));
+    return kr_plan_validate(plan, error);
+}
+
+kr_status kr_race_foresee(const kr_lanes *lanes, const kr_problem *problem, kr_error *error)
+{
+    kr_problem copy = *problem;
+    kr_plan plan = {0};
+    return plan_within(lanes, kr_host_free_bytes(), &copy, &plan, error);
+}
+
+static kr_status make_plan(kr_race *race, uint64_t free_bytes, kr_error *error)
+{
+    kr_problem *problem = race->problem;
+    const kr_workload *workload = problem->workload;
+    const kr_race_options *options = race->options;
+    kr_request *request = &race->request;
+    KR_TRY(plan_within(&race->crew->lanes, free_bytes, problem, &request->plan, error));
+    request->layout = kr_layout_of(&request->plan, strlen(workload->source));
+    request->math = options->mode == KR_MODE_STOCK ? KR_MATH_STOCK
+                    : options->math_chosen         ? options->math
+                                                   : workload->math;
+    kr_format(request->workload, sizeof request->workload, "%s", workload->name);
+    kr_format(request->source_name, sizeof request->source_name, "%s", workload->source_name);
+
+    race->result = (kr_race_result){
+        .workload = workload->name,
+        .mode = options->mode,
+        .math = request->math,
+        .seed = problem->seed,
+        .flops = request->plan.flops,
+        .bytes = request->plan.bytes,
+        .capped = problem->capped,
+        .notes = problem->notes,
+    };
+    record_settings(problem, &race->result, race->arena);
+    record_metrics(workload, &race->result, race->arena);
+    return KR_OK;
+}
+
+static void enter_lanes(kr_race *race, uint64_t free_bytes)
+{
+    const kr_lanes *lanes = &race->crew->lanes;
+    kr_race_result *result = &race->result;
+    result->lanes = kr_arena_allocate(race->arena, lanes->count, sizeof *result->lanes);
+    result->lane_count = lanes->count;
+    for (size_t i = 0; i < lanes->count; i++) {
+        const kr_lane *lane = &lanes->items[i];
+        result->lanes[i].lane = *lane;
+        kr_error error;
+        if (lane->absence) {
+            kr_race_retire(race, i, KR_LANE_UNAVAILABLE, lane->absence);
+        } else if (kr_check_fit(lane, &race->request.plan, &race->request.layout, free_bytes,
+                                &error) != KR_OK) {
+            kr_race_retire(race, i, KR_LANE_UNSUPPORTED, error.message);
+        }
+    }
+    const char *why =
+        kr_why_in_turn(result, &race->request.plan, &race->request.layout, free_bytes);
+    if (why) {
+        result->in_turn = true;
+        kr_notes_add(&result->notes, "the lanes were open one at a time, since %s", why);
+    }
+}
+
+static kr_status fill_inputs(kr_race *race, kr_error *error)
+{
+    const kr_layout *layout = &race->request.layout;
+    const kr_plan *plan = &race->request.plan;
+    const kr_workload *workload = race->problem->workload;
+    kr_race_report(race, 0, "making the inputs");
+    KR_TRY(kr_crew_share(race->crew, layout->total_bytes, error));
+    char *shared = race->crew->shared;
+    memcpy(shared, workload->source, strlen(workload->source) + 1);
+    for (size_t i = 0; i < plan->buffer_count; i++) {
+        race->inputs[i] = layout->inputs[i] ? shared + layout->inputs[i] : NULL;
+        race->outputs[i] = layout->outputs[i] ? shared + layout->outputs[i] : NULL;
+    }
+    workload->fill(race->problem, plan, race->inputs);
+    return KR_OK;
+}
+
+static void only_check(kr_race *race)
+{
+    if (!race->result.in_turn) {
+        kr_race_admit(race, kr_race_running(race));
+        return;
+    }
+    kr_crew_dismiss(race->crew, ~(kr_lane_set)0);
+    for (size_t i = 0; i < race->result.lane_count; i++) {
+        kr_race_admit(race, kr_only(i));
+        kr_crew_dismiss(race->crew, kr_only(i));
+    }
+}
+
+static kr_status run(kr_race *race, kr_results *results, kr_error *error)
+{
+    /* What the last race held is free for this one. */
+    KR_TRY(kr_crew_share(race->crew, 1, error));
+    uint64_t free_bytes = kr_host_free_bytes();
+    KR_TRY(make_plan(race, free_bytes, error));
+    enter_lanes(race, free_bytes);
+    if (kr_race_running(race)) {
+        KR_TRY(fill_inputs(race, error));
+        if (race->options->budget_seconds > 0) {
+            kr_race_sample(race);
+        } else {
+            only_check(race);
+        }
+    }
+    if (kr_interrupted()) {
+        return KR_FAIL(error, KR_INTERRUPTED, "interrupted");
+    }
+    kr_status status = race->options->save_count > 0 ? kr_race_save(race, error) : KR_OK;
+    if (kr_interrupted()) {
+        return KR_FAIL(error, KR_INTERRUPTED, "interrupted");
+    }
+    kr_compare_lanes(&race->result, race->arena);
+    results->races =
+        kr_arena_grow(race->arena, results->races, results->race_count, sizeof race->result);
+    results->races[results->race_count++] = race->result;
+    kr_summarise(results);
+    return status;
+}
+
+kr_status kr_race_run(kr_crew *crew, kr_problem *problem, const kr_race_options *options,
+                      kr_results *results, kr_error *error)
+{
+    kr_race *race = kr_allocate(1, sizeof *race);
+    race->crew = crew;
+    race->problem = problem;
+    race->options = options;
+    race->arena = &results->arena;
+    kr_status status = run(race, results, error);
+    if (options->budget_seconds > 0) {
+        kr_crew_dismiss(crew, ~(kr_lane_set)0);
+    }
+    free(race);
+    return status;
+}

@@ -1,0 +1,46 @@
+/* A race: one problem, in one mode, on several lanes. docs/method.md gives the rules.
+ *
+ * What goes wrong in a lane is that lane's result and not an error. */
+#ifndef KR_RACE_RACE_H
+#define KR_RACE_RACE_H
+
+#include "race/lanes.h"
+#include "workloads/workload.h"
+
+/* Lanes, with their workers and the memory that they share. */
+typedef struct kr_crew kr_crew;
+
+typedef struct {
+    const char *name;
+    const char *path;
+} kr_save;
+
+typedef struct {
+    kr_mode mode;
+    bool math_chosen; /* else the workload's own */
+    kr_math math;
+    double
+        budget_seconds; /* for sampling; 0 only checks, and keeps the workers for the next race */
+    double timeout_seconds; /* for one build or batch */
+    const kr_save *saves;
+    size_t save_count;
+
+    /* Called between steps, never while a lane is timed. May be NULL. */
+    void (*progress)(void *watcher, double fraction, const char *doing);
+    void *watcher;
+} kr_race_options;
+
+kr_status kr_crew_create(const kr_lanes *lanes, kr_crew **crew, kr_error *error);
+
+/* Ends every worker. Accepts NULL. */
+void kr_crew_free(kr_crew *crew);
+
+/* Plans a copy of the problem, so that bad input shows before the first race of many. */
+kr_status kr_race_foresee(const kr_lanes *lanes, const kr_problem *problem, kr_error *error);
+
+/* Adds the race to the results, unless it could not be planned or was interrupted. A failure to
+ * save is reported too, with the race kept. */
+kr_status kr_race_run(kr_crew *crew, kr_problem *problem, const kr_race_options *options,
+                      kr_results *results, kr_error *error);
+
+#endif

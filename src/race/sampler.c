@@ -1,0 +1,294 @@
+/* Timing: blocks of shuffled rounds, in which each lane takes one turn while the others are paused.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/random.h"
+#include "race/compare.h"
+#include "race/crew.h"
+#include "race/statistics.h"
+
+enum {
+    MOST_ROUNDS = 6,
+    LEAD_IN_DIVISOR = 4,
+    MOST_GROWTH = 50,
+    SHUFFLE_SEQUENCE = 0x5A
+};
+
+/* A sample is long against one submit-and-wait, so that its cost is under half a percent. */
+static const double round_trips_in_a_sample = 200;
+static const double usual_sample_seconds = 0.02;
+static const double longest_sample_seconds = 0.1;
+
+/* Shares of the budget: of one sample at most, of the rounds of the first blocks, and of
+ * restarting. */
+static const double sample_share = 0.02;
+static const double rounds_share = 0.4;
+static const double restart_share = 0.6;
+
+/* Half the width at which an interval is narrow enough, between APIs and between anything else. */
+static const double narrow_api = 0.005;
+static const double narrow_other = 0.05;
+
+static const double launch_bound_share = 0.5;
+static const double admitted_progress = 0.15;
+
+typedef struct {
+    double pass_seconds;
+    double device_seconds[KR_MOST_BLOCKS];
+    size_t device_count;
+} lane_pace;
+
+typedef struct {
+    kr_race *race;
+    kr_random random;
+    double start_seconds;
+    size_t block;
+    lane_pace paces[KR_MAX_LANES];
+} sampler;
+
+/* Gives the seconds of one pass, or 0 if the lane dropped out. */
+static double take_turn(sampler *state, size_t lane, uint64_t lead_in, bool device_timer)
+{
+    kr_race *race = state->race;
+    race->request.passes = race->result.lanes[lane].sample_passes;
+    race->request.lead_in = lead_in;
+    race->request.device_timer = device_timer;
+    kr_worker_resume(&race->crew->workers[lane]);
+    if (!kr_race_ask(race, kr_only(lane), KR_ASK_TURN)) {
+        return 0;
+    }
+    kr_worker_pause(&race->crew->workers[lane]);
+    return race->crew->replies[lane].seconds / (double)race->request.passes;
+}
+
+static uint64_t lead_in_of(const kr_lane_result *lane)
+{
+    return kr_divide_up(lane->sample_passes, LEAD_IN_DIVISOR);
+}
+
+static void keep_device_time(sampler *state, size_t lane)
+{
+    lane_pace *pace = &state->paces[lane];
+    pace->device_seconds[pace->device_count++] =
+        state->race->crew->replies[lane].device_seconds / (double)state->race->request.passes;
+}
+
+/* Finds how many passes make a sample. */
+static void calibrate(sampler *state, size_t lane)
+{
+    kr_race *race = state->race;
+    kr_lane_result *result = &race->result.lanes[lane];
+    const kr_reply *reply = &race->crew->replies[lane];
+    kr_worker_resume(&race->crew->workers[lane]);
+    if (!kr_race_ask(race, kr_only(lane), KR_ASK_LAUNCH_COST)) {
+        return;
+    }
+    result->launch_seconds = reply->seconds;
+    double wanted_seconds =
+        fmax(fmin(usual_sample_seconds, sample_share * race->options->budget_seconds),
+             fmin(longest_sample_seconds, round_trips_in_a_sample * reply->round_trip_seconds));
+    /* A hiccup can make a short run look long enough, so the same count must do so twice. */
+    result->sample_passes = 1;
+    for (int enough = 0; enough < 2;) {
+        double pass_seconds = state->paces[lane].pass_seconds = take_turn(state, lane, 0, true);
+        if (pass_seconds == 0) {
+            return;
+        }
+        double passes = (double)result->sample_passes;
+        if (race->request.plan.repetition == KR_ONE_SHOT ||
+            passes * pass_seconds >= wanted_seconds) {
+            enough += pass_seconds > longest_sample_seconds ? 2 : 1;
+        } else {
+            enough = 0;
+            result->sample_passes =
+                (uint64_t)ceil(fmin(passes * MOST_GROWTH, 1.1 * wanted_seconds / pass_seconds));
+        }
+    }
+    keep_device_time(state, lane);
+}
+
+/* An unrecorded turn, which brings the clocks up and reads the device's timer. A long pass needs
+ * no more than its lead-in. */
+static void warm_up(sampler *state, size_t lane)
+{
+    if (state->paces[lane].pass_seconds <= longest_sample_seconds &&
+        take_turn(state, lane, lead_in_of(&state->race->result.lanes[lane]), true) > 0) {
+        keep_device_time(state, lane);
+    }
+}
+
+static void record_sample(sampler *state, size_t lane)
+{
+    kr_lane_result *result = &state->race->result.lanes[lane];
+    double seconds = take_turn(state, lane, lead_in_of(result), false);
+    if (seconds > 0) {
+        kr_arena *arena = state->race->arena;
+        result->samples =
+            kr_arena_grow(arena, result->samples, result->sample_count, sizeof *result->samples);
+        result->blocks =
+            kr_arena_grow(arena, result->blocks, result->sample_count, sizeof *result->blocks);
+        result->samples[result->sample_count] = seconds;
+        result->blocks[result->sample_count++] = state->block;
+    }
+}
+
+static void in_shuffled_order(sampler *state, kr_lane_set lanes, void (*act)(sampler *, size_t))
+{
+    size_t order[KR_MAX_LANES];
+    kr_random_order(&state->random, order, state->race->result.lane_count);
+    for (size_t i = 0; i < state->race->result.lane_count; i++) {
+        if (lanes & kr_race_running(state->race) & kr_only(order[i])) {
+            act(state, order[i]);
+        }
+    }
+}
+
+static size_t count_rounds(const sampler *state, kr_lane_set lanes)
+{
+    const kr_race *race = state->race;
+    double round_seconds = 0;
+    for (size_t i = 0; i < race->result.lane_count; i++) {
+        const kr_lane_result *lane = &race->result.lanes[i];
+        if (lanes & kr_only(i)) {
+            round_seconds +=
+                (double)(lane->sample_passes + lead_in_of(lane)) * state->paces[i].pass_seconds;
+        }
+    }
+    double share = (double)__builtin_popcountll(lanes) / (double)race->result.lane_count;
+    double block_seconds = rounds_share * race->options->budget_seconds / KR_LEAST_BLOCKS;
+    return (size_t)fmax(
+        1, fmin(MOST_ROUNDS, block_seconds * (race->result.in_turn ? share : 1) / round_seconds));
+}
+
+static void report_progress(sampler *state)
+{
+    double by_blocks = (double)state->block / (double)kr_max(state->block + 1, KR_LEAST_BLOCKS);
+    kr_race_report(state->race, admitted_progress + (1 - admitted_progress) * by_blocks, "timing");
+}
+
+static void sample_block(sampler *state, kr_lane_set lanes)
+{
+    kr_crew *crew = state->race->crew;
+    report_progress(state);
+    for (size_t i = 0; i < crew->lanes.count; i++) {
+        kr_worker_pause(&crew->workers[i]);
+    }
+    in_shuffled_order(state, lanes, state->block == 0 ? calibrate : warm_up);
+    for (size_t round = count_rounds(state, lanes); round > 0; round--) {
+        in_shuffled_order(state, lanes, record_sample);
+    }
+    for (size_t i = 0; i < crew->lanes.count; i++) {
+        kr_worker_resume(&crew->workers[i]);
+    }
+}
+
+/* Only the widths count here, never whether a difference has appeared. */
+static bool intervals_are_narrow(const kr_race_result *race)
+{
+    for (size_t a = 0; a < race->lane_count; a++) {
+        for (size_t b = a + 1; b < race->lane_count; b++) {
+            kr_comparison pair;
+            if (!kr_estimate_ratio(&race->lanes[a], &race->lanes[b], &pair)) {
+                continue;
+            }
+            bool between_apis =
+                kr_scope_of(&race->lanes[a].lane, &race->lanes[b].lane) == KR_SCOPE_API;
+            if (log(pair.high / pair.ratio) > (between_apis ? narrow_api : narrow_other)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool wants_another_block(const sampler *state)
+{
+    if (!kr_race_running(state->race) || state->block == KR_MOST_BLOCKS) {
+        return false;
+    }
+    double spent_seconds = kr_clock_seconds() - state->start_seconds;
+    bool affordable = spent_seconds * (double)(state->block + 1) / (double)state->block <=
+                      state->race->options->budget_seconds;
+    return state->block < KR_LEAST_BLOCKS ||
+           (affordable && !intervals_are_narrow(&state->race->result));
+}
+
+/* The first restart is timed, and tells whether the budget allows one for every block. */
+static void sample_together(sampler *state)
+{
+    kr_race *race = state->race;
+    kr_lane_set lanes = kr_race_running(race);
+    kr_race_admit(race, lanes);
+    state->start_seconds = kr_clock_seconds();
+    sample_block(state, lanes);
+    for (state->block = 1; wants_another_block(state); state->block++) {
+        if (race->result.fresh_workers) {
+            double before_seconds = kr_clock_seconds();
+            kr_crew_dismiss(race->crew, lanes);
+            kr_race_ask(race, lanes, KR_ASK_OPEN);
+            kr_race_ask(race, lanes, KR_ASK_BUILD);
+            double restarts_seconds = (kr_clock_seconds() - before_seconds) * (KR_LEAST_BLOCKS - 1);
+            race->result.fresh_workers =
+                state->block > 1 ||
+                restarts_seconds <= restart_share * race->options->budget_seconds;
+        }
+        kr_race_renew(race, lanes);
+        sample_block(state, lanes);
+    }
+    kr_race_check(race, lanes, "after timing, ");
+}
+
+/* One lane's whole share of a block, with no other lane open. */
+static void visit(sampler *state, size_t lane)
+{
+    kr_race *race = state->race;
+    if (state->block == 0) {
+        kr_race_admit(race, kr_only(lane));
+    } else {
+        kr_race_renew(race, kr_only(lane));
+    }
+    sample_block(state, kr_only(lane));
+    if (state->block + 1 == KR_LEAST_BLOCKS) {
+        kr_race_check(race, kr_only(lane), "after timing, ");
+    }
+    kr_crew_dismiss(race->crew, kr_only(lane));
+}
+
+static void conclude(sampler *state)
+{
+    kr_race_result *race = &state->race->result;
+    double launches = kr_plan_command_count(&state->race->request.plan);
+    for (size_t i = 0; i < race->lane_count; i++) {
+        kr_lane_result *lane = &race->lanes[i];
+        if (lane->status == KR_LANE_OK) {
+            lane->seconds = kr_median(lane->samples, lane->sample_count);
+            lane->device_seconds =
+                kr_median(state->paces[i].device_seconds, state->paces[i].device_count);
+            lane->launch_bound =
+                launches * lane->launch_seconds >= launch_bound_share * lane->seconds;
+        }
+    }
+    if (!race->fresh_workers) {
+        kr_notes_add(&race->notes, "the budget did not allow fresh workers for every block, so the "
+                                   "intervals may be too narrow; a larger --budget would");
+    }
+}
+
+void kr_race_sample(kr_race *race)
+{
+    sampler *state = kr_allocate(1, sizeof *state);
+    state->race = race;
+    state->random = kr_random_start(race->problem->seed, SHUFFLE_SEQUENCE);
+    race->result.fresh_workers = true;
+    if (race->result.in_turn) {
+        for (; state->block < KR_LEAST_BLOCKS; state->block++) {
+            in_shuffled_order(state, kr_race_running(race), visit);
+        }
+    } else {
+        sample_together(state);
+    }
+    conclude(state);
+    free(state);
+}

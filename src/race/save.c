@@ -1,0 +1,46 @@
+/* --save: a run of its own from fresh inputs, after the race and on a lane that passed it. */
+#include <math.h>
+
+#include "race/crew.h"
+
+/* Long runs go in parts, each well inside the time allowed for a batch. */
+static const double part_seconds = 0.25;
+
+static bool run_passes(kr_race *race, size_t lane, uint64_t passes)
+{
+    double fitting =
+        fmin(part_seconds, race->options->timeout_seconds / 4) / race->result.lanes[lane].seconds;
+    uint64_t part = kr_round_up((uint64_t)fmax(1, fitting), kr_plan_period(&race->request.plan));
+    uint64_t done = 0;
+    do {
+        kr_race_report(race, 1, "running the steps to save");
+        race->request.passes = kr_min(part, passes - done);
+        done += race->request.passes;
+    } while (kr_race_ask(race, kr_only(lane), KR_ASK_RUN) && done < passes);
+    return kr_race_fetch(race, lane);
+}
+
+kr_status kr_race_save(kr_race *race, kr_error *error)
+{
+    const kr_workload *workload = race->problem->workload;
+    for (size_t lane = 0; lane < race->result.lane_count; lane++) {
+        if (!(kr_race_running(race) & kr_only(lane))) {
+            continue;
+        }
+        kr_race_renew(race, kr_only(lane));
+        if (!run_passes(race, lane, workload->passes_to_save(race->problem))) {
+            continue;
+        }
+        const kr_buffers buffers = {race->inputs, race->outputs};
+        for (size_t i = 0; i < race->options->save_count; i++) {
+            const kr_save *save = &race->options->saves[i];
+            KR_TRY(workload->save(race->problem, &race->request.plan, &buffers, save->name,
+                                  save->path, error));
+            kr_notes_add(&race->result.notes, "%s saved from %s in %s", save->name,
+                         kr_apis[race->result.lanes[lane].lane.api].title, save->path);
+        }
+        return KR_OK;
+    }
+    kr_notes_add(&race->result.notes, "nothing was saved, since no lane passed");
+    return KR_OK;
+}

@@ -1,0 +1,113 @@
+#include "race/statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double tie_margin = 0.02;
+static const double difference_margin = 0.01;
+
+static int compare_doubles(const void *a, const void *b)
+{
+    double x = *(const double *)a;
+    double y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+double kr_median(const double *values, size_t count)
+{
+    if (count == 0) {
+        return 0;
+    }
+    double *sorted = memcpy(kr_allocate(count, sizeof *values), values, count * sizeof *values);
+    qsort(sorted, count, sizeof *sorted, compare_doubles);
+    double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    free(sorted);
+    return median;
+}
+
+double kr_student_t95(double freedom)
+{
+    static const double exact[] = {12.7062, 4.3027, 3.1824, 2.7764};
+    if (freedom < 5) {
+        return exact[freedom < 1 ? 0 : (size_t)freedom - 1];
+    }
+    /* The Cornish-Fisher series in 1/freedom, good to three decimals from here on. */
+    double x = 1 / freedom;
+    return 1.959964 + x * (2.372271 + x * (2.822499 + x * (2.555850 + x * 1.589534)));
+}
+
+static void conclude(double log_ratio, double log_error, double freedom, kr_comparison *pair)
+{
+    double reach = kr_student_t95(freedom) * log_error;
+    pair->log_error = log_error;
+    pair->freedom = freedom;
+    pair->ratio = exp(log_ratio);
+    pair->low = exp(log_ratio - reach);
+    pair->high = exp(log_ratio + reach);
+    if (pair->low >= 1 - tie_margin && pair->high <= 1 + tie_margin) {
+        pair->verdict = KR_VERDICT_TIE;
+    } else if (pair->high < 1 - difference_margin) {
+        pair->verdict = KR_VERDICT_FASTER;
+    } else if (pair->low > 1 + difference_margin) {
+        pair->verdict = KR_VERDICT_SLOWER;
+    } else {
+        pair->verdict = KR_VERDICT_UNCLEAR;
+    }
+}
+
+/* The mean logarithm of a lane's samples in one block, or NaN. */
+static double block_level(const kr_lane_result *lane, size_t block)
+{
+    double sum = 0;
+    double count = 0;
+    for (size_t i = 0; i < lane->sample_count; i++) {
+        if (lane->blocks[i] == block) {
+            sum += log(lane->samples[i]);
+            count++;
+        }
+    }
+    return count > 0 ? sum / count : NAN;
+}
+
+bool kr_estimate_ratio(const kr_lane_result *a, const kr_lane_result *b, kr_comparison *pair)
+{
+    double differences[KR_MOST_BLOCKS];
+    size_t count = 0;
+    double sum = 0;
+    for (size_t block = 0; block < KR_MOST_BLOCKS; block++) {
+        double difference = block_level(a, block) - block_level(b, block);
+        if (isfinite(difference)) {
+            differences[count++] = difference;
+            sum += difference;
+        }
+    }
+    if (count < 2) {
+        return false;
+    }
+    double mean = sum / (double)count;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        squares += (differences[i] - mean) * (differences[i] - mean);
+    }
+    double freedom = (double)count - 1;
+    conclude(mean, sqrt(squares / freedom / (double)count), freedom, pair);
+    return true;
+}
+
+/* The races are fixed and not drawn at random, so the interval is of the measurement alone. Its
+ * degrees of freedom are Welch and Satterthwaite's. */
+void kr_estimate_mean_ratio(const kr_comparison *pairs, size_t count, kr_comparison *mean)
+{
+    double sum = 0;
+    double variance = 0;
+    double spread = 0;
+    for (size_t i = 0; i < count; i++) {
+        double own = pairs[i].log_error * pairs[i].log_error;
+        sum += log(pairs[i].ratio);
+        variance += own;
+        spread += own * own / pairs[i].freedom;
+    }
+    double freedom = count > 1 && spread > 0 ? variance * variance / spread : pairs[0].freedom;
+    conclude(sum / (double)count, sqrt(variance) / (double)count, freedom, mean);
+}

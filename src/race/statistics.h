@@ -1,0 +1,28 @@
+/* From samples to a ratio, its interval and a verdict.
+ *
+ * The samples of one process on one set of buffers share an offset that more of them do not average
+ * out. So the unit of evidence is the block, and an interval comes from the spread between blocks.
+ */
+#ifndef KR_RACE_STATISTICS_H
+#define KR_RACE_STATISTICS_H
+
+#include "results/results.h"
+
+enum {
+    KR_LEAST_BLOCKS = 5,
+    KR_MOST_BLOCKS = 40
+};
+
+double kr_median(const double *values, size_t count);
+
+/* The two-sided 95% point of Student's t. */
+double kr_student_t95(double freedom);
+
+/* Sets the ratio, interval and verdict from the blocks in which both lanes have samples. False if
+ * there are fewer than two. */
+bool kr_estimate_ratio(const kr_lane_result *a, const kr_lane_result *b, kr_comparison *pair);
+
+/* Sets the same for the geometric mean of one or more independent ratios. */
+void kr_estimate_mean_ratio(const kr_comparison *pairs, size_t count, kr_comparison *mean);
+
+#endif

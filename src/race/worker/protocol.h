@@ -1,0 +1,61 @@
+/* What a worker is asked, and what it answers. Both ends are the same program, so the structs go
+ * over the socket as they are. Sources and buffers go through shared memory. */
+#ifndef KR_RACE_WORKER_PROTOCOL_H
+#define KR_RACE_WORKER_PROTOCOL_H
+
+#include "backend/context.h"
+
+/* A worker is this program, started with this one argument and these descriptors. */
+#define KR_WORKER_ARGUMENT "--worker"
+enum {
+    KR_WORKER_SOCKET = 3,
+    KR_WORKER_MEMORY = 4
+};
+
+typedef enum {
+    KR_ASK_LIST,     /* the adapters of `adapter.api` */
+    KR_ASK_OPEN,     /* the adapter, unless it is open already for this workload and math */
+    KR_ASK_BUILD,    /* the plan's kernels, after dropping any earlier plan */
+    KR_ASK_ALLOCATE, /* fresh buffers */
+    KR_ASK_RESTORE,  /* write the inputs, and poison the other buffers */
+    KR_ASK_WATCH,    /* KR_UNSUPPORTED if the driver cuts a loop of the plan */
+    KR_ASK_RUN,      /* `passes` more; earlier runs must add up to whole periods of the plan */
+    KR_ASK_FETCH,    /* the outputs of the last run, and a look at every guard */
+    KR_ASK_TURN,     /* `lead_in` passes, then `passes` timed, restoring as the plan needs */
+    KR_ASK_LAUNCH_COST,
+} kr_ask;
+
+/* Where things lie in the shared memory. The source, with its NUL, comes first. */
+typedef struct {
+    uint64_t inputs[KR_MAX_BUFFERS];
+    uint64_t outputs[KR_MAX_BUFFERS];
+    uint64_t total_bytes;
+} kr_layout;
+
+typedef struct {
+    kr_ask ask;
+    uint64_t lead_in;
+    uint64_t passes;
+    bool device_timer;
+    kr_math math;
+    char workload[KR_NAME_BYTES];
+    char source_name[KR_NAME_BYTES];
+    kr_visibility visibility;
+    kr_adapter adapter;
+    kr_layout layout;
+    kr_plan plan;
+} kr_request;
+
+typedef struct {
+    kr_status status;
+    kr_error error;
+    double seconds; /* of what was asked; for the launch cost, of one launch in a chain */
+    double device_seconds;
+    double round_trip_seconds;
+    kr_stray_write stray;
+    uint32_t stray_buffer;
+    kr_build_report report;
+    kr_adapters adapters;
+} kr_reply;
+
+#endif

@@ -1,0 +1,153 @@
+#include "race/worker/serve.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "race/worker/executor.h"
+#include "workloads/problem.h"
+
+typedef struct {
+    const kr_workload *const *workloads;
+    kr_request request;
+    kr_reply reply;
+    kr_executor executor;
+    const kr_workload *workload; /* that the context was opened for */
+    kr_math math;
+    kr_notes notes; /* from opening it */
+} server;
+
+/* With OMP_PROC_BIND set, OpenMP's library pins the main thread to one core as it loads, and every
+ * thread and child would inherit that. So the cores are noted before any library starts. */
+static cpu_set_t original_cores;
+
+static void note_cores(void)
+{
+    sched_getaffinity(0, sizeof original_cores, &original_cores);
+}
+
+__attribute__((section(".preinit_array"),
+               used)) static void (*const before_libraries)(void) = note_cores;
+
+static void unpin(void)
+{
+    sched_setaffinity(0, sizeof original_cores, &original_cores);
+}
+
+static kr_status open_context(server *state, kr_error *error)
+{
+    const kr_request *request = &state->request;
+    const kr_workload *workload;
+    KR_TRY(kr_workload_find(state->workloads, request->workload, &workload, error));
+    if (!state->executor.context || workload != state->workload || request->math != state->math) {
+        kr_executor_close(&state->executor);
+        state->workload = workload;
+        state->math = request->math;
+        state->notes.count = 0;
+        state->executor.limits = request->adapter.limits;
+        const kr_setup setup = {request->math, workload->host_kernels};
+        KR_TRY(kr_context_open(&request->adapter, &setup, &state->executor.context, &state->notes,
+                               error));
+    }
+    state->reply.report.notes = state->notes;
+    return KR_OK;
+}
+
+static kr_status answer(server *state, kr_error *error)
+{
+    const kr_request *request = &state->request;
+    kr_executor *executor = &state->executor;
+    kr_reply *reply = &state->reply;
+    if (!executor->context && !kr_apis[request->adapter.api].runs_host_code) {
+        unpin();
+    }
+    switch (request->ask) {
+    case KR_ASK_LIST:
+        return kr_api_enumerate(request->adapter.api, &request->visibility, &reply->adapters,
+                                error);
+    case KR_ASK_OPEN:
+        return open_context(state, error);
+    case KR_ASK_BUILD:
+        return kr_executor_build(executor, request, reply, error);
+    case KR_ASK_ALLOCATE:
+        return kr_executor_allocate(executor, error);
+    case KR_ASK_RESTORE:
+        return kr_executor_restore(executor, &reply->seconds, error);
+    case KR_ASK_WATCH:
+        return kr_executor_watch_loops(executor, error);
+    case KR_ASK_RUN:
+        return kr_executor_run(executor, request->passes, &reply->seconds, NULL, error);
+    case KR_ASK_FETCH:
+        return kr_executor_fetch(executor, reply, error);
+    case KR_ASK_TURN:
+        return kr_executor_take_turn(executor, request, reply, error);
+    case KR_ASK_LAUNCH_COST:
+        return kr_measure_launch_cost(executor->context, reply, error);
+    }
+    return KR_FAIL(error, KR_FAILED, "unknown request");
+}
+
+static bool receive_request(kr_request *request)
+{
+    /* Being paused and resumed can cut a transfer short. */
+    for (size_t done = 0; done < sizeof *request;) {
+        ssize_t count = recv(KR_WORKER_SOCKET, (char *)request + done, sizeof *request - done, 0);
+        if (count == 0 || (count < 0 && errno != EINTR)) {
+            return false;
+        }
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return true;
+}
+
+static void send_reply(const kr_reply *reply)
+{
+    for (size_t done = 0; done < sizeof *reply;) {
+        ssize_t count =
+            send(KR_WORKER_SOCKET, (const char *)reply + done, sizeof *reply - done, MSG_NOSIGNAL);
+        if (count < 0 && errno != EINTR) {
+            return;
+        }
+        done += count > 0 ? (size_t)count : 0;
+    }
+}
+
+/* False if there is no parent at the other end of the socket, or no longer one. */
+static bool tie_to_parent(void)
+{
+    struct ucred parent;
+    socklen_t size_bytes = sizeof parent;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    return getsockopt(KR_WORKER_SOCKET, SOL_SOCKET, SO_PEERCRED, &parent, &size_bytes) == 0 &&
+           parent.pid == getppid();
+}
+
+bool kr_serve_if_worker(int argument_count, char **arguments, const kr_workload *const *workloads)
+{
+    if (argument_count != 2 || strcmp(arguments[1], KR_WORKER_ARGUMENT) != 0 || !tie_to_parent()) {
+        unpin();
+        return false;
+    }
+    prctl(PR_SET_NAME, "kernelrace");
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* a crash is a result, and leaves no file */
+    fcntl(KR_WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
+    fcntl(KR_WORKER_MEMORY, F_SETFD, FD_CLOEXEC);
+
+    server *state = kr_allocate(1, sizeof *state);
+    state->workloads = workloads;
+    while (receive_request(&state->request)) {
+        memset(&state->reply, 0, sizeof state->reply);
+        state->reply.status = answer(state, &state->reply.error);
+        send_reply(&state->reply);
+    }
+    kr_executor_close(&state->executor);
+    free(state);
+    return true;
+}

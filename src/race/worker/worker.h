@@ -1,0 +1,38 @@
+/* A worker process, as its parent sees it. A driver lives only in such a process, so that a crash
+ * or a hang costs one lane. A worker is killed when its parent dies. A zeroed one is not running.
+ */
+#ifndef KR_RACE_WORKER_WORKER_H
+#define KR_RACE_WORKER_WORKER_H
+
+#include <sys/types.h>
+
+#include "race/worker/protocol.h"
+
+typedef struct {
+    pid_t pid;
+    int socket;
+    int log; /* what the driver prints, unless KERNELRACE_DEBUG lets that through */
+} kr_worker;
+
+/* `memory` is the descriptor of the shared memory, or -1. */
+kr_status kr_worker_start(kr_worker *worker, int memory, kr_error *error);
+
+/* A dead worker shows in the answer. */
+void kr_worker_send(const kr_worker *worker, const kr_request *request);
+
+/* Gives the reply's own status; or ends the worker, and gives KR_CRASHED, KR_TIMED_OUT or
+ * KR_INTERRUPTED. The time allowed counts from `sent_seconds` on the clock. */
+kr_status kr_worker_receive(kr_worker *worker, double sent_seconds, double timeout_seconds,
+                            kr_reply *reply);
+
+/* A paused worker uses no CPU, whatever its driver's threads would like. */
+void kr_worker_pause(const kr_worker *worker);
+void kr_worker_resume(const kr_worker *worker);
+
+/* Tells the worker to leave, so that several can do so at once before each is ended. */
+void kr_worker_dismiss(const kr_worker *worker);
+
+/* Waits briefly for the worker to leave, kills it otherwise, and zeroes it. */
+void kr_worker_end(kr_worker *worker);
+
+#endif

@@ -1,0 +1,102 @@
+/* What stands under a table. A remark that holds for every race is said once, without naming one.
+ */
+#include <string.h>
+
+#include "report/parts.h"
+
+enum {
+    MOST_REMARKS = 40
+};
+
+typedef struct {
+    const char *text;
+    size_t first_race;
+    size_t race_count;
+} remark;
+
+typedef struct {
+    remark items[MOST_REMARKS];
+    size_t count;
+    bool overflowed;
+    kr_arena arena;
+} remarks;
+
+static void add(remarks *list, size_t race, const char *text)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        if (strcmp(list->items[i].text, text) == 0) {
+            list->items[i].race_count++;
+            return;
+        }
+    }
+    if (list->count < MOST_REMARKS) {
+        list->items[list->count++] = (remark){text, race, 1};
+    } else {
+        list->overflowed = true;
+    }
+}
+
+static void add_failures(remarks *list, const kr_race_result *race, size_t index)
+{
+    for (size_t lane = 0; lane < race->lane_count; lane++) {
+        const kr_lane_result *result = &race->lanes[lane];
+        if (result->status != KR_LANE_OK) {
+            add(list, index,
+                kr_arena_format(&list->arena, "%s: %s: %s", kr_lane_label(race, lane).text,
+                                kr_lane_status_names[result->status], result->reason));
+        }
+    }
+}
+
+static void add_notes(remarks *list, const kr_race_result *race, size_t index)
+{
+    for (size_t i = 0; i < race->notes.count; i++) {
+        add(list, index, kr_arena_format(&list->arena, "Note: %s", race->notes.items[i]));
+    }
+    for (size_t lane = 0; lane < race->lane_count; lane++) {
+        const kr_notes *notes = &race->lanes[lane].report.notes;
+        for (size_t i = 0; race->lanes[lane].status == KR_LANE_OK && i < notes->count; i++) {
+            add(list, index,
+                kr_arena_format(&list->arena, "%s: %s", kr_lane_label(race, lane).text,
+                                notes->items[i]));
+        }
+    }
+}
+
+static void name_races(const kr_series *series, const remark *item, kr_text *where)
+{
+    const kr_settings *params = &series->races[item->first_race].params;
+    for (size_t i = 0; i < params->count; i++) {
+        if (kr_setting_varies(series, &params->items[i])) {
+            kr_text_format(where, "%s%s=%s", where->length > 0 ? " " : " [", params->items[i].name,
+                           params->items[i].text);
+        }
+    }
+    if (where->length == 0) {
+        kr_text_format(where, " [row %zu", item->first_race + 1);
+    }
+    kr_text_format(where, item->race_count > 1 ? ", and %zu more]" : "]", item->race_count - 1);
+}
+
+void kr_report_remarks(const kr_series *series, bool with_notes, kr_text *text)
+{
+    remarks list = {0};
+    for (size_t i = 0; i < series->race_count; i++) {
+        add_failures(&list, &series->races[i], i);
+    }
+    for (size_t i = 0; with_notes && i < series->race_count; i++) {
+        add_notes(&list, &series->races[i], i);
+    }
+    for (size_t i = 0; i < list.count; i++) {
+        kr_text where = {0};
+        if (list.items[i].race_count < series->race_count) {
+            name_races(series, &list.items[i], &where);
+        }
+        kr_paragraph(text, 0, "%s%s", list.items[i].text, kr_text_string(&where));
+        kr_text_free(&where);
+    }
+    if (list.overflowed) {
+        kr_paragraph(text, 0, "There is more in the results file (--json).");
+    }
+    kr_arena_free(&list.arena);
+}

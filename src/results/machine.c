@@ -1,0 +1,153 @@
+#include "results/machine.h"
+
+#include <string.h>
+
+static bool same_device(const kr_adapter *a, const kr_adapter *b)
+{
+    if (a->kind == KR_DEVICE_CPU || b->kind == KR_DEVICE_CPU) {
+        return a->kind == b->kind;
+    }
+    /* One driver lists a card once, whatever UUID it makes up for twins at two addresses. */
+    const char *here = a->identity.pci_address;
+    const char *there = b->identity.pci_address;
+    bool twins = a->api == b->api && here[0] && there[0] && strcmp(here, there) != 0;
+    return !twins && kr_identity_same(&a->identity, &b->identity);
+}
+
+/* Labels each adapter with the first that sees its device. An adapter with both a UUID and an
+ * address joins those that have only one of the two. */
+static size_t *find_leaders(const kr_adapter *adapters, size_t count, kr_arena *arena)
+{
+    size_t *leaders = kr_arena_allocate(arena, count, sizeof *leaders);
+    for (size_t i = 0; i < count; i++) {
+        leaders[i] = i;
+        for (size_t j = 0; j < i; j++) {
+            if (!same_device(&adapters[i], &adapters[j])) {
+                continue;
+            }
+            size_t kept = kr_min(leaders[i], leaders[j]);
+            size_t dropped = kr_max(leaders[i], leaders[j]);
+            for (size_t k = 0; k <= i; k++) {
+                leaders[k] = leaders[k] == dropped ? kept : leaders[k];
+            }
+        }
+    }
+    return leaders;
+}
+
+/* The first API that knows a fact gives it. */
+static void learn(kr_device *device, const kr_adapter *adapter)
+{
+    kr_facts *facts = &device->facts;
+    facts->memory_bytes = facts->memory_bytes ? facts->memory_bytes : adapter->facts.memory_bytes;
+    facts->cache_bytes = facts->cache_bytes ? facts->cache_bytes : adapter->facts.cache_bytes;
+    facts->compute_units =
+        facts->compute_units ? facts->compute_units : adapter->facts.compute_units;
+    facts->exclusive |= adapter->facts.exclusive;
+    device->vendor = device->vendor ? device->vendor : adapter->vendor;
+    device->kind = adapter->kind == KR_DEVICE_GPU ? device->kind : adapter->kind;
+    if (!kr_identity_has_uuid(&device->identity)) {
+        memcpy(device->identity.uuid, adapter->identity.uuid, KR_UUID_BYTES);
+    }
+    if (!device->identity.pci_address[0]) {
+        memcpy(device->identity.pci_address, adapter->identity.pci_address,
+               sizeof device->identity.pci_address);
+    }
+}
+
+/* A driver that is registered twice, or that stands in for cards it cannot drive, counts once. */
+static void attach(kr_device *device, const kr_adapter *adapter, kr_arena *arena)
+{
+    for (size_t i = 0; i < device->adapter_count; i++) {
+        const kr_adapter *other = &device->adapters[i];
+        if (other->api == adapter->api && strcmp(other->driver, adapter->driver) == 0 &&
+            strcmp(other->name, adapter->name) == 0) {
+            return;
+        }
+    }
+    device->adapters =
+        kr_arena_grow(arena, device->adapters, device->adapter_count, sizeof *adapter);
+    device->adapters[device->adapter_count++] = *adapter;
+}
+
+/* Keeps the list in the order of kinds, and otherwise in the order of arrival. */
+static void insert(kr_machine *machine, const kr_device *device)
+{
+    size_t place = machine->device_count++;
+    for (; place > 0 && machine->devices[place - 1].kind > device->kind; place--) {
+        machine->devices[place] = machine->devices[place - 1];
+    }
+    machine->devices[place] = *device;
+}
+
+void kr_machine_join(kr_machine *machine, const kr_adapter *adapters, size_t count)
+{
+    kr_arena *arena = &machine->arena;
+    const kr_host *host = &machine->host;
+    const size_t *leaders = find_leaders(adapters, count, arena);
+    machine->devices = kr_arena_allocate(arena, count + 1, sizeof *machine->devices);
+    kr_device processor = {
+        .name = kr_arena_format(arena, "%s", host->processor),
+        .kind = KR_DEVICE_CPU,
+        .facts = {host->memory_bytes, host->cache_bytes, host->processors, false},
+    };
+    for (size_t first = 0; first < count; first++) {
+        if (adapters[first].kind == KR_DEVICE_CPU) {
+            attach(&processor, &adapters[first], arena);
+        } else if (leaders[first] == first) {
+            kr_device device = {.name = kr_arena_format(arena, "%s", adapters[first].name)};
+            for (size_t i = first; i < count; i++) {
+                if (leaders[i] == first) {
+                    learn(&device, &adapters[i]);
+                    attach(&device, &adapters[i], arena);
+                }
+            }
+            insert(machine, &device);
+        }
+    }
+    insert(machine, &processor);
+    for (size_t i = 0; i < machine->device_count; i++) {
+        machine->devices[i].id = i;
+    }
+}
+
+void kr_machine_free(kr_machine *machine)
+{
+    if (machine) {
+        kr_arena_free(&machine->arena);
+        *machine = (kr_machine){0};
+    }
+}
+
+bool kr_device_has_api(const kr_device *device, size_t api)
+{
+    for (size_t i = 0; i < device->adapter_count; i++) {
+        if (device->adapters[i].api == api) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *kr_device_kind_name(kr_device_kind kind)
+{
+    return kind == KR_DEVICE_CPU ? "cpu" : kind == KR_DEVICE_ACCELERATOR ? "accelerator" : "gpu";
+}
+
+const char *kr_machine_absence(const kr_machine *machine, const kr_device *device, size_t api,
+                               kr_arena *arena)
+{
+    if (machine->absences[api]) {
+        return machine->absences[api];
+    }
+    if (kr_apis[api].runs_host_code) {
+        return "it runs on the CPU only";
+    }
+    return kr_arena_format(arena, "no installed driver reaches device %zu; it needs %s", device->id,
+                           kr_apis[api].driver_packages);
+}
+
+bool kr_adapter_is_software(const kr_adapter *adapter)
+{
+    return adapter->kind == KR_DEVICE_CPU && !kr_apis[adapter->api].runs_host_code;
+}

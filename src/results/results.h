@@ -1,0 +1,178 @@
+/* The results record, from which every output is made. docs/results.md describes each field.
+ * What it points to lives in its arena, except the machine and the command. */
+#ifndef KR_RESULTS_RESULTS_H
+#define KR_RESULTS_RESULTS_H
+
+#include "backend/context.h"
+#include "results/machine.h"
+
+typedef enum {
+    KR_MODE_MATCHED,
+    KR_MODE_STOCK,
+} kr_mode;
+
+typedef enum {
+    KR_LANE_OK,
+    KR_LANE_WRONG,
+    KR_LANE_UNSUPPORTED,
+    KR_LANE_UNAVAILABLE,
+    KR_LANE_CRASHED,
+    KR_LANE_TIMEOUT,
+    KR_LANE_ERROR,
+} kr_lane_status;
+
+typedef enum {
+    KR_VERDICT_TIE,
+    KR_VERDICT_FASTER,
+    KR_VERDICT_SLOWER,
+    KR_VERDICT_UNCLEAR,
+} kr_verdict;
+
+/* What a pair of lanes compares. */
+typedef enum {
+    KR_SCOPE_API,      /* one program on one device */
+    KR_SCOPE_PROGRAM,  /* different programs on one device */
+    KR_SCOPE_HARDWARE, /* different devices */
+} kr_scope;
+
+/* The names in files and on the command line, by value. Each list ends in NULL. */
+extern const char *const kr_mode_names[];
+extern const char *const kr_math_names[];
+extern const char *const kr_lane_status_names[];
+extern const char *const kr_verdict_names[];
+extern const char *const kr_scope_names[];
+
+/* One API, through one driver, on one device; or an API that was wanted and is absent. */
+typedef struct {
+    size_t api;
+    const kr_device *device;   /* NULL if absent */
+    const kr_adapter *adapter; /* likewise */
+    const char *absence;       /* the reason */
+    bool required;             /* it was named with --api */
+} kr_lane;
+
+typedef struct {
+    const char *name;
+    const char *text; /* as a user would type it */
+    enum {
+        KR_SETTING_WORD,
+        KR_SETTING_SIZE,
+        KR_SETTING_REAL
+    } kind;
+    uint64_t size;
+    double real;
+    bool given; /* by the user */
+} kr_setting;
+
+typedef struct {
+    kr_setting *items;
+    size_t count;
+} kr_settings;
+
+/* A workload's own speed, such as frames a second: `amount` over the seconds of a pass. */
+typedef struct {
+    const char *name;
+    const char *heading;
+    double amount;
+} kr_metric;
+
+/* Times are of one pass unless their comment says otherwise. 0 is not measured. */
+typedef struct {
+    kr_lane lane;
+    kr_lane_status status;
+    const char *reason;
+    bool checked;
+    double error;
+    double seconds;
+    double device_seconds;
+    double build_seconds;    /* of all the kernels */
+    double upload_seconds;   /* of all the inputs */
+    double download_seconds; /* of all the outputs */
+    double launch_seconds;   /* of one empty kernel in a chain of them */
+    bool launch_bound;
+    uint64_t sample_passes;
+    double *samples;
+    size_t *blocks; /* of each sample */
+    size_t sample_count;
+    kr_build_report report; /* its notes are the lane's */
+} kr_lane_result;
+
+/* The time of lane a over the time of lane b, with a 95% interval. */
+typedef struct {
+    size_t a;
+    size_t b;
+    kr_scope scope;
+    bool matched;
+    const char *mismatch; /* why a pair of one program on one device is not matched */
+    bool launch_bound;
+    double ratio;
+    double low;
+    double high;
+    double log_error; /* the standard error of log(ratio) */
+    double freedom;   /* its degrees of freedom */
+    kr_verdict verdict;
+
+    /* In a summary, of the races that the mean is over. */
+    size_t race_count;
+    size_t launch_bound_count;
+    double least_ratio;
+    double most_ratio;
+} kr_comparison;
+
+typedef struct {
+    kr_comparison *items;
+    size_t count;
+} kr_comparisons;
+
+typedef struct {
+    const char *workload;
+    kr_settings params;
+    kr_settings config;
+    kr_mode mode;
+    kr_math math;
+    uint64_t seed;
+    double flops;
+    double bytes;
+    kr_metric *metrics;
+    size_t metric_count;
+    bool capped;
+    bool in_turn;       /* the lanes could not be open together */
+    bool fresh_workers; /* for each block */
+    kr_notes notes;
+    kr_lane_result *lanes;
+    size_t lane_count;
+    kr_comparisons comparisons;
+} kr_race_result;
+
+/* Geometric means over neighbouring races that have the same lanes. */
+typedef struct {
+    const char *workload; /* NULL where they are of several workloads */
+    size_t first_race;
+    size_t race_count;
+    kr_comparisons comparisons;
+} kr_summary;
+
+typedef struct {
+    const char *const *command;
+    size_t command_count;
+    char started[32]; /* UTC, as in RFC 3339 */
+    double budget_seconds;
+    bool complete; /* no race is still to come */
+    const kr_machine *machine;
+    kr_race_result *races;
+    size_t race_count;
+    kr_summary *summaries;
+    size_t summary_count;
+    kr_arena arena;
+} kr_results;
+
+bool kr_lane_same(const kr_lane *a, const kr_lane *b);
+
+/* Whether the status makes the whole run a failure. */
+bool kr_lane_status_fails(kr_lane_status status);
+
+/* The comparison of two lanes, turned so that `a` comes first. False if there is none. */
+bool kr_comparisons_find(const kr_comparisons *comparisons, size_t a, size_t b,
+                         kr_comparison *found);
+
+#endif

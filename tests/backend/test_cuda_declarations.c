@@ -1,0 +1,108 @@
+/* Holds our declarations of CUDA and NVRTC against the toolkit's own. */
+#include <cuda.h>
+#include <nvrtc.h>
+
+#define KR_CUDA_REAL_HEADERS
+#undef cuDeviceGetUuid /* the toolkit renames these two to later versions, of the same type */
+#undef cuEventElapsedTime
+#include "backend/cuda/driver.h"
+#include "backend/cuda/nvrtc.h"
+#include "support/testing.h"
+
+#define SAME_TYPE(table, field, real)                                                              \
+    assert_true(__builtin_types_compatible_p(__typeof__(((table *)0)->field), __typeof__(&(real))))
+#define DRIVER(name) SAME_TYPE(kr_cuda_driver, name, name)
+#define NVRTC(name) SAME_TYPE(kr_nvrtc_library, name, name)
+
+#if CUDA_VERSION >= 13000
+#define LATEST(name) SAME_TYPE(kr_cuda_driver, name, name##_v2)
+#else
+#define LATEST(name) DRIVER(name)
+#endif
+
+static void functions_have_the_real_types(void **state)
+{
+    (void)state;
+    DRIVER(cuInit);
+    DRIVER(cuDriverGetVersion);
+    DRIVER(cuGetErrorName);
+    DRIVER(cuDeviceGetCount);
+    DRIVER(cuDeviceGet);
+    DRIVER(cuDeviceGetName);
+    LATEST(cuDeviceGetUuid);
+    DRIVER(cuDeviceGetAttribute);
+    DRIVER(cuDeviceTotalMem_v2);
+    DRIVER(cuDevicePrimaryCtxRetain);
+    DRIVER(cuDevicePrimaryCtxRelease_v2);
+    DRIVER(cuCtxSetCurrent);
+    DRIVER(cuStreamCreate);
+    DRIVER(cuStreamSynchronize);
+    DRIVER(cuStreamDestroy_v2);
+    DRIVER(cuEventCreate);
+    DRIVER(cuEventRecord);
+    LATEST(cuEventElapsedTime);
+    DRIVER(cuEventDestroy_v2);
+    DRIVER(cuMemAlloc_v2);
+    DRIVER(cuMemFree_v2);
+    DRIVER(cuMemcpyHtoDAsync_v2);
+    DRIVER(cuMemcpyDtoHAsync_v2);
+    DRIVER(cuMemcpyDtoDAsync_v2);
+    DRIVER(cuModuleLoadData);
+    DRIVER(cuModuleGetFunction);
+    DRIVER(cuModuleUnload);
+    DRIVER(cuLaunchKernel);
+    NVRTC(nvrtcVersion);
+    NVRTC(nvrtcGetErrorString);
+    NVRTC(nvrtcCreateProgram);
+    NVRTC(nvrtcCompileProgram);
+    NVRTC(nvrtcDestroyProgram);
+    NVRTC(nvrtcGetProgramLogSize);
+    NVRTC(nvrtcGetProgramLog);
+    NVRTC(nvrtcGetPTXSize);
+    NVRTC(nvrtcGetPTX);
+    NVRTC(nvrtcGetCUBINSize);
+    NVRTC(nvrtcGetCUBIN);
+    NVRTC(nvrtcGetNumSupportedArchs);
+    NVRTC(nvrtcGetSupportedArchs);
+    assert_int_equal(sizeof(kr_cuda_driver), 28 * sizeof(void *));
+    assert_int_equal(sizeof(kr_nvrtc_library), 13 * sizeof(void *));
+}
+
+static void constants_and_sizes_are_the_real_ones(void **state)
+{
+    (void)state;
+    assert_int_equal(KR_CU_MAX_THREADS_PER_BLOCK, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    assert_int_equal(KR_CU_MAX_BLOCK_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
+    assert_int_equal(KR_CU_MAX_GRID_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
+    assert_int_equal(KR_CU_MAX_SHARED_MEMORY_PER_BLOCK,
+                     CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
+    assert_int_equal(KR_CU_MULTIPROCESSOR_COUNT, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    assert_int_equal(KR_CU_INTEGRATED, CU_DEVICE_ATTRIBUTE_INTEGRATED);
+    assert_int_equal(KR_CU_COMPUTE_MODE, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE);
+    assert_int_equal(KR_CU_PCI_BUS_ID, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID);
+    assert_int_equal(KR_CU_PCI_DEVICE_ID, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID);
+    assert_int_equal(KR_CU_L2_CACHE_SIZE, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
+    assert_int_equal(KR_CU_PCI_DOMAIN_ID, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID);
+    assert_int_equal(KR_CU_COMPUTE_CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+    assert_int_equal(KR_CU_COMPUTE_CAPABILITY_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    assert_int_equal(KR_CU_COMPUTEMODE_PROHIBITED, CU_COMPUTEMODE_PROHIBITED);
+    assert_int_equal(KR_CU_COMPUTEMODE_EXCLUSIVE_PROCESS, CU_COMPUTEMODE_EXCLUSIVE_PROCESS);
+    assert_int_equal(KR_CU_STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING);
+    assert_int_equal(KR_CU_MAX_BLOCK_DIM_X + 2, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z);
+    assert_int_equal(KR_CU_MAX_GRID_DIM_X + 2, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z);
+    assert_int_equal(sizeof(CUresult), sizeof(unsigned));
+    assert_int_equal(sizeof(CUdevice_attribute), sizeof(unsigned));
+    assert_int_equal(sizeof(nvrtcResult), sizeof(unsigned));
+    assert_int_equal(sizeof(CUdevice), sizeof(int));
+    assert_int_equal(sizeof(CUdeviceptr), sizeof(unsigned long long));
+    assert_int_equal(sizeof(CUuuid), KR_UUID_BYTES);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(functions_have_the_real_types),
+        cmocka_unit_test(constants_and_sizes_are_the_real_ones),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,143 @@
+/* Every CUDA kernel that we emit is compiled with NVRTC, which needs no GPU. */
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/cuda/nvrtc.h"
+#include "base/file.h"
+#include "support/testing.h"
+#include "workloads/problem.h"
+
+enum {
+    SKIPPED = 77,
+    ARCHITECTURE = 75,
+    DRIVER_VERSION = 13990
+};
+
+static const kr_target cuda = {.language = KR_LANGUAGE_CUDA, .has_double = true, .has_int64 = true};
+static kr_nvrtc nvrtc;
+
+static kr_math_instructions compile(const kr_source *source, const kr_entry *entry, kr_math math)
+{
+    kr_arena arena = {0};
+    kr_translation translation;
+    kr_nvrtc_result result;
+    kr_error error;
+    assert_ok(kr_translate(source, entry, &cuda, &arena, &translation, &error), &error);
+    assert_ok(kr_nvrtc_compile(&nvrtc, translation.text, math, &arena, &result, &error), &error);
+    if (nvrtc.fit.output == KR_NVRTC_CUBIN) {
+        assert_memory_equal(result.image, "\177ELF", 4);
+    }
+    kr_math_instructions instructions = {0};
+    kr_ptx_collect(result.ptx, translation.entry, &instructions);
+    assert_true(instructions.known);
+    kr_arena_free(&arena);
+    return instructions;
+}
+
+static void compile_problem(kr_problem *problem)
+{
+    static const kr_envelope gpu = {.buffer_bytes = KR_GIB,
+                                    .memory_bytes = 4 * KR_GIB,
+                                    .local_bytes = 48 * KR_KIB,
+                                    .group_items = 1024};
+    const kr_workload *workload = problem->workload;
+    kr_plan plan = {0};
+    kr_error error;
+    assert_ok(workload->plan(problem, &gpu, &plan, &error), &error);
+    const char *defines[KR_MAX_DEFINES];
+    for (size_t i = 0; i < plan.define_count; i++) {
+        defines[i] = plan.defines[i];
+    }
+    const kr_source source = {workload->source_name,
+                              workload->source,
+                              strlen(workload->source),
+                              defines,
+                              plan.define_count,
+                              NULL,
+                              0};
+    for (size_t i = 0; i < plan.kernel_count; i++) {
+        compile(&source,
+                &(kr_entry){.name = plan.kernels[i].name,
+                            .local_size = {plan.kernels[i].local_size[0], 1, 1}},
+                workload->math);
+    }
+}
+
+static void every_case_of_every_workload_compiles(void **state)
+{
+    (void)state;
+    for (const kr_workload *const *workload = kr_workloads; *workload; workload++) {
+        for (const char *const *line = (*workload)->verify; *line; line++) {
+            kr_problems problems;
+            kr_error error;
+            assert_ok(kr_problems_parse_line(*workload, *line, 1, &problems, &error), &error);
+            for (size_t i = 0; i < problems.count; i++) {
+                compile_problem(&problems.items[i]);
+            }
+            kr_problems_free(&problems);
+        }
+    }
+}
+
+static void every_kernel_of_the_tests_compiles(void **state)
+{
+    (void)state;
+    glob_t files;
+    assert_int_equal(glob("tests/{backend,lang/kernels}/*.cl", GLOB_BRACE, NULL, &files), 0);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        kr_arena arena = {0};
+        kr_file file;
+        kr_error error;
+        assert_ok(kr_file_read(files.gl_pathv[i], KR_MIB, &file, &error), &error);
+        const kr_source source = {
+            .path = files.gl_pathv[i], .text = file.data, .size_bytes = file.size_bytes};
+        const char *const *names;
+        assert_ok(kr_list_kernels(&source, &arena, &names, &error), &error);
+        for (; *names; names++) {
+            compile(&source, &(kr_entry){.name = *names}, KR_MATH_PRECISE);
+            compile(&source, &(kr_entry){.name = *names, .split_grid = true}, KR_MATH_FAST);
+        }
+        free(file.data);
+        kr_arena_free(&arena);
+    }
+    globfree(&files);
+}
+
+static void assert_instructions(kr_math math, const char *expected)
+{
+    static const char text[] = "__kernel void k(__global float *a)\n"
+                               "{ a[0] = a[1] / a[2] + sqrt(a[3]) * native_rsqrt(a[4]); }";
+    const kr_source source = {.path = "k.cl", .text = text, .size_bytes = strlen(text)};
+    kr_math_instructions found = compile(&source, &(kr_entry){.name = "k"}, math);
+    kr_text list = {0};
+    kr_instructions_missing(&found, &(kr_math_instructions){0}, &list);
+    assert_string_equal(kr_text_string(&list), expected);
+    kr_text_free(&list);
+}
+
+static void each_contract_gives_its_instructions(void **state)
+{
+    (void)state;
+    assert_instructions(KR_MATH_PRECISE,
+                        "arithmetic.f32, div.rn.f32, rsqrt.approx.f32, sqrt.rn.f32");
+    assert_instructions(
+        KR_MATH_FAST,
+        "arithmetic.ftz.f32, div.full.ftz.f32, rsqrt.approx.ftz.f32, sqrt.approx.ftz.f32");
+}
+
+int main(void)
+{
+    kr_error error;
+    if (kr_nvrtc_find(ARCHITECTURE, DRIVER_VERSION, &nvrtc, &error) != KR_OK) {
+        puts(error.message);
+        return SKIPPED;
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_case_of_every_workload_compiles),
+        cmocka_unit_test(every_kernel_of_the_tests_compiles),
+        cmocka_unit_test(each_contract_gives_its_instructions),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

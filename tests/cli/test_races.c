@@ -1,0 +1,176 @@
+/* The real workloads, on the lanes of the CPU. */
+#include <math.h>
+#include <string.h>
+
+#include "cli/program.h"
+#include "formats/table.h"
+
+static void verify_passes_on_every_lane(void **state)
+{
+    (void)state;
+    kr_outcome outcome = kr_test_command(KERNELRACE " verify --json -");
+    assert_int_equal(outcome.code, 0);
+    json_t *races = kr_json_at(kr_json_parse(outcome.out), "races");
+    assert_true(json_array_size(races) >= 20);
+    for (size_t i = 0; i < json_array_size(races); i++) {
+        json_t *lanes = kr_json_at(json_array_get(races, i), "lanes");
+        for (size_t j = 0; j < json_array_size(lanes); j++) {
+            json_t *lane = json_array_get(lanes, j);
+            if (kr_test_lane_counts(lane)) {
+                assert_string_equal(kr_json_text(lane, "status"), "ok");
+                assert_string_equal(kr_json_text(lane, "checked"), "reference");
+                assert_true(json_is_null(kr_json_at(lane, "seconds")));
+            }
+        }
+    }
+}
+
+static void assert_has_fields(json_t *object, const char *const *names)
+{
+    for (; *names; names++) {
+        kr_json_at(object, *names);
+    }
+}
+
+/* Scripts depend on these names: none may go. */
+static void assert_contract(json_t *results)
+{
+    assert_int_equal(kr_json_number(results, "schema"), 1);
+    assert_has_fields(results,
+                      (const char *[]){"tool/version", "tool/command/0", "host/name",
+                                       "devices/0/id", "devices/0/name", "devices/0/kind",
+                                       "devices/0/apis/0", "complete", "summaries/0/races", NULL});
+    assert_has_fields(kr_json_at(results, "races/0"),
+                      (const char *[]){"workload", "params", "mode", "math", "seed", "flops",
+                                       "bytes", "notes", NULL});
+    assert_has_fields(kr_json_at(results, "races/0/lanes/0"), (const char *[]){"api",
+                                                                               "device",
+                                                                               "driver",
+                                                                               "library",
+                                                                               "status",
+                                                                               "reason",
+                                                                               "checked",
+                                                                               "error",
+                                                                               "seconds",
+                                                                               "device_seconds",
+                                                                               "build_seconds",
+                                                                               "upload_seconds",
+                                                                               "download_seconds",
+                                                                               "samples",
+                                                                               "blocks",
+                                                                               "submission",
+                                                                               "config",
+                                                                               "metrics",
+                                                                               "notes",
+                                                                               NULL});
+    assert_has_fields(
+        kr_json_at(results, "races/0/comparisons/0"),
+        (const char *[]){"a", "b", "matched", "ratio", "low", "high", "verdict", NULL});
+}
+
+static void a_sweep_gives_one_table_a_verdict_and_a_results_file(void **state)
+{
+    (void)state;
+    const char *device = kr_test_on_cpu();
+    const char *path = kr_test_path("sweep.json");
+    kr_outcome outcome = kr_test_command(
+        KERNELRACE " run nbody n=300,1k %s --budget 0.1 --seed 7 --json %s", device, path);
+    assert_int_equal(outcome.code, 0);
+    assert_contains(outcome.out, "fps  TFLOP/s");
+    assert_contains(outcome.out, "\n1,000 ");
+    assert_contains(outcome.out, "Verdict, as the mean over 2 sizes");
+    assert_contains(outcome.out, "say nothing about GPUs");
+    assert_lacks(outcome.out, "\033");
+    assert_lacks(outcome.err, "\r");
+
+    json_t *results = kr_json_load(path);
+    assert_contract(results);
+    json_t *race = kr_json_at(results, "races/1");
+    assert_int_equal(kr_json_number(race, "params/n"), 1000);
+    assert_int_equal(kr_json_number(race, "seed"), 7);
+    assert_int_equal(kr_json_number(race, "flops"), 20000000);
+    json_t *lane = kr_json_at(race, "lanes/4");
+    assert_near(kr_json_number(lane, "metrics/fps") * kr_json_number(lane, "seconds"), 1, 1e-12);
+    assert_near(kr_json_number(lane, "metrics/tflops") * kr_json_number(lane, "seconds"), 2e-5,
+                1e-17);
+    assert_int_equal(json_array_size(kr_json_at(lane, "samples")),
+                     json_array_size(kr_json_at(lane, "blocks")));
+}
+
+static void glsl_is_not_matched_under_precise_math(void **state)
+{
+    (void)state;
+    const char *device = kr_test_on_cpu();
+    kr_outcome outcome = kr_test_command(
+        KERNELRACE
+        " run nbody n=100 %s --api opencl,opencl,vulkan --math precise --budget 0.01 --json -",
+        device);
+    assert_int_equal(outcome.code, 0);
+    json_t *pairs = kr_json_at(kr_json_parse(outcome.out), "races/0/comparisons");
+    assert_true(json_is_true(kr_json_at(pairs, "0/matched")));
+    assert_true(json_is_false(kr_json_at(pairs, "1/matched")));
+}
+
+static void a_size_that_fits_nowhere_is_refused_with_the_bytes(void **state)
+{
+    (void)state;
+    const char *device = kr_test_on_cpu();
+    kr_outcome outcome = kr_test_command(KERNELRACE " run stream n=40Mi %s --api opengl", device);
+    assert_int_equal(outcome.code, 3);
+    assert_contains(outcome.out, "unsupported: buffer 'a' needs 167,780,352 bytes");
+    assert_contains(outcome.out, "134,217,728 bytes");
+}
+
+/* Two equal masses circle their centre: after a quarter of a period they have turned a right angle.
+ * An odd number of steps ends in the other of the two position buffers. */
+static void saving_gives_the_state_after_the_steps(void **state)
+{
+    (void)state;
+    static const kr_column columns[] = {{.name = "x"},   {.name = "y"},  {.name = "z"},
+                                        {.name = "vx"},  {.name = "vy"}, {.name = "vz"},
+                                        {.name = "mass"}};
+    static const double expected[] = {0, 1, 0, -0.5, 0, 0, 1, 0, -1, 0, 0.5, 0, 0, 1};
+    static const char *const apis[] = {"opencl", "opengl", "vulkan", "openmp"};
+    const char *device = kr_test_on_cpu();
+    const char *bodies = kr_test_write(
+        "pair.csv", "x;y;z;vx;vy;vz;mass\r\n1;0;0;0;0,5;0;1\r\n-1;0;0;0;-0,5;0;1\r\n");
+    for (size_t i = 0; i < KR_COUNT(apis); i++) {
+        const char *saved = kr_test_path(i % 2 ? "end.npy" : "end.csv");
+        kr_outcome outcome = kr_test_command(
+            KERNELRACE " run nbody bodies=%s steps=1001 dt=%.17g softening=0 precision=double "
+                       "%s --api %s --budget 0.01 --save bodies=%s",
+            bodies, M_PI / 1001, device, apis[i], saved);
+        assert_int_equal(outcome.code, 0);
+        kr_table table;
+        kr_error error;
+        assert_ok(kr_table_read(saved, columns, KR_COUNT(columns), &table, &error), &error);
+        assert_int_equal(table.row_count, 2);
+        for (size_t j = 0; j < KR_COUNT(expected); j++) {
+            assert_near(table.values[j], expected[j], 5e-6);
+        }
+        kr_table_free(&table);
+    }
+}
+
+static void the_quick_suite_races_every_workload_and_ends_in_a_verdict(void **state)
+{
+    (void)state;
+    const char *device = kr_test_on_cpu();
+    kr_outcome outcome = kr_test_command(KERNELRACE " %s --api opencl,openmp --budget 0.1", device);
+    assert_int_equal(outcome.code, 0);
+    assert_contains(outcome.out, "TFLOP/s");
+    assert_contains(strstr(outcome.out, "GB/s"), "as the mean over 2 workloads");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(verify_passes_on_every_lane),
+        cmocka_unit_test(a_sweep_gives_one_table_a_verdict_and_a_results_file),
+        cmocka_unit_test(glsl_is_not_matched_under_precise_math),
+        cmocka_unit_test(a_size_that_fits_nowhere_is_refused_with_the_bytes),
+        cmocka_unit_test(saving_gives_the_state_after_the_steps),
+        cmocka_unit_test(the_quick_suite_races_every_workload_and_ends_in_a_verdict),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,1 @@
+kr_add_test(plan unit kr_plan)

@@ -1,0 +1,1 @@
+kr_add_test(verdicts unit kr_report kr_test_machines)
