@@ -25,49 +25,55 @@ typedef struct kr_nbody_reference {
     kr_expected acceleration[3];
 } reference;
 
-/* The pull of each body on one, over the distance between them. */
-static void find_strengths(const kr_nbody *nbody, const void *positions, uint64_t body,
-                           double *strengths)
+/* The pull of one body on another. */
+typedef struct {
+    double along[3];
+} term;
+
+/* Fills `terms`, and returns what flushed denormals can take from their sum. */
+static double find_terms(const kr_nbody *nbody, const void *positions, uint64_t body, term *terms)
 {
     bool is_double = nbody->precision->is_double;
+    double x = kr_real_at(positions, 4 * body, is_double);
+    double y = kr_real_at(positions, 4 * body + 1, is_double);
+    double z = kr_real_at(positions, 4 * body + 2, is_double);
+    double flushed = 0;
     for (uint64_t i = 0; i < nbody->n; i++) {
-        double squared = 0;
-        for (size_t axis = 0; axis < 3; axis++) {
-            double offset = kr_real_at(positions, 4 * i + axis, is_double) -
-                            kr_real_at(positions, 4 * body + axis, is_double);
-            squared += offset * offset;
+        double dx = kr_real_at(positions, 4 * i, is_double) - x;
+        double dy = kr_real_at(positions, 4 * i + 1, is_double) - y;
+        double dz = kr_real_at(positions, 4 * i + 2, is_double) - z;
+        terms[i] = (term){0};
+        if (dx != 0 || dy != 0 || dz != 0) {
+            double squared = dx * dx + dy * dy + dz * dz + nbody->softening_squared;
+            double distance = sqrt(squared);
+            double strength = kr_real_at(positions, 4 * i + 3, is_double) / distance / squared;
+            terms[i] = (term){{dx * strength, dy * strength, dz * strength}};
+            flushed += distance + strength + 2; /* the strength, an offset, the term, the sum */
         }
-        double softened = squared + nbody->softening_squared;
-        double mass = kr_real_at(positions, 4 * i + 3, is_double);
-        bool pulls = squared > 0 || (i != body && !nbody->bare);
-        strengths[i] = pulls ? mass / sqrt(softened) / softened : 0;
     }
+    return flushed * nbody->precision->smallest;
 }
 
-/* Turns the strengths into one component of the acceleration. The tolerance does not depend on the
- * order of the sum, so it is the same for every lane and launch shape. */
-static kr_expected expect_component(const kr_nbody *nbody, const void *positions, uint64_t body,
-                                    size_t axis, const double *strengths)
+/* The tolerance does not depend on the order of the sum, so it is the same for every lane and
+ * launch shape. */
+static kr_expected expect_sum(const kr_nbody *nbody, const term *terms, size_t axis, double flushed)
 {
-    const kr_precision *precision = nbody->precision;
-    double own = kr_real_at(positions, 4 * body + axis, precision->is_double);
     kr_expected expected = {0};
-    double flushed = 0; /* what denormals can take from the terms, in units of the smallest */
     for (uint64_t i = 0; i < nbody->n; i++) {
-        double offset = kr_real_at(positions, 4 * i + axis, precision->is_double) - own;
-        expected.value += offset * strengths[i];
-        expected.scale += fabs(offset * strengths[i]);
-        flushed += offset == 0 ? 0 : fabs(offset) + strengths[i] + 2;
+        expected.value += terms[i].along[axis];
+        expected.scale += fabs(terms[i].along[axis]);
     }
-    double rounding = precision->roundoff * expected.scale;
+    double rounding = nbody->precision->roundoff * expected.scale;
     double absorbed = 0; /* terms so small that a sum may drop them all */
     for (uint64_t i = 0; i < nbody->n; i++) {
-        double offset = kr_real_at(positions, 4 * i + axis, precision->is_double) - own;
-        double term = fabs(offset * strengths[i]);
-        absorbed += term < 2 * rounding ? term : 0;
+        double size = fabs(terms[i].along[axis]);
+        if (size < 2 * rounding) {
+            absorbed += size;
+        }
     }
-    expected.tolerance = (TERM_ROUNDINGS + SUM_SPREAD * sqrt((double)nbody->n)) * rounding +
-                         absorbed + flushed * precision->smallest;
+    double roundings = TERM_ROUNDINGS + SUM_SPREAD * sqrt((double)nbody->n);
+    expected.tolerance = roundings * rounding + absorbed + flushed;
+    expected.scale += flushed / nbody->precision->roundoff; /* so it is reported as one rounding */
     return expected;
 }
 
@@ -116,21 +122,20 @@ static void make_reference(kr_nbody *nbody, const void *positions)
     size_t count = kr_min(nbody->n, kr_max(LEAST_SAMPLE, MOST_PAIRS / nbody->n));
     nbody->reference = kr_allocate(count, sizeof *nbody->reference);
     nbody->reference_count = count;
-    double *strengths = kr_allocate(nbody->n, sizeof *strengths);
+    term *terms = kr_allocate(nbody->n, sizeof *terms);
     kr_random random = kr_random_start(nbody->seed, UINT64_MAX);
     for (size_t i = 0; i < count; i++) {
         reference *one = &nbody->reference[i];
         one->body = pick_body(nbody->n, count, i, &random);
-        find_strengths(nbody, positions, one->body, strengths);
+        double flushed = find_terms(nbody, positions, one->body, terms);
         for (size_t axis = 0; axis < 3; axis++) {
-            one->acceleration[axis] =
-                expect_component(nbody, positions, one->body, axis, strengths);
+            one->acceleration[axis] = expect_sum(nbody, terms, axis, flushed);
         }
         if (nbody->precision->is_double) {
             refine(nbody, positions, one);
         }
     }
-    free(strengths);
+    free(terms);
 }
 
 static kr_expected expect_step(const kr_nbody *nbody, double start, double rate)
@@ -138,7 +143,7 @@ static kr_expected expect_step(const kr_nbody *nbody, double start, double rate)
     const kr_precision *precision = nbody->precision;
     double scale = fabs(start) + fabs(rate * nbody->dt);
     double flushed = (2 + fabs(nbody->dt)) * precision->smallest;
-    return (kr_expected){start + rate * nbody->dt, scale,
+    return (kr_expected){start + rate * nbody->dt, scale + flushed / precision->roundoff,
                          STEP_ROUNDINGS * precision->roundoff * scale + flushed};
 }
 

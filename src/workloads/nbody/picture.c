@@ -1,5 +1,5 @@
-/* The bodies seen along z, as dots of light that add up. Heavy ones are large, and fast ones warm.
- */
+/* The bodies seen along z, as dots of light that add up. Heavy ones are large. Fast ones are warm,
+ * and so is a sun that holds most of the mass. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -14,14 +14,15 @@ enum {
 };
 
 static const double background[CHANNELS] = {0.02, 0.024, 0.05};
-static const double slow_colour[CHANNELS] = {0.25, 0.5, 1};
-static const double fast_colour[CHANNELS] = {1, 0.6, 0.22};
+static const double slow_colour[CHANNELS] = {0.15, 0.4, 1};
+static const double fast_colour[CHANNELS] = {1, 0.5, 0.13};
 
 typedef struct {
     double centre[2];
     double half_side;
     double fast_speed;
     double heaviest;
+    double total_mass;
     double dot_width;  /* in pixels, of the heaviest body */
     double brightness; /* at the middle of a dot */
 } view;
@@ -77,12 +78,13 @@ static view choose_view(const kr_table *bodies)
     double *scratch = kr_allocate(n, sizeof *scratch);
     view seen = {
         .dot_width = fmin(5, fmax(0.6, 6 * pow((double)n, -0.2))),
-        .brightness = fmin(6, 60 / pow((double)n, 0.42)),
+        .brightness = fmin(9, 130 / pow((double)n, 0.4)),
     };
     frame(bodies, scratch, &seen);
     for (size_t i = 0; i < n; i++) {
         scratch[i] = speed_of(row_of(bodies, i));
         seen.heaviest = fmax(seen.heaviest, row_of(bodies, i)[KR_BODY_MASS]);
+        seen.total_mass += row_of(bodies, i)[KR_BODY_MASS];
     }
     seen.fast_speed = quantile(scratch, n, 0.85);
     free(scratch);
@@ -100,6 +102,9 @@ static void add_dot(const view *seen, const double *row, float *light)
     double weight = seen->heaviest > 0 ? pow(row[KR_BODY_MASS] / seen->heaviest, 0.125) : 1;
     double width = fmax(0.6, seen->dot_width * (0.25 + 0.75 * weight));
     double warmth = seen->fast_speed > 0 ? fmin(1, speed_of(row) / seen->fast_speed) : 0;
+    if (row[KR_BODY_MASS] > seen->total_mass / 2) {
+        warmth = 1;
+    }
     double reach = GLOW_WIDTHS * width;
     for (size_t v = (size_t)fmax(0, y - reach); v < (size_t)fmin(SIDE, y + reach + 1); v++) {
         for (size_t u = (size_t)fmax(0, x - reach); u < (size_t)fmin(SIDE, x + reach + 1); u++) {

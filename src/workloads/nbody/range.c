@@ -89,8 +89,8 @@ static kr_status check_bounds(const kr_nbody *nbody, bounds found, double soften
         return KR_FAIL(error, KR_BAD_INPUT, "the square of a %s of %.3g is too large",
                        softening > found.span ? "softening" : "distance", reach);
     }
-    double weakest = found.mass / fmax(1, reach) / reach / reach;
-    if (found.mass > 0 && fmin(found.mass, weakest) < least(nbody)) {
+    double pull = found.mass / reach / reach; /* of the heaviest body, from the farthest off */
+    if (found.mass > 0 && (pull < least(nbody) || fmin(found.mass, pull / reach) < 1 / most)) {
         return KR_FAIL(error, KR_BAD_INPUT,
                        "the pull of a mass of %.3g at a distance of %.3g is too small", found.mass,
                        reach);
