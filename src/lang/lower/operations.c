@@ -86,6 +86,14 @@ static kr_function *instantiate(kr_lowering *lowering, const char *name, const k
     return function;
 }
 
+/* The library spells its constants as sums and in terms of BITS. A port need not. */
+static kr_expr *fold_constant(void *compiler, kr_expr *expr, bool is_discarded)
+{
+    (void)is_discarded;
+    kr_expr *folded = expr->kind == KR_EXPR_BINARY ? kr_fold(compiler, expr) : NULL;
+    return folded ? folded : expr;
+}
+
 static kr_expr *library_call(kr_lowering *lowering, const char *name, const kr_type *type,
                              const kr_expr *expr)
 {
@@ -94,8 +102,14 @@ static kr_expr *library_call(kr_lowering *lowering, const char *name, const kr_t
                                       kr_type_name(compiler, type), expr->type->kind);
     kr_function *function = kr_map_get(&lowering->generated, key);
     if (!function) {
+        if (kr_is_among(name,
+                        "acos acosh asin asinh atan atan2 atanh cbrt cosh exp exp2 expm1 fmod "
+                        "log log1p log2 pow sinh tanh")) {
+            kr_note(compiler, "%s of a %s is emulated", name, kr_kind_name(type->kind));
+        }
         function = instantiate(lowering, name, type, expr);
         kr_map_set(compiler, &lowering->generated, key, function);
+        kr_rewrite(function->body, fold_constant, compiler);
         kr_lower_function(lowering, function);
     }
     kr_expr **arguments = kr_expr_array(compiler, expr->count);

@@ -148,6 +148,10 @@ static void declare_typedef(kr_parser *parser, const kr_declarator *declarator,
         kr_symbol_new(parser->compiler, declarator->name, declarator->type, declarator->place);
     symbol->kind = KR_SYMBOL_TYPEDEF;
     kr_declare(parser, declarator->name, symbol);
+    record = declarator->type->element ? declarator->type->element->record : record;
+    if (record && record->name && !record->is_started) {
+        kr_parse_mentions(parser, kr_tag_key(parser->compiler, record->name));
+    }
 }
 
 static void check_variable(kr_parser *parser, const kr_symbol *symbol, const kr_expr *initialiser)

@@ -148,7 +148,9 @@ static kr_expr *read_value(reader *r, const kr_type *type)
     } else {
         value = r->waiting ? r->waiting : kr_parse_assignment(parser);
         bool is_whole = type->kind == KR_RECORD && kr_same_type(value->type, type);
-        if (kr_is_vector(type) && !kr_is_vector(value->type)) {
+        bool is_final_zero =
+            kr_is_null(value) && kr_token_is(parser->token + kr_peek(parser, ","), "}");
+        if (kr_is_vector(type) && !kr_is_vector(value->type) && !is_final_zero) {
             kr_refuse(parser->compiler, place, "a vector's initialiser without its own braces");
         }
         r->waiting = has_parts && !is_whole ? value : NULL;

@@ -88,6 +88,7 @@ _Noreturn void kr_expected(const kr_parser *parser, const char *what);
 void kr_enter_scope(kr_parser *parser);
 void kr_leave_scope(kr_parser *parser);
 void kr_declare(kr_parser *parser, const char *name, kr_symbol *symbol);
+void kr_parse_mentions(kr_parser *parser, const char *name);
 kr_symbol *kr_look_up(kr_parser *parser, const char *name);
 kr_symbol *kr_look_up_here(kr_parser *parser, const char *name);
 

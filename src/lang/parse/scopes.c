@@ -99,6 +99,16 @@ static void parse_at_file_scope(kr_parser *parser, size_t declaration)
     kr_ascend(parser->compiler);
 }
 
+void kr_parse_mentions(kr_parser *parser, const char *name)
+{
+    for (const kr_mention *mention = kr_map_get(&parser->unit->mentions, name); mention;
+         mention = mention->earlier) {
+        if (!parser->is_parsed[mention->declaration]) {
+            parse_at_file_scope(parser, mention->declaration);
+        }
+    }
+}
+
 kr_symbol *kr_look_up(kr_parser *parser, const char *name)
 {
     const kr_declared *local = parser->scope > 0 ? kr_map_get(&parser->locals, name) : NULL;
@@ -106,12 +116,7 @@ kr_symbol *kr_look_up(kr_parser *parser, const char *name)
         return local->symbol;
     }
     if (!kr_map_get(&parser->globals, name)) {
-        for (const kr_mention *mention = kr_map_get(&parser->unit->mentions, name); mention;
-             mention = mention->earlier) {
-            if (!parser->is_parsed[mention->declaration]) {
-                parse_at_file_scope(parser, mention->declaration);
-            }
-        }
+        kr_parse_mentions(parser, name);
     }
     return kr_map_get(&parser->globals, name);
 }

@@ -184,6 +184,16 @@ static void parse_members(kr_parser *parser, kr_record *record)
     } while (!kr_accept(parser, "}"));
 }
 
+/* Whether the tag just read is that of "typedef struct TAG NAME;" or "... *NAME;". The members may
+ * use NAME, so they are parsed only once it is declared. */
+static bool at_plain_typedef(const kr_parser *parser)
+{
+    const kr_token *name = parser->token + kr_peek(parser, "*");
+    return parser->token - parser->unit->tokens.items >= 3 &&
+           kr_token_is(parser->token - 3, "typedef") && name->kind == KR_TOKEN_NAME &&
+           kr_token_is(name + 1, ";");
+}
+
 static const kr_type *parse_record(kr_parser *parser, bool is_union)
 {
     kr_compiler *compiler = parser->compiler;
@@ -194,7 +204,9 @@ static const kr_type *parse_record(kr_parser *parser, bool is_union)
     const char *key = tag ? kr_tag_key(compiler, tag) : NULL;
     kr_symbol *symbol = NULL;
     if (tag) {
-        symbol = kr_peek(parser, "{") ? kr_look_up_here(parser, key) : kr_look_up(parser, key);
+        bool is_typedef = parser->scope == 0 && at_plain_typedef(parser);
+        symbol = kr_peek(parser, "{") || is_typedef ? kr_look_up_here(parser, key)
+                                                    : kr_look_up(parser, key);
     }
     if (!symbol) {
         kr_type *type = KR_NEW(compiler, kr_type);

@@ -1,0 +1,152 @@
+/* What a translation says about its kernel, and the text that speed depends on. */
+#include "lang/translating.h"
+
+static const char stream[] =
+    "void unreached(image2d_t image) { not even C }\n"
+    "kernel void k(global const float4 *restrict a, char c, global double4 *unused, float3 v,\n"
+    "              global float4 *restrict b, float f, double d) {\n"
+    "    local float tile[3][5];\n"
+    "    uint i = get_global_id(0);\n"
+    "#pragma unroll\n"
+    "    for (int n = 0; n < 4; n++) tile[0][n] = native_rsqrt(mad(f, f, 1));\n"
+    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "#define TWO 2\n"
+    "    _Pragma(\"unroll TWO * 2\") while (i < 9) b[i++] = a[0] * tile[0][1];\n"
+    "}\n";
+
+static kr_translation translated(const char *text, kr_entry entry, kr_language language)
+{
+    kr_translation translation;
+    assert_ok(try_translating(text, entry, able_target(language), &translation), &error);
+    return translation;
+}
+
+static void cuda_reads_like_a_hand_port(void **state)
+{
+    (void)state;
+    const char *text =
+        translated(stream, (kr_entry){.local_size = {32, 2, 1}}, KR_LANGUAGE_CUDA).text;
+    assert_contains(text, "extern \"C\" __global__ __launch_bounds__(64)");
+    assert_contains(text, "const float4 *__restrict__ a");
+    assert_contains(text, "struct __align__(32) kr_double4");
+    assert_contains(text, "struct __align__(16) kr_float3");
+    assert_contains(text, "unsigned i = blockIdx.x * blockDim.x + threadIdx.x;");
+    assert_contains(text, "#pragma unroll\n");
+    assert_contains(text, "#pragma unroll 4\n");
+    assert_contains(text, "rsqrtf(fmaf(f, f, 1.0f))");
+    assert_lacks(text, "#include");
+}
+
+static void glsl_reads_like_a_hand_port(void **state)
+{
+    (void)state;
+    kr_translation translation = translated(stream, (kr_entry){0}, KR_LANGUAGE_VULKAN);
+    const char *text = translation.text;
+    assert_contains(text, "binding = 0) readonly restrict buffer kr_buffer_0 { vec4 a[]; }");
+    assert_contains(text, "binding = 2) restrict buffer kr_buffer_2 { vec4 b[]; }");
+    assert_contains(text, "uint i = gl_GlobalInvocationID.x;");
+    assert_contains(text, "[[unroll]]");
+    assert_contains(text, "inversesqrt(fma(f, f, 1.0))");
+    assert_lacks(text, "int64");
+    assert_lacks(text, "emoryBarrier");
+    assert_int_equal(translation.note_count, 1);
+    assert_contains(translation.notes[0], "'unroll 4' is dropped");
+}
+
+static void parameters_have_natural_offsets(void **state)
+{
+    (void)state;
+    kr_entry entry = {.split_grid = true, .watch_loops = true};
+    kr_translation translation = translated(stream, entry, KR_LANGUAGE_GLSL);
+    static const uint32_t sizes[] = {16, 1, 32, 16, 16, 4, 8, 4, 4, 4, 4, 4, 4, 4};
+    static const uint32_t offsets[] = {0, 0, 0, 16, 0, 32, 40, 48, 52, 56, 60, 64, 68, 0};
+    assert_int_equal(translation.parameter_count, KR_COUNT(sizes));
+    for (size_t i = 0; i < KR_COUNT(sizes); i++) {
+        assert_int_equal(translation.parameters[i].size_bytes, sizes[i]);
+        assert_int_equal(translation.parameters[i].offset_bytes, offsets[i]);
+    }
+    assert_true(translation.parameters[13].is_buffer);
+    assert_int_equal(translation.scalar_bytes, 72);
+    assert_int_equal(translation.local_bytes, 60);
+    assert_int_equal(translation.uses, KR_USES_LOOPS | KR_USES_DOUBLE | KR_USES_FLOAT_ROOT);
+}
+
+static void helpers_are_handed_a_split_grid(void **state)
+{
+    (void)state;
+    const char *source = "uint groups(void) { return get_num_groups(1); }\n"
+                         "kernel void k(global uint *a) { a[get_group_id(0)] = groups(); }";
+    const char *text = translated(source, (kr_entry){.split_grid = true}, KR_LANGUAGE_CUDA).text;
+    assert_contains(text, "return group_count_y;");
+    assert_contains(text, "first_group_x + blockIdx.x");
+    assert_lacks(text, "gridDim");
+}
+
+static void a_global_barrier_makes_written_buffers_coherent(void **state)
+{
+    (void)state;
+    const char *source = "kernel void k(global int *a, global int *b) {\n"
+                         "    a[0] = b[0]; barrier(CLK_GLOBAL_MEM_FENCE); }";
+    const char *text = translated(source, (kr_entry){0}, KR_LANGUAGE_GLSL).text;
+    assert_contains(text, "binding = 0) coherent buffer");
+    assert_contains(text, "binding = 1) readonly buffer");
+    assert_contains(text, "groupMemoryBarrier();");
+}
+
+static void a_struct_may_use_its_own_typedef(void **state)
+{
+    (void)state;
+    const char *source = "typedef struct node node;\n"
+                         "struct node { global node *next; int value; };\n"
+                         "kernel void k(global node *a) { a->value = a->next->value; }";
+    assert_int_equal(translated(source, (kr_entry){0}, KR_LANGUAGE_CUDA).parameters[0].size_bytes,
+                     16);
+}
+
+static void opencl_is_passed_on_as_written(void **state)
+{
+    (void)state;
+    kr_translation translation = translated(stream, (kr_entry){0}, KR_LANGUAGE_OPENCL);
+    assert_string_equal(translation.text, stream);
+    assert_true(translation.analysed);
+    assert_int_equal(translation.parameter_count, 7);
+
+    const char *image = "kernel void k(read_only image2d_t image) {}";
+    translation = translated(image, (kr_entry){0}, KR_LANGUAGE_OPENCL);
+    assert_string_equal(translation.text, image);
+    assert_false(translation.analysed);
+
+    kr_target no_double = {.language = KR_LANGUAGE_OPENCL};
+    assert_int_equal(try_translating(stream, (kr_entry){0}, no_double, &translation),
+                     KR_UNSUPPORTED);
+    assert_contains(error.message, "double precision");
+}
+
+static void kernels_are_listed_in_order(void **state)
+{
+    (void)state;
+    const char *text = "kernel void b(void); void helper(void) {}\n"
+                       "__attribute__((reqd_work_group_size(1, 1, 1))) __kernel void a(void) {}\n"
+                       "kernel void b(void) {}";
+    kr_source source = {.path = "k.cl", .text = text, .size_bytes = strlen(text)};
+    const char *const *names;
+    assert_ok(kr_list_kernels(&source, &arena, &names, &error), &error);
+    assert_string_equal(names[0], "a");
+    assert_string_equal(names[1], "b");
+    assert_null(names[2]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cuda_reads_like_a_hand_port),
+        cmocka_unit_test(glsl_reads_like_a_hand_port),
+        cmocka_unit_test(parameters_have_natural_offsets),
+        cmocka_unit_test(helpers_are_handed_a_split_grid),
+        cmocka_unit_test(a_global_barrier_makes_written_buffers_coherent),
+        cmocka_unit_test(a_struct_may_use_its_own_typedef),
+        cmocka_unit_test(opencl_is_passed_on_as_written),
+        cmocka_unit_test(kernels_are_listed_in_order),
+    };
+    return cmocka_run_group_tests(tests, NULL, free_arena);
+}
