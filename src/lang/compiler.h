@@ -18,7 +18,7 @@ enum {
     KR_MAX_INCLUDE_DEPTH = 64,      /* files open at once */
     KR_MAX_NESTING = 1000,          /* of brackets, statements, operators, types and calls */
     KR_MAX_OBJECT_BYTES = 16 << 20, /* one array or struct */
-    KR_MAX_NODES = 2000000,         /* of the tree, with the copies that lowering makes */
+    KR_MAX_NODES = 4000000,         /* of the tree, with the copies that lowering makes */
     KR_MAX_OUTPUT_BYTES = 32 << 20,
 };
 

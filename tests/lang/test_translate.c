@@ -93,6 +93,14 @@ static void a_global_barrier_makes_written_buffers_coherent(void **state)
     assert_contains(text, "groupMemoryBarrier();");
 }
 
+static void a_cast_to_volatile_is_kept(void **state)
+{
+    (void)state;
+    const char *source = "kernel void k(global int *a) { while (*(volatile global int *)a) {} }";
+    assert_contains(translated(source, (kr_entry){0}, KR_LANGUAGE_CUDA).text, "*(volatile int *)a");
+    assert_contains(translated(source, (kr_entry){0}, KR_LANGUAGE_GLSL).text, "coherent volatile");
+}
+
 static void a_struct_may_use_its_own_typedef(void **state)
 {
     (void)state;
@@ -144,6 +152,7 @@ int main(void)
         cmocka_unit_test(parameters_have_natural_offsets),
         cmocka_unit_test(helpers_are_handed_a_split_grid),
         cmocka_unit_test(a_global_barrier_makes_written_buffers_coherent),
+        cmocka_unit_test(a_cast_to_volatile_is_kept),
         cmocka_unit_test(a_struct_may_use_its_own_typedef),
         cmocka_unit_test(opencl_is_passed_on_as_written),
         cmocka_unit_test(kernels_are_listed_in_order),

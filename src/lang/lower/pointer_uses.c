@@ -124,6 +124,9 @@ static kr_expr *copy_place(kr_copy *copy, const kr_expr *expr)
     } else {
         place = kr_copy_value(copy, expr, false);
     }
+    if ((expr->type->qualifiers & KR_VOLATILE) && (expr->type->qualifiers & KR_LOCAL)) {
+        kr_note(compiler, "volatile is dropped from __local memory: GLSL cannot say it");
+    }
     kr_ascend(compiler);
     return place;
 }

@@ -291,6 +291,9 @@ kr_expr *kr_follow(kr_copy *copy, kr_pointer pointer, const kr_type *type, kr_pl
     if (!pointer.root) {
         kr_refuse(copy->compiler, place, "a use of a pointer that is null or not yet set");
     }
+    if ((type->qualifiers & KR_VOLATILE) && pointer.root->is_interface) {
+        pointer.root->type = kr_qualified(copy->compiler, pointer.root->type, KR_VOLATILE);
+    }
     kr_expr *offset = pointer.offset ? pointer.offset : kr_offset_of(copy, pointer, place);
     /* Effects must happen exactly once. */
     if (offset->has_effects && count_subscripts(pointer.path) != 1) {

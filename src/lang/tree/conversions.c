@@ -33,16 +33,24 @@ static kr_expr *converted_literal(kr_compiler *compiler, kr_expr *conversion)
     return folded;
 }
 
+/* Between pointers to the same type. C++ adds qualifiers unasked, but drops them only in a cast. */
+static bool needs_requalifying(const kr_type *from, const kr_type *to, bool is_implicit)
+{
+    if (to->kind != KR_POINTER) {
+        return false;
+    }
+    unsigned dropped = from->element->qualifiers & ~to->element->qualifiers;
+    unsigned added = to->element->qualifiers & ~from->element->qualifiers;
+    return (dropped & (KR_CONST | KR_VOLATILE)) || (!is_implicit && (added & KR_VOLATILE));
+}
+
 static kr_expr *convert(kr_compiler *compiler, kr_expr *expr, const kr_type *type, bool is_implicit)
 {
     if (kr_is_vector(type) && !kr_is_vector(expr->type)) {
         expr = convert(compiler, expr, kr_scalar_type(type->kind), is_implicit);
         return kr_expr_wrap(compiler, KR_EXPR_SPLAT, kr_unqualified(compiler, type), expr);
     }
-    bool drops_qualifiers =
-        type->kind == KR_POINTER && expr->type->kind == KR_POINTER &&
-        (expr->type->element->qualifiers & ~type->element->qualifiers & (KR_CONST | KR_VOLATILE));
-    if (kr_same_type(expr->type, type) && !drops_qualifiers) {
+    if (kr_same_type(expr->type, type) && !needs_requalifying(expr->type, type, is_implicit)) {
         return expr;
     }
     type = kr_unqualified(compiler, type);
