@@ -11,6 +11,7 @@ typedef struct {
     kr_entry entry;
     kr_translation translation; /* in the compiler's arena */
     const char *const *kernels;
+    size_t kernel_count;
     bool failure_is_certain; /* the vendor's own compiler could do no better */
 } request;
 
@@ -165,6 +166,9 @@ kr_status kr_translate(const kr_source *source, const kr_entry *entry, const kr_
 static void list_kernels(kr_compiler *compiler, request *r)
 {
     r->kernels = kr_unit_kernels(kr_unit_open(compiler, r->source));
+    while (r->kernels[r->kernel_count]) {
+        r->kernel_count++;
+    }
 }
 
 kr_status kr_list_kernels(const kr_source *source, kr_arena *arena, const char *const **names,
@@ -175,11 +179,7 @@ kr_status kr_list_kernels(const kr_source *source, kr_arena *arena, const char *
     request r = {.source = source};
     kr_status status = attempt(&compiler, list_kernels, &r);
     if (status == KR_OK) {
-        size_t count = 0;
-        while (r.kernels[count]) {
-            count++;
-        }
-        *names = keep_list(arena, r.kernels, count);
+        *names = keep_list(arena, r.kernels, r.kernel_count);
     }
     release(&compiler);
     return status;

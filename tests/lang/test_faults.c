@@ -93,24 +93,24 @@ static const char *repeated(const char *const shape[5], size_t count)
 static void deep_nesting_is_refused_and_shallow_is_not(void **state)
 {
     (void)state;
-#define START "kernel void k(global int *a) { "
     static const char *const shapes[][5] = {
-        {START "*a = ", "(", "1", ")", "; }"},
-        {START "*a = 1", " + *a", "", "", "; }"},
-        {START "*a = ", "~", "1", "", "; }"},
-        {START, "*a = ", "1", "", "; }"},
-        {START "*a = ", "*a ? 1 : ", "1", "", "; }"},
-        {START "*a = ", "a[", "1", "]", "; }"},
-        {START, "{", "", "}", "}"},
-        {START, "if (*a) ; else ", ";", "", "}"},
-        {START "int b", "[1]", "", "", "; }"},
-        {START "int b = ", "{", "1", "}", "; }"},
-        {"#define F(x) x\n" START "*a = ", "F(", "1", ")", "; }"},
-        {"#if ", "(", "1", ")", "\n#endif\n" START "}"},
+        {"*a = ", "(", "1", ")", ";"},
+        {"*a = 1", " + *a", "", "", ";"},
+        {"*a = ", "~", "1", "", ";"},
+        {"", "*a = ", "1", "", ";"},
+        {"*a = ", "*a ? 1 : ", "1", "", ";"},
+        {"*a = ", "a[", "1", "]", ";"},
+        {"", "{", "", "}", ""},
+        {"", "if (*a) ; else ", ";", "", ""},
+        {"int c", "[1]", "", "", ";"},
+        {"int c = ", "{", "1", "}", ";"},
+        {"#define F(x) x\n*a = ", "F(", "1", ")", ";"},
+        {"#if ", "(", "1", ")", "\n#endif"},
     };
     for (size_t i = 0; i < KR_COUNT(shapes); i++) {
-        expect(repeated(shapes[i], 300), KR_OK, "");
-        expect(repeated(shapes[i], 20000), KR_BAD_INPUT, "more than");
+        expect(kr_arena_format(&arena, KERNEL("%s"), repeated(shapes[i], 300)), KR_OK, "");
+        expect(kr_arena_format(&arena, KERNEL("%s"), repeated(shapes[i], 20000)), KR_BAD_INPUT,
+               "more than");
     }
 }
 

@@ -20,7 +20,6 @@ enum {
 /* The kernels as host C. They misuse the language on purpose. */
 static size_t host_item;
 typedef unsigned char uchar;
-// NOLINTBEGIN
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wsign-compare"
 #pragma GCC diagnostic ignored "-Wmissing-braces"
@@ -32,7 +31,6 @@ typedef unsigned char uchar;
 #include "kernels/expressions.cl"
 #include "kernels/statements.cl"
 #pragma GCC diagnostic pop
-// NOLINTEND
 
 /* Runs one kernel of tests/lang/kernels, and tells whether the driver cut a loop. */
 static bool launch(const kr_test_lane *lane, const char *file, const char *name, kr_command command)

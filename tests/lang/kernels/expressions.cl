@@ -4,6 +4,7 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define PAIR(opencl, c) opencl
 #endif
+/* NOLINTBEGIN: implicit conversions are what is tested. */
 #define ROW 128
 #define PUT(value) (out[at++] = (value))
 
@@ -74,3 +75,4 @@ __kernel void doubles(__global const int *in, __global double *out)
     PUT(PAIR(rsqrt(y * y), 1 / fabs(y))), PUT(PAIR(((double4)(x, y, 1, 2) * 0.1).y, y * 0.1));
     PUT(PAIR(dot((double3)(x, y, 1), (double3)(100)), (x + y + 1) * 100));
 }
+/* NOLINTEND */

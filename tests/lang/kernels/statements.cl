@@ -2,6 +2,7 @@
 #ifndef PAIR
 #define PAIR(opencl, c) opencl
 #endif
+/* NOLINTBEGIN: implicit conversions are what is tested. */
 #define ROW 128
 #define PUT(value) (out[at++] = (value))
 
@@ -120,3 +121,4 @@ __kernel void layouts(__global const int *in, __global long *out)
     PAIR(vstore2(vload2(get_global_id(0), in).yx, 1, words),
          (words[2] = in[2 * get_global_id(0) + 1], words[3] = in[2 * get_global_id(0)]));
 }
+/* NOLINTEND */
