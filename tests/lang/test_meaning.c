@@ -23,9 +23,9 @@ typedef unsigned char uchar;
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wsign-compare"
 #pragma GCC diagnostic ignored "-Wmissing-braces"
-#define __kernel static
-#define __global
-#define __constant static const
+#define kernel static
+#define global
+#define constant static const
 #define get_global_id(axis) host_item
 #define PAIR(opencl, c) c
 #include "kernels/expressions.cl"

@@ -186,8 +186,8 @@ static kr_expr *copy_operation(kr_copy *copy, const kr_expr *expr, bool is_disca
 {
     kr_compiler *compiler = copy->compiler;
     bool is_comma = kr_is_operator(expr, ",");
-    const kr_expr *first = expr->count > 0 ? expr->operands[0] : NULL;
-    if (first && first->type->kind == KR_POINTER && !is_comma) {
+    if (expr->count > 0 && expr->operands[0]->type->kind == KR_POINTER && !is_comma) {
+        const kr_expr *first = expr->operands[0];
         if (expr->kind == KR_EXPR_BINARY) {
             return copy_relation(copy, expr->op, first, expr->operands[1]);
         }

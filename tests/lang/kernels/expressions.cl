@@ -8,7 +8,7 @@
 #define ROW 128
 #define PUT(value) (out[at++] = (value))
 
-__kernel void integers(__global const int *in, __global long *out)
+kernel void integers(global const int *in, global long *out)
 {
     uint at = get_global_id(0) * ROW;
     int a = in[2 * get_global_id(0)], b = in[2 * get_global_id(0) + 1];
@@ -47,7 +47,7 @@ __kernel void integers(__global const int *in, __global long *out)
     PUT(PAIR(v.x, b)), PUT(PAIR(v.y, b ^ 1)), PUT(PAIR(v.z, 3)), PUT(PAIR(v.w, a));
 }
 
-__kernel void floats(__global const int *in, __global double *out)
+kernel void floats(global const int *in, global double *out)
 {
     uint at = get_global_id(0) * ROW;
     float x = in[2 * get_global_id(0)] % 1000 / 1024.0f;
@@ -65,7 +65,7 @@ __kernel void floats(__global const int *in, __global double *out)
     PUT(PAIR(fract(y, &x), y - floor(y))), PUT(PAIR(x, floor(y)));
 }
 
-__kernel void doubles(__global const int *in, __global double *out)
+kernel void doubles(global const int *in, global double *out)
 {
     uint at = get_global_id(0) * ROW;
     double x = in[2 * get_global_id(0)] % 1000 / 1024.0;

@@ -18,7 +18,7 @@ typedef struct {
     int x, y;
 } point;
 
-__constant int table[2][3] = {{1, 2, 3}, {4, [2] = 6}};
+constant int table[2][3] = {{1, 2, 3}, {4, [2] = 6}};
 
 static int classify(int input)
 {
@@ -63,7 +63,7 @@ static int *larger(point *p, int *spare)
     return p->x > p->y ? &p->x : &p->y;
 }
 
-__kernel void control(__global const int *in, __global long *out)
+kernel void control(global const int *in, global long *out)
 {
     uint at = get_global_id(0) * ROW;
     int a = in[2 * get_global_id(0)] % 100, b = in[2 * get_global_id(0) + 1] % 100;
@@ -105,10 +105,10 @@ __kernel void control(__global const int *in, __global long *out)
     PUT(pun.bits);
 }
 
-__kernel void layouts(__global const int *in, __global long *out)
+kernel void layouts(global const int *in, global long *out)
 {
-    __global const char *bytes = (__global const char *)(in + 2 * get_global_id(0));
-    __global cell *cells = (__global cell *)(out + get_global_id(0) * ROW);
+    global const char *bytes = (global const char *)(in + 2 * get_global_id(0));
+    global cell *cells = (global cell *)(out + get_global_id(0) * ROW);
     for (int i = 0; i < 4; i++) {
         cells[i].tag = *bytes++;
         cells[i].counts[1] = bytes[3] * 300;
@@ -116,7 +116,7 @@ __kernel void layouts(__global const int *in, __global long *out)
         cells[i].filter = cells[i].tag + cells[i].counts[1];
     }
     cell last = cells[3];
-    __global int *words = (__global int *)(cells + 4);
+    global int *words = (global int *)(cells + 4);
     words[0] = last.filter + last.counts[1];
     PAIR(vstore2(vload2(get_global_id(0), in).yx, 1, words),
          (words[2] = in[2 * get_global_id(0) + 1], words[3] = in[2 * get_global_id(0)]));
