@@ -30,6 +30,7 @@ typedef unsigned char uchar;
 #define PAIR(opencl, c) c
 #include "kernels/expressions.cl"
 #include "kernels/statements.cl"
+#undef kernel
 #pragma GCC diagnostic pop
 
 /* Runs one kernel of tests/lang/kernels, and tells whether the driver cut a loop. */
