@@ -112,6 +112,7 @@ static void fast_is_close_and_the_same_instructions_wherever_ptx_shows(void **st
     }
 }
 
+/* Precise goes first, so that a cache that ignored the options would show in the fast run. */
 int main(void)
 {
     make_inputs();

@@ -81,13 +81,13 @@ static const double usual[] = {1e-3, 1.001e-3, 2.5e-3, 1.06e-3, 80e-3};
 
 static void each_kind_of_pair_has_its_own_words(void **state)
 {
-    add_race(*state, 2048, usual, 0.0048);
+    add_race(*state, 2048, usual, 0.0046);
     const char *text = report(*state);
     assert_contains(text, "2,048    1,000     20.0    999     20.0    400     8.00    943     18.9 "
                           "   12.5    0.250\n");
-    assert_contains(text, "\n  CUDA is 6% faster than Vulkan (95% interval 5 to 8%).\n");
+    assert_contains(text, "\n  CUDA is 6.0% faster than Vulkan (95% interval 5.0 to 7.0%).\n");
     assert_contains(text,
-                    "\n  CUDA and OpenCL tie, within 2% (95% interval -0.9 to +1.1% for CUDA).\n");
+                    "\n  CUDA and OpenCL tie, within 2% (95% interval -0.8 to +1.1% for CUDA).\n");
     assert_contains(text, "\n  CUDA is 2.5 times as fast as OpenGL");
     assert_contains(text, "\n  Different hardware and programs: CUDA on Card is 80");
     assert_lacks(text, "Software");

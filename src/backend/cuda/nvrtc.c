@@ -23,6 +23,8 @@ static const kr_symbol symbols[] = {
     KR_OPTIONAL_SYMBOL(kr_nvrtc_library, nvrtcGetSupportedArchs),
 };
 
+enum { FIRST_VERSION_WITH_CACHE = 12090, MOST_OPTIONS = 5 };
+
 /* Newest first. Every release from 11.2 to 11.8 has the same file name. */
 static const char *const files[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2",
                                     "libnvrtc.so.11.1", "libnvrtc.so.11.0"};
@@ -165,15 +167,20 @@ kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const char *text, kr_math math
 {
     const kr_nvrtc_library *library = &nvrtc->library;
     bool cubin = nvrtc->fit.output == KR_NVRTC_CUBIN;
+    const char *options[MOST_OPTIONS];
+    int option_count = 0;
+    options[option_count++] = kr_arena_format(arena, "--gpu-architecture=%s_%d", cubin ? "sm" : "compute", nvrtc->fit.architecture);
     /* The defaults are the precise contract. --use_fast_math would also swap sinf and powf. */
-    const char *options[] = {
-        kr_arena_format(arena, "--gpu-architecture=%s_%d", cubin ? "sm" : "compute",
-                        nvrtc->fit.architecture),
-        "--ftz=true",
-        "--prec-div=false",
-        "--prec-sqrt=false",
-    };
-    int option_count = math == KR_MATH_FAST ? (int)KR_COUNT(options) : 1;
+    if (math == KR_MATH_FAST) {
+        options[option_count++] = "--ftz=true";
+        options[option_count++] = "--prec-div=false";
+        options[option_count++] = "--prec-sqrt=false";
+    }
+    /* NVRTC's cache answers those options with the cubin of an earlier build without them, beside
+     * PTX that looks right. */
+    if (nvrtc->version >= FIRST_VERSION_WITH_CACHE) {
+        options[option_count++] = "--no-cache";
+    }
 
     nvrtcProgram program;
     nvrtcResult code = library->nvrtcCreateProgram(&program, text, "kernel.cu", 0, NULL, NULL);

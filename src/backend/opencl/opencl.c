@@ -116,23 +116,38 @@ static void free_buffer(void *handle, void *buffer)
 }
 
 /* Macros go before the source and not into the options, which have no rules for quoting. */
-static const char *whole_source(const opencl_lane *lane, const kr_build *order, kr_arena *arena)
+static const char *prelude(const opencl_lane *lane, const kr_source *source, kr_arena *arena)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     kr_text text = {0};
     if (lane->emits_ptx && lane->math == KR_MATH_FAST) {
         kr_text_append(&text, kr_embedded_nvidia_fast_cl);
     }
-    for (size_t i = 0; i < order->source->define_count; i++) {
-        const char *define = order->source->defines[i];
+    for (size_t i = 0; i < source->define_count; i++) {
+        const char *define = source->defines[i];
         int length = (int)strcspn(define, "=");
-        kr_text_format(&text, "#define %.*s %s\n", length, define,
-                       define[length] ? define + length + 1 : "1");
+        kr_text_format(&text, "#define %.*s %s\n", length, define, define[length] ? define + length + 1 : "1");
     }
-    const char *source = order->translation->text;
-    kr_text_format(&text, "#line 1\n%s",
-                   source +
-                       (kr_starts_with(source, byte_order_mark) ? strlen(byte_order_mark) : 0));
+    kr_text_append(&text, "#line 1\n");
+    return kr_text_finish(&text, arena);
+}
+
+/* NVIDIA's compiler pays no heed to #line, so its places are moved back by the prelude's lines. */
+static const char *renumber(const char *log, const char *before, const char *path, kr_arena *arena)
+{
+    static const char marker[] = "<kernel>:";
+    long prelude_lines = 0;
+    for (; *before; before++) {
+        prelude_lines += *before == '\n';
+    }
+    kr_text text = {0};
+    for (const char *place = strstr(log, marker); place; place = strstr(log, marker)) {
+        char *rest;
+        long line = strtol(place + strlen(marker), &rest, 10);
+        bool in_source = line > prelude_lines;
+        kr_text_format(&text, "%.*s%s:%ld", (int)(place - log), log, in_source ? path : "prelude", in_source ? line - prelude_lines : line);
+        log = rest;
+    }
+    kr_text_append(&text, log);
     return kr_text_finish(&text, arena);
 }
 
@@ -188,15 +203,18 @@ static const char *program_ptx(cl_program program, kr_arena *arena)
 static kr_status compile(const opencl_lane *lane, const kr_build *order, opencl_kernel *built,
                          kr_build_report *report, kr_arena *arena, kr_error *error)
 {
-    const char *source = whole_source(lane, order, arena);
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    const char *path = order->source->path;
+    const char *text = order->translation->text;
+    const char *parts[] = {prelude(lane, order->source, arena), kr_starts_with(text, byte_order_mark) ? text + strlen(byte_order_mark) : text};
     cl_int result;
     built->entry = order->translation->entry;
-    built->program = kr_opencl.clCreateProgramWithSource(lane->context, 1, &source, NULL, &result);
+    built->program = kr_opencl.clCreateProgramWithSource(lane->context, KR_COUNT(parts), parts, NULL, &result);
     KR_TRY(kr_opencl_check(result, "clCreateProgramWithSource", error));
     if (KR_OPENCL(error, clBuildProgram, built->program, 1, &lane->device,
                   options(lane, order, report, arena), NULL, NULL) != KR_OK) {
-        return KR_FAIL(error, KR_FAILED, "%s: %s\n%s", order->source->path, error->message,
-                       build_log(lane, built->program, arena));
+        const char *log = build_log(lane, built->program, arena);
+ return KR_FAIL(error, KR_FAILED, "%s: %s\n%s", path, error->message, lane->emits_ptx ? renumber(log, parts[0], path, arena) : log);
     }
     if (lane->emits_ptx) {
         kr_ptx_collect(program_ptx(built->program, arena), built->entry, &report->instructions);

@@ -86,6 +86,7 @@ static kr_status create_buffer(void *handle, uint64_t size_bytes, void **buffer,
     if (bytes == MAP_FAILED) {
         return KR_FAIL(error, KR_FAILED, "mmap: %s", strerror(errno));
     }
+    madvise(bytes, size_bytes, MADV_HUGEPAGE);
     /* A page lies near the core that first touches it, so touch them as a kernel will. */
 #pragma omp parallel for schedule(static)
     for (size_t offset = 0; offset < size_bytes; offset += PAGE_BYTES) {
