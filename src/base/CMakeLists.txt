@@ -1,1 +1,2 @@
-kr_add_module(base m ${CMAKE_DL_LIBS})
+find_package(Threads REQUIRED)
+kr_add_module(base m Threads::Threads ${CMAKE_DL_LIBS})

@@ -70,10 +70,48 @@ kr_status kr_file_read(const char *path, size_t limit_bytes, kr_file *file, kr_e
     return status;
 }
 
+static bool same_inode(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool kr_file_is_open_as(const char *path, int descriptor)
+{
+    struct stat named;
+    struct stat opened;
+    return stat(path, &named) == 0 && fstat(descriptor, &opened) == 0 &&
+           same_inode(&named, &opened);
+}
+
 bool kr_file_is_stream(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    bool special = stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    return special || kr_file_is_open_as(path, STDOUT_FILENO) ||
+           kr_file_is_open_as(path, STDERR_FILENO);
+}
+
+static bool find_folder(const char *path, struct stat *folder)
+{
+    char copy[PATH_MAX];
+    kr_format(copy, sizeof copy, "%s", path);
+    return stat(dirname(copy), folder) == 0;
+}
+
+static const char *last_name(const char *path)
+{
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+bool kr_file_same(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    if (stat(a, &first) == 0 && stat(b, &second) == 0) {
+        return same_inode(&first, &second);
+    }
+    return strcmp(last_name(a), last_name(b)) == 0 && find_folder(a, &first) &&
+           find_folder(b, &second) && same_inode(&first, &second);
 }
 
 /* The file that `path` leads to through any links, or `path` itself if there is none yet. */
@@ -110,10 +148,15 @@ static bool replace_regular(const char *path, const void *bytes, size_t size_byt
 {
     char target[PATH_MAX];
     char temporary[PATH_MAX + 32];
+    struct stat old;
     resolve(path, target);
+    if (lstat(target, &old) == 0 && S_ISLNK(old.st_mode)) {
+        /* It leads to no file yet, and a rename would replace the link itself. */
+        return write_all(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), bytes,
+                         size_bytes, true);
+    }
     kr_format(temporary, sizeof temporary, "%s.%ld.part", target, (long)getpid());
     int descriptor = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-    struct stat old;
     if (descriptor >= 0 && stat(target, &old) == 0) {
         fchmod(descriptor, old.st_mode & 0777);
     }
@@ -128,9 +171,9 @@ static bool replace_regular(const char *path, const void *bytes, size_t size_byt
 
 kr_status kr_file_replace(const char *path, const void *bytes, size_t size_bytes, kr_error *error)
 {
-    bool written = kr_file_is_stream(path)
-                       ? write_all(open(path, O_WRONLY | O_CLOEXEC), bytes, size_bytes, false)
-                       : replace_regular(path, bytes, size_bytes);
+    bool written = kr_file_is_stream(path) ? write_all(open(path, O_WRONLY | O_APPEND | O_CLOEXEC),
+                                                       bytes, size_bytes, false)
+                                           : replace_regular(path, bytes, size_bytes);
     return written ? KR_OK
                    : KR_FAIL(error, KR_FAILED, "%s: cannot write: %s", path, strerror(errno));
 }

@@ -19,7 +19,12 @@ kr_status kr_file_replace(const char *path, const void *bytes, size_t size_bytes
 /* Tells, as KR_BAD_INPUT and without touching anything, when kr_file_replace is bound to fail. */
 kr_status kr_file_check_writable(const char *path, kr_error *error);
 
-/* Whether `path` is a pipe or device, where each write adds to the last. */
+/* Whether `path` is a pipe, a device, or our own standard output or error, where each write adds to
+ * the last. */
 bool kr_file_is_stream(const char *path);
+bool kr_file_is_open_as(const char *path, int descriptor);
+
+/* Whether two paths lead to one file, which need not exist yet. */
+bool kr_file_same(const char *a, const char *b);
 
 #endif

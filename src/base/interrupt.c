@@ -2,19 +2,39 @@
 
 #include <signal.h>
 
+#include "base/clock.h"
 #include "base/common.h"
 
+/* `timeout` sends its one signal twice, to the process and to its group. */
+static const double echo_seconds = 1;
+
 static volatile sig_atomic_t received;
+static double received_seconds; /* only the handler touches it */
 
 static void remember(int number)
 {
-    received = number;
+    double now_seconds = kr_clock_seconds();
+    if (!received) {
+        received = number;
+        received_seconds = now_seconds;
+    } else if (now_seconds - received_seconds > echo_seconds) {
+        kr_interrupt_obey();
+    }
+}
+
+void kr_interrupt_obey(void)
+{
+    if (received) {
+        sigaction(received, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+        raise(received);
+    }
 }
 
 void kr_interrupt_catch(void)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    const struct sigaction action = {.sa_handler = remember, .sa_flags = (int)SA_RESETHAND};
+    struct sigaction action = {.sa_handler = remember};
+    sigfillset(&action.sa_mask);
     for (size_t i = 0; i < KR_COUNT(numbers); i++) {
         struct sigaction before;
         sigaction(numbers[i], NULL, &before);

@@ -1,5 +1,5 @@
 /* Ctrl-C, and being told to end. The first signal only sets a flag, so that the program can stop
- * its workers and keep its results. A second one ends it at once. */
+ * its workers and keep its results. Another, a second later, ends it at once. */
 #ifndef KR_BASE_INTERRUPT_H
 #define KR_BASE_INTERRUPT_H
 
@@ -7,5 +7,8 @@ void kr_interrupt_catch(void);
 
 /* The signal that came, or 0. */
 int kr_interrupted(void);
+
+/* Dies of that signal if there was one, so that a shell's loop stops too. */
+void kr_interrupt_obey(void);
 
 #endif

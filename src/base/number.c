@@ -108,15 +108,3 @@ kr_label kr_label_figure(double value)
     kr_format(label.text, sizeof label.text, value == 0 ? "%.0f" : "%#.3g", value);
     return label;
 }
-
-kr_label kr_label_seconds(double seconds)
-{
-    static const char *const units[] = {"s", "ms", "us", "ns"};
-    size_t unit = 0;
-    for (; seconds > 0 && seconds < 1 && unit + 1 < KR_COUNT(units); unit++) {
-        seconds *= 1000;
-    }
-    kr_label label;
-    kr_format(label.text, sizeof label.text, "%s %s", kr_label_figure(seconds).text, units[unit]);
-    return label;
-}

@@ -18,7 +18,6 @@ typedef struct {
 kr_label kr_label_count(uint64_t count);            /* 32,768 */
 kr_label kr_label_bytes(uint64_t size_bytes);       /* 1.5 GiB */
 kr_label kr_label_exact_bytes(uint64_t size_bytes); /* 1,610,612,736 bytes (1.5 GiB) */
-kr_label kr_label_figure(double value);    /* three digits at least: 0.0312, 39.6, 12,345 */
-kr_label kr_label_seconds(double seconds); /* 4.51 us, 1.20 s */
+kr_label kr_label_figure(double value); /* three digits at least: 0.0312, 39.6, 12,345 */
 
 #endif

@@ -8,12 +8,20 @@ typedef struct {
     uint64_t state;
 } kr_random;
 
+#define KR_RANDOM_STEP UINT64_C(0x9E3779B97F4A7C15)
+
 static inline uint64_t kr_random_bits(kr_random *random)
 {
-    uint64_t bits = random->state += UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t bits = random->state += KR_RANDOM_STEP;
     bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
     bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
     return bits ^ bits >> 31;
+}
+
+/* The generator as it will be after `count` draws. */
+static inline kr_random kr_random_skip(kr_random random, uint64_t count)
+{
+    return (kr_random){random.state + count * KR_RANDOM_STEP};
 }
 
 /* Uniform, strictly between 0 and 1. */

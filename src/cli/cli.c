@@ -1,7 +1,6 @@
 /* From the first word to a command, and from its outcome to an exit code. */
 #include "cli/cli.h"
 
-#include <signal.h>
 #include <string.h>
 
 #include "base/interrupt.h"
@@ -130,6 +129,7 @@ int kr_cli_main(int argument_count, char **arguments, const kr_workload *const *
     if (kr_serve_if_worker(argument_count, arguments, workloads)) {
         return KR_EXIT_OK;
     }
+    kr_console_secure();
     kr_invocation call = {
         .workloads = workloads, .seed = 1, .race.timeout_seconds = default_timeout_seconds};
     kr_words_add(&call.command, "kernelrace", &call.arena);
@@ -146,8 +146,6 @@ int kr_cli_main(int argument_count, char **arguments, const kr_workload *const *
                : status == KR_UNSUPPORTED ? KR_EXIT_NOTHING_RAN
                                           : KR_EXIT_FAILED;
     }
-    if (kr_interrupted()) {
-        raise(kr_interrupted()); /* so that a shell's loop stops too */
-    }
+    kr_interrupt_obey();
     return (int)code;
 }

@@ -1,6 +1,7 @@
 #include "cli/console.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,15 @@ enum {
     USUAL_COLUMNS = 80
 };
 static const double redraw_seconds = 0.05;
+
+void kr_console_secure(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
+        if (fcntl(descriptor, F_GETFD) < 0) {
+            open("/dev/null", O_RDONLY); /* takes the lowest free number; writes still fail */
+        }
+    }
+}
 
 kr_status kr_print(kr_text *text, kr_error *error)
 {
@@ -62,9 +72,11 @@ void kr_progress_show(void *progress, double fraction, const char *doing)
 {
     kr_progress *state = progress;
     double now_seconds = kr_clock_seconds();
-    if (!is_terminal(STDERR_FILENO) || now_seconds - state->drawn_seconds < redraw_seconds) {
+    bool unchanged = doing == state->doing && now_seconds - state->drawn_seconds < redraw_seconds;
+    if (unchanged || !is_terminal(STDERR_FILENO)) {
         return;
     }
+    state->doing = doing;
     state->drawn_seconds = now_seconds;
     double whole = ((double)state->done + fraction) / (double)state->total;
     size_t filled = (size_t)(whole * BAR_WIDTH);

@@ -5,6 +5,9 @@
 #include "base/error.h"
 #include "base/text.h"
 
+/* Fills any closed standard descriptor, whose number a socket would otherwise be given. */
+void kr_console_secure(void);
+
 /* Writes the text to standard output and frees it. */
 kr_status kr_print(kr_text *text, kr_error *error);
 
@@ -19,6 +22,7 @@ typedef struct {
     size_t done;
     size_t total;
     char title[96];
+    const char *doing;
     double drawn_seconds;
 } kr_progress;
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/interrupt.h"
@@ -11,7 +12,7 @@
 
 static bool is_standard_output(const char *path)
 {
-    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+    return path && (strcmp(path, "-") == 0 || kr_file_is_open_as(path, STDOUT_FILENO));
 }
 
 kr_status kr_meeting_open(kr_invocation *call, kr_meeting *meeting, kr_error *error)

@@ -1,6 +1,4 @@
 /* kernelrace run WORKLOAD [NAME=VALUE]... */
-#include <string.h>
-
 #include "base/file.h"
 #include "cli/meeting.h"
 
@@ -18,7 +16,7 @@ static kr_status check_saves(const kr_invocation *call, const kr_workload *workl
             return KR_FAIL(error, KR_BAD_INPUT, "it takes one race, and this sweep has %zu",
                            race_count);
         }
-        if (call->json_path && strcmp(call->json_path, save->path) == 0) {
+        if (call->json_path && kr_file_same(call->json_path, save->path)) {
             return KR_FAIL(error, KR_BAD_INPUT, "%s is the results file too", save->path);
         }
         KR_TRY(workload->check_save(save->name, save->path, error));
@@ -27,11 +25,22 @@ static kr_status check_saves(const kr_invocation *call, const kr_workload *workl
     return KR_OK;
 }
 
+static kr_status check_inputs_survive(const kr_invocation *call, const kr_problems *problems,
+                                      kr_error *error)
+{
+    for (size_t i = 0; call->json_path && i < problems->count * KR_MAX_PARAMS; i++) {
+        const char *path = problems->items[i / KR_MAX_PARAMS].values[i % KR_MAX_PARAMS].path;
+        if (path && kr_file_same(call->json_path, path)) {
+            return KR_FAIL(error, KR_BAD_INPUT, "--json would replace the input %s", path);
+        }
+    }
+    return KR_OK;
+}
+
 static void mention_other_devices(const kr_meeting *meeting)
 {
-    const kr_lane_choice *choice = &meeting->call->lanes;
-    if (choice->device_count == 0 && meeting->machine.device_count > 2) {
-        kr_complain("racing device 0 of several; --device picks others (see 'kernelrace devices')");
+    if (meeting->call->lanes.device_count == 0 && meeting->machine.device_count > 2) {
+        kr_complain("there are several GPUs; --device picks among them (see 'kernelrace devices')");
     }
 }
 
@@ -51,6 +60,7 @@ static kr_status race(kr_invocation *call, kr_problems *problems, kr_meeting *me
         kr_error_add_context(error, "--save");
         return KR_BAD_INPUT;
     }
+    KR_TRY(check_inputs_survive(call, problems, error));
     KR_TRY(kr_meeting_open(call, meeting, error));
     mention_other_devices(meeting);
     kr_meeting_add(meeting, &meeting->lanes, problems);

@@ -31,6 +31,9 @@ static void list_own_instructions(const kr_lane_result *lane, const kr_lane_resu
 static const char *find_mismatch(kr_mode mode, const kr_lane_result *a, const kr_lane_result *b,
                                  kr_arena *arena)
 {
+    if (kr_lane_same(&a->lane, &b->lane)) {
+        return NULL;
+    }
     if (a->report.instructions.known && b->report.instructions.known) {
         kr_text text = {0};
         list_own_instructions(a, b, &text);

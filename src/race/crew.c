@@ -48,8 +48,7 @@ kr_status kr_crew_share(kr_crew *crew, uint64_t size_bytes, kr_error *error)
     unshare_memory(crew);
     void *shared = MAP_FAILED;
     if (ftruncate(crew->memory, 0) == 0 && ftruncate(crew->memory, (off_t)size_bytes) == 0) {
-        shared = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
-                      crew->memory, 0);
+        shared = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, crew->memory, 0);
     }
     if (shared == MAP_FAILED) {
         return KR_FAIL(error, KR_FAILED, "cannot map shared memory: %s", strerror(errno));
@@ -149,7 +148,7 @@ kr_lane_set kr_race_ask(kr_race *race, kr_lane_set lanes, kr_ask ask)
         if (asked & kr_only(i)) {
             kr_status status = kr_worker_receive(&crew->workers[i], sent_seconds, timeout_seconds,
                                                  &crew->replies[i]);
-            if (status != KR_OK) {
+            if (status != KR_OK && status != KR_INTERRUPTED) {
                 retire_for(race, i, status);
             }
         }

@@ -10,6 +10,12 @@ enum {
 /* Roughly what a driver takes for itself in each process. */
 static const uint64_t context_bytes = 256 * KR_MIB;
 
+/* What we count on of a memory that a desktop or another job may be using too. */
+static uint64_t our_share(uint64_t size_bytes)
+{
+    return size_bytes / 4 * 3;
+}
+
 static bool uses_host_memory(const kr_device *device)
 {
     return device->kind == KR_DEVICE_CPU || device->kind == KR_DEVICE_INTEGRATED_GPU;
@@ -27,10 +33,10 @@ static void narrow_to(kr_envelope *envelope, const kr_lane *lane, uint64_t free_
         (uint32_t)kr_min(envelope->group_items, kr_min(limits->group_items, limits->group_size[0]));
     envelope->loop_turns = limits->cuts_loops ? KR_CUT_LOOP_TURNS : envelope->loop_turns;
 
-    /* The host keeps a copy of the buffers, and a default size leaves a quarter to others. */
+    /* The host keeps a copy of the buffers. */
     uint64_t room_bytes = uses_host_memory(lane->device) ? free_bytes / 2 : free_bytes;
     room_bytes = facts->memory_bytes ? kr_min(room_bytes, facts->memory_bytes) : room_bytes;
-    envelope->memory_bytes = kr_min(envelope->memory_bytes, room_bytes / 4 * 3);
+    envelope->memory_bytes = kr_min(envelope->memory_bytes, our_share(room_bytes));
 }
 
 kr_envelope kr_envelope_of(const kr_lanes *lanes, uint64_t free_bytes)
@@ -133,7 +139,7 @@ const char *kr_why_in_turn(const kr_race_result *race, const kr_plan *plan, cons
             return "the device is in exclusive compute mode";
         }
         bool device_is_full = sharers > 1 && device->facts.memory_bytes > 0 &&
-                              sharers * lane_bytes > device->facts.memory_bytes;
+                              sharers * lane_bytes > our_share(device->facts.memory_bytes);
         bool host_is_full = on_host > 1 && layout->total_bytes + on_host * lane_bytes > free_bytes;
         if (device_is_full || host_is_full) {
             return "there is too little memory for all of them at once";

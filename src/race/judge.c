@@ -1,7 +1,6 @@
 /* Right before fast: bringing lanes up, and checking what they compute. */
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "race/crew.h"
 
@@ -15,20 +14,13 @@ static void describe_stray_write(const kr_plan *plan, const kr_reply *reply, kr_
 
 bool kr_race_fetch(kr_race *race, size_t lane)
 {
-    /* Lanes share this memory, and none may pass on what another left in it. */
-    const kr_plan *plan = &race->request.plan;
-    for (size_t i = 0; i < plan->buffer_count; i++) {
-        if (race->outputs[i]) {
-            memset(race->outputs[i], KR_POISON, plan->buffers[i].size_bytes);
-        }
-    }
     if (!kr_race_ask(race, kr_only(lane), KR_ASK_FETCH)) {
         return false;
     }
     const kr_reply *reply = &race->crew->replies[lane];
     if (reply->stray.found) {
         kr_error error;
-        describe_stray_write(plan, reply, &error);
+        describe_stray_write(&race->request.plan, reply, &error);
         kr_race_retire(race, lane, KR_LANE_WRONG, error.message);
         return false;
     }
@@ -47,7 +39,7 @@ static void judge(kr_race *race, size_t lane, const char *when)
     if (!kr_race_ask(race, kr_only(lane), KR_ASK_RUN) || !kr_race_fetch(race, lane)) {
         return;
     }
-    /* Those of the later check stand: by then the driver has placed the buffers. */
+    /* Those of the later check stand: by then every page has been touched. */
     result->upload_seconds = upload_seconds;
     result->download_seconds = reply->seconds;
 

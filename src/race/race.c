@@ -165,10 +165,8 @@ static kr_status run(kr_race *race, kr_results *results, kr_error *error)
     if (kr_interrupted()) {
         return KR_FAIL(error, KR_INTERRUPTED, "interrupted");
     }
+    /* A lane that fails while it saves loses its figure too, so the comparisons come after. */
     kr_status status = race->options->save_count > 0 ? kr_race_save(race, error) : KR_OK;
-    if (kr_interrupted()) {
-        return KR_FAIL(error, KR_INTERRUPTED, "interrupted");
-    }
     kr_compare_lanes(&race->result, race->arena);
     results->races =
         kr_arena_grow(race->arena, results->races, results->race_count, sizeof race->result);

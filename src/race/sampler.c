@@ -25,7 +25,7 @@ static const double longest_sample_seconds = 0.1;
  * restarting. */
 static const double sample_share = 0.02;
 static const double rounds_share = 0.4;
-static const double restart_share = 0.6;
+static const double restart_share = 0.75;
 
 /* Half the width at which an interval is narrow enough, between APIs and between anything else. */
 static const double narrow_api = 0.005;
@@ -145,21 +145,40 @@ static void in_shuffled_order(sampler *state, kr_lane_set lanes, void (*act)(sam
     }
 }
 
+/* How many rounds of these lanes fit into a block. */
 static size_t count_rounds(const sampler *state, kr_lane_set lanes)
 {
     const kr_race *race = state->race;
     double round_seconds = 0;
     for (size_t i = 0; i < race->result.lane_count; i++) {
         const kr_lane_result *lane = &race->result.lanes[i];
-        if (lanes & kr_only(i)) {
+        if (lanes & kr_race_running(race) & kr_only(i)) {
             round_seconds +=
                 (double)(lane->sample_passes + lead_in_of(lane)) * state->paces[i].pass_seconds;
         }
     }
-    double share = (double)__builtin_popcountll(lanes) / (double)race->result.lane_count;
-    double block_seconds = rounds_share * race->options->budget_seconds / KR_LEAST_BLOCKS;
-    return (size_t)fmax(
-        1, fmin(MOST_ROUNDS, block_seconds * (race->result.in_turn ? share : 1) / round_seconds));
+    double blocks = KR_LEAST_BLOCKS * (race->result.in_turn ? (double)race->result.lane_count : 1);
+    double block_seconds = rounds_share * race->options->budget_seconds / blocks;
+    return (size_t)fmax(1, fmin(MOST_ROUNDS, block_seconds / round_seconds));
+}
+
+/* The lanes that the verdict is about: those with a rival API on their device, or else all. The
+ * budget is theirs first, so that a slow CPU beside a GPU does not use it up. */
+static kr_lane_set principals(const kr_race *race)
+{
+    kr_lane_set running = kr_race_running(race);
+    kr_lane_set rivalled = 0;
+    for (size_t a = 0; a < race->result.lane_count; a++) {
+        for (size_t b = a + 1; b < race->result.lane_count; b++) {
+            kr_lane_set both = kr_only(a) | kr_only(b);
+            if ((running & both) == both &&
+                kr_scope_of(&race->result.lanes[a].lane, &race->result.lanes[b].lane) ==
+                    KR_SCOPE_API) {
+                rivalled |= both;
+            }
+        }
+    }
+    return rivalled ? rivalled : running;
 }
 
 static void report_progress(sampler *state)
@@ -176,8 +195,11 @@ static void sample_block(sampler *state, kr_lane_set lanes)
         kr_worker_pause(&crew->workers[i]);
     }
     in_shuffled_order(state, lanes, state->block == 0 ? calibrate : warm_up);
-    for (size_t round = count_rounds(state, lanes); round > 0; round--) {
-        in_shuffled_order(state, lanes, record_sample);
+    kr_lane_set main_lanes = lanes & principals(state->race);
+    size_t shared_rounds = count_rounds(state, lanes);
+    size_t rounds = main_lanes ? count_rounds(state, main_lanes) : shared_rounds;
+    for (size_t round = 0; round < rounds; round++) {
+        in_shuffled_order(state, round < shared_rounds ? lanes : main_lanes, record_sample);
     }
     for (size_t i = 0; i < crew->lanes.count; i++) {
         kr_worker_resume(&crew->workers[i]);
@@ -185,16 +207,18 @@ static void sample_block(sampler *state, kr_lane_set lanes)
 }
 
 /* Only the widths count here, never whether a difference has appeared. */
-static bool intervals_are_narrow(const kr_race_result *race)
+static bool intervals_are_narrow(const kr_race *race)
 {
-    for (size_t a = 0; a < race->lane_count; a++) {
-        for (size_t b = a + 1; b < race->lane_count; b++) {
+    const kr_lane_result *lanes = race->result.lanes;
+    kr_lane_set counted = principals(race);
+    for (size_t a = 0; a < race->result.lane_count; a++) {
+        for (size_t b = a + 1; b < race->result.lane_count; b++) {
             kr_comparison pair;
-            if (!kr_estimate_ratio(&race->lanes[a], &race->lanes[b], &pair)) {
+            if (!(counted & kr_only(a)) || !(counted & kr_only(b)) ||
+                !kr_estimate_ratio(&lanes[a], &lanes[b], &pair)) {
                 continue;
             }
-            bool between_apis =
-                kr_scope_of(&race->lanes[a].lane, &race->lanes[b].lane) == KR_SCOPE_API;
+            bool between_apis = kr_scope_of(&lanes[a].lane, &lanes[b].lane) == KR_SCOPE_API;
             if (log(pair.high / pair.ratio) > (between_apis ? narrow_api : narrow_other)) {
                 return false;
             }
@@ -211,8 +235,7 @@ static bool wants_another_block(const sampler *state)
     double spent_seconds = kr_clock_seconds() - state->start_seconds;
     bool affordable = spent_seconds * (double)(state->block + 1) / (double)state->block <=
                       state->race->options->budget_seconds;
-    return state->block < KR_LEAST_BLOCKS ||
-           (affordable && !intervals_are_narrow(&state->race->result));
+    return state->block < KR_LEAST_BLOCKS || (affordable && !intervals_are_narrow(state->race));
 }
 
 /* The first restart is timed, and tells whether the budget allows one for every block. */
@@ -224,6 +247,7 @@ static void sample_together(sampler *state)
     state->start_seconds = kr_clock_seconds();
     sample_block(state, lanes);
     for (state->block = 1; wants_another_block(state); state->block++) {
+        lanes = state->block < KR_LEAST_BLOCKS ? lanes : principals(race);
         if (race->result.fresh_workers) {
             double before_seconds = kr_clock_seconds();
             kr_crew_dismiss(race->crew, lanes);
@@ -237,7 +261,7 @@ static void sample_together(sampler *state)
         kr_race_renew(race, lanes);
         sample_block(state, lanes);
     }
-    kr_race_check(race, lanes, "after timing, ");
+    kr_race_check(race, kr_race_running(race), "after timing, ");
 }
 
 /* One lane's whole share of a block, with no other lane open. */

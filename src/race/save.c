@@ -1,6 +1,7 @@
 /* --save: a run of its own from fresh inputs, after the race and on a lane that passed it. */
 #include <math.h>
 
+#include "base/interrupt.h"
 #include "race/crew.h"
 
 /* Long runs go in parts, each well inside the time allowed for a batch. */
@@ -40,6 +41,9 @@ kr_status kr_race_save(kr_race *race, kr_error *error)
                          kr_apis[race->result.lanes[lane].lane.api].title, save->path);
         }
         return KR_OK;
+    }
+    if (kr_interrupted()) {
+        return KR_FAIL(error, KR_INTERRUPTED, "interrupted before anything was saved");
     }
     kr_notes_add(&race->result.notes, "nothing was saved, since no lane passed");
     return KR_OK;

@@ -22,6 +22,15 @@ kr_label kr_lane_label(const kr_race_result *race, size_t lane)
     return label;
 }
 
+const kr_setting *kr_setting_of_problem(const kr_race_result *race, size_t index)
+{
+    if (index < race->params.count) {
+        return &race->params.items[index];
+    }
+    const kr_setting *tunable = &race->config.items[index - race->params.count];
+    return tunable->given ? tunable : NULL;
+}
+
 const kr_setting *kr_setting_find(const kr_race_result *race, const char *name)
 {
     const kr_settings *lists[] = {&race->params, &race->config};

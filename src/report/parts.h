@@ -17,6 +17,9 @@ kr_series kr_series_of(const kr_results *results, const kr_summary *summary);
 /* "OpenCL", or "OpenCL #2" where the race has several lanes of it. */
 kr_label kr_lane_label(const kr_race_result *race, size_t lane);
 
+/* Goes through the params and then the config. NULL for a tunable that the user left to us. */
+const kr_setting *kr_setting_of_problem(const kr_race_result *race, size_t index);
+
 /* Whether a setting tells the races apart. */
 bool kr_setting_varies(const kr_series *series, const kr_setting *setting);
 const kr_setting *kr_setting_find(const kr_race_result *race, const char *name);

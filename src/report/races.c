@@ -19,10 +19,8 @@ static row_keys write_title(const kr_series *series, kr_text *text)
     kr_text title = {0};
     bool has_size = false;
     for (size_t i = 0; i < first->params.count + first->config.count; i++) {
-        bool is_param = i < first->params.count;
-        const kr_setting *setting =
-            is_param ? &first->params.items[i] : &first->config.items[i - first->params.count];
-        if (!is_param && !setting->given) {
+        const kr_setting *setting = kr_setting_of_problem(first, i);
+        if (!setting) {
             continue;
         }
         bool is_size = !has_size && setting->kind == KR_SETTING_SIZE;
@@ -130,8 +128,22 @@ static void write_table(const kr_series *series, bool colour, kr_text *text)
     kr_report_remarks(series, true, text);
 }
 
+static bool has_lanes(const kr_race_result *race)
+{
+    for (size_t i = 0; i < race->lane_count; i++) {
+        if (has_column(&race->lanes[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void kr_report_races(const kr_results *results, bool colour, kr_text *text)
 {
+    if (results->race_count > 0 && !has_lanes(results->races)) {
+        kr_report_remarks(&(kr_series){.races = results->races, .race_count = 1}, false, text);
+        return;
+    }
     for (size_t i = 0; i < results->summary_count; i++) {
         kr_series series = kr_series_of(results, &results->summaries[i]);
         if (series.summary->workload) {

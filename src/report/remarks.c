@@ -65,11 +65,12 @@ static void add_notes(remarks *list, const kr_race_result *race, size_t index)
 
 static void name_races(const kr_series *series, const remark *item, kr_text *where)
 {
-    const kr_settings *params = &series->races[item->first_race].params;
-    for (size_t i = 0; i < params->count; i++) {
-        if (kr_setting_varies(series, &params->items[i])) {
-            kr_text_format(where, "%s%s=%s", where->length > 0 ? " " : " [", params->items[i].name,
-                           params->items[i].text);
+    const kr_race_result *race = &series->races[item->first_race];
+    for (size_t i = 0; i < race->params.count + race->config.count; i++) {
+        const kr_setting *setting = kr_setting_of_problem(race, i);
+        if (setting && kr_setting_varies(series, setting)) {
+            kr_text_format(where, "%s%s=%s", where->length > 0 ? " " : " [", setting->name,
+                           setting->text);
         }
     }
     if (where->length == 0) {

@@ -85,7 +85,7 @@ static void write_opening(const kr_race_result *race, const kr_comparison *pair,
                        same_program ? "Different hardware: " : "Different hardware and programs: ");
     } else if (pair->scope == KR_SCOPE_PROGRAM) {
         kr_text_append(line, "Different programs: ");
-    } else if (race->mode == KR_MODE_STOCK) {
+    } else if (race->mode == KR_MODE_STOCK && !pair->matched) {
         kr_text_append(line, "Out of the box, with math not matched, ");
     } else if (!pair->matched) {
         kr_text_format(line, "No verdict on the APIs, since %s: ", pair->mismatch);

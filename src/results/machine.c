@@ -7,11 +7,35 @@ static bool same_device(const kr_adapter *a, const kr_adapter *b)
     if (a->kind == KR_DEVICE_CPU || b->kind == KR_DEVICE_CPU) {
         return a->kind == b->kind;
     }
-    /* One driver lists a card once, whatever UUID it makes up for twins at two addresses. */
-    const char *here = a->identity.pci_address;
-    const char *there = b->identity.pci_address;
-    bool twins = a->api == b->api && here[0] && there[0] && strcmp(here, there) != 0;
-    return !twins && kr_identity_same(&a->identity, &b->identity);
+    return kr_identity_same(&a->identity, &b->identity);
+}
+
+static bool same_uuid(const kr_adapter *a, const kr_adapter *b)
+{
+    return memcmp(a->identity.uuid, b->identity.uuid, KR_UUID_BYTES) == 0;
+}
+
+/* Some drivers make a UUID from the model alone. One that an API gives at two addresses tells
+ * nothing, so the copy that is returned has it nowhere. */
+static const kr_adapter *without_shared_uuids(const kr_adapter *adapters, size_t count,
+                                              kr_arena *arena)
+{
+    kr_adapter *copy =
+        memcpy(kr_arena_allocate(arena, count, sizeof *copy), adapters, count * sizeof *copy);
+    for (const kr_adapter *a = adapters; a < adapters + count; a++) {
+        for (const kr_adapter *b = adapters; b < a; b++) {
+            const char *here = a->identity.pci_address;
+            const char *there = b->identity.pci_address;
+            bool twins = a->api == b->api && same_uuid(a, b) && here[0] && there[0] &&
+                         strcmp(here, there) != 0;
+            for (size_t i = 0; twins && i < count; i++) {
+                if (same_uuid(&adapters[i], a)) {
+                    memset(copy[i].identity.uuid, 0, KR_UUID_BYTES);
+                }
+            }
+        }
+    }
+    return copy;
 }
 
 /* Labels each adapter with the first that sees its device. An adapter with both a UUID and an
@@ -84,6 +108,7 @@ void kr_machine_join(kr_machine *machine, const kr_adapter *adapters, size_t cou
 {
     kr_arena *arena = &machine->arena;
     const kr_host *host = &machine->host;
+    adapters = without_shared_uuids(adapters, count, arena);
     const size_t *leaders = find_leaders(adapters, count, arena);
     machine->devices = kr_arena_allocate(arena, count + 1, sizeof *machine->devices);
     kr_device processor = {

@@ -143,6 +143,21 @@ static void replacing_follows_links_and_keeps_permissions(void **state)
     assert_int_equal(status.st_mode & 0777, 0600);
 }
 
+static void a_link_to_no_file_is_written_through_and_stays_a_link(void **state)
+{
+    (void)state;
+    const char *target = kr_test_path("future");
+    const char *link = kr_test_path("dangling");
+    assert_int_equal(symlink(target, link), 0);
+    kr_error error;
+    assert_ok(kr_file_replace(link, "new", 3, &error), &error);
+    struct stat status;
+    assert_int_equal(lstat(link, &status), 0);
+    assert_true(S_ISLNK(status.st_mode));
+    assert_int_equal(stat(target, &status), 0);
+    assert_int_equal(status.st_size, 3);
+}
+
 static void files_past_the_limit_or_out_of_reach_are_refused(void **state)
 {
     (void)state;
@@ -168,6 +183,7 @@ int main(void)
         cmocka_unit_test(notes_are_said_once_and_overflow_shows),
         cmocka_unit_test(every_lane_is_as_likely_to_go_first),
         cmocka_unit_test(replacing_follows_links_and_keeps_permissions),
+        cmocka_unit_test(a_link_to_no_file_is_written_through_and_stays_a_link),
         cmocka_unit_test(files_past_the_limit_or_out_of_reach_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 /* The real workloads, on the lanes of the CPU. */
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/program.h"
 #include "formats/table.h"
@@ -152,13 +153,26 @@ static void saving_gives_the_state_after_the_steps(void **state)
     }
 }
 
+static void an_interruption_while_saving_keeps_the_race(void **state)
+{
+    (void)state;
+    const char *saved = kr_test_path("never.csv");
+    kr_outcome outcome = kr_test_command(
+        "timeout 5 " KERNELRACE
+        " run nbody n=64 steps=1G --api openmp --budget 0.01 --save bodies=%s --json -",
+        saved);
+    assert_contains(outcome.err, "interrupted before anything was saved");
+    assert_string_equal(kr_json_text(kr_json_parse(outcome.out), "races/0/lanes/0/status"), "ok");
+    assert_int_not_equal(access(saved, F_OK), 0);
+}
+
 static void the_quick_suite_races_every_workload_and_ends_in_a_verdict(void **state)
 {
     (void)state;
     const char *device = kr_test_on_cpu();
     kr_outcome outcome = kr_test_command(KERNELRACE " %s --api opencl,openmp --budget 0.1", device);
     assert_int_equal(outcome.code, 0);
-    assert_contains(outcome.out, "TFLOP/s");
+    assert_contains(outcome.out, "\n4,096 ");
     assert_contains(strstr(outcome.out, "GB/s"), "as the mean over 2 workloads");
 }
 
@@ -170,6 +184,7 @@ int main(void)
         cmocka_unit_test(glsl_is_not_matched_under_precise_math),
         cmocka_unit_test(a_size_that_fits_nowhere_is_refused_with_the_bytes),
         cmocka_unit_test(saving_gives_the_state_after_the_steps),
+        cmocka_unit_test(an_interruption_while_saving_keeps_the_race),
         cmocka_unit_test(the_quick_suite_races_every_workload_and_ends_in_a_verdict),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,4 @@
 /* The commands that race nothing, and bad input. */
-#include <stdlib.h>
-
-#include "base/file.h"
 #include "cli/program.h"
 
 static void bad_words_get_the_nearest_valid_name(void **state)
@@ -28,6 +25,7 @@ static void bad_words_get_the_nearest_valid_name(void **state)
         {"run nbody --json no/such/folder/x.json", "cannot write"},
         {"run nbody n=8,16 --save bodies=x.csv", "one race"},
         {"run nbody --save bodys=x.csv", "bodies"},
+        {"run nbody --save bodies=x.csv --json ./x.csv", "the results file too"},
         {"run stream --save c=x.npy", "nothing to save"},
         {"list --api cuda", "does not take --api"},
         {"translate missing.cl --to cuda", "missing.cl: No such file"},
@@ -53,6 +51,25 @@ static void a_bad_bodies_file_gets_its_line_and_spoils_no_other_file(void **stat
     assert_contains(outcome.err, "bad.csv:3:");
     assert_contains(outcome.err, "oops");
     assert_string_equal(kr_test_command("cat %s", results).out, "precious");
+}
+
+static void the_results_file_never_replaces_an_input_or_a_log(void **state)
+{
+    (void)state;
+    const char *bodies = kr_test_write("one.csv", "0,0,0,0,0,0,1\n");
+    assert_contains(
+        kr_test_command(KERNELRACE " run nbody bodies=%s --json %s", bodies, bodies).err,
+        "would replace the input");
+    const char *log = kr_test_write("log", "earlier\n");
+    assert_int_equal(kr_test_command(KERNELRACE " devices --json /proc/self/fd/2 2>>%s", log).code,
+                     0);
+    assert_contains(kr_test_command("cat %s", log).out, "earlier\n{");
+}
+
+static void closed_descriptors_disturb_no_worker(void **state)
+{
+    (void)state;
+    assert_int_equal(kr_test_command(KERNELRACE " verify nbody --api openmp <&- 2>&-").code, 0);
 }
 
 static void devices_names_the_package_for_each_missing_api(void **state)
@@ -121,6 +138,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_words_get_the_nearest_valid_name),
         cmocka_unit_test(a_bad_bodies_file_gets_its_line_and_spoils_no_other_file),
+        cmocka_unit_test(the_results_file_never_replaces_an_input_or_a_log),
+        cmocka_unit_test(closed_descriptors_disturb_no_worker),
         cmocka_unit_test(devices_names_the_package_for_each_missing_api),
         cmocka_unit_test(an_api_that_was_named_and_cannot_run_is_exit_code_3),
         cmocka_unit_test(list_and_help_show_what_there_is),

@@ -32,6 +32,7 @@ enum {
 enum {
     X,
     Y,
+    ORIGINAL,
     GROUP = 32
 };
 
@@ -111,8 +112,9 @@ static kr_status plan_affine(kr_problem *problem, const kr_envelope *envelope, k
     uint64_t n = problem->values[N].size;
     const kr_plan_argument arguments[] = {kr_pass_buffer(X), kr_pass_buffer(Y), kr_pass_uint(n),
                                           kr_pass_uint(problem->values[FAULT].choice)};
-    kr_plan_buffer_add(plan, "x", n * sizeof(float), KR_FILLED);
+    kr_plan_buffer_add(plan, "x", n * sizeof(float), KR_SCRATCH);
     kr_plan_buffer_add(plan, "y", n * sizeof(float), KR_CHECKED);
+    kr_plan_copy(plan, kr_plan_buffer_add(plan, "original", n * sizeof(float), KR_FILLED), X);
     kr_plan_launch(plan, kr_plan_kernel_add(plan, "affine", GROUP), kr_divide_up(n, GROUP),
                    arguments, KR_COUNT(arguments));
     plan->repetition = (kr_repetition)problem->values[REPETITION].choice;
@@ -124,7 +126,7 @@ static void fill(kr_problem *problem, const kr_plan *plan, void *const *inputs)
 {
     (void)plan;
     for (size_t i = 0; i < problem->values[N].size; i++) {
-        ((float *)inputs[X])[i] = (float)(i % 100 + 1);
+        ((float *)inputs[ORIGINAL])[i] = (float)(i % 100 + 1);
     }
 }
 
@@ -132,7 +134,7 @@ static void check_affine(kr_problem *problem, const kr_plan *plan, const kr_buff
                          kr_check *check)
 {
     (void)plan;
-    const float *x = buffers->inputs[X];
+    const float *x = buffers->inputs[ORIGINAL];
     const float *y = buffers->outputs[Y];
     for (size_t i = 0; i < problem->values[N].size && !check->wrong; i++) {
         check->wrong = y[i] != 2 * x[i] + 1;

@@ -1,4 +1,4 @@
-/* A workload with faults planted in it: y = 2x + 1, on `n` elements.
+/* A workload with faults planted in it: a copy into x, then y = 2x + 1, on `n` elements.
  *
  * `fault=` spoils the kernel and the OpenMP version alike, except `crash`, `hang` and `late`, which
  * spoil only OpenMP, and `endless`, which spoils only the kernel. `repetition=` sets the plan's.

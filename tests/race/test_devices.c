@@ -41,6 +41,22 @@ static void an_address_joins_what_uuids_do_not(void **state)
     kr_machine_free(&machine);
 }
 
+static void twin_cards_with_one_uuid_stay_two(void **state)
+{
+    (void)state;
+    const kr_adapter adapters[] = {
+        kr_test_adapter(OPENGL, KR_DEVICE_GPU, "twin", 9, 0x30),
+        kr_test_adapter(OPENGL, KR_DEVICE_GPU, "twin", 9, 0x40),
+        kr_test_adapter(VULKAN, KR_DEVICE_GPU, "twin", 9, 0x40),
+        kr_test_adapter(VULKAN, KR_DEVICE_GPU, "twin", 9, 0x30),
+    };
+    kr_machine machine = {0};
+    kr_machine_join(&machine, adapters, KR_COUNT(adapters));
+    assert_int_equal(machine.device_count, 3);
+    assert_string_equal(machine.devices[1].adapters[1].identity.pci_address, "0000:40:00.0");
+    kr_machine_free(&machine);
+}
+
 /* PoCL gives no UUID, Mesa's two software drivers share one, and llvmpipe stands in for cards. */
 static void software_drivers_all_belong_to_the_cpu(void **state)
 {
@@ -173,8 +189,8 @@ static void lanes_that_cannot_share_a_card_go_in_turn(void **state)
     kr_lane_result results[] = {
         {.lane = lanes.items[0]}, {.lane = lanes.items[1]}, {.lane = lanes.items[2]}};
     const kr_race_result race = {.lanes = results, .lane_count = KR_COUNT(results)};
-    const kr_plan small = buffers_of(2, KR_GIB);
-    const kr_plan large = buffers_of(3, KR_GIB);
+    const kr_plan small = buffers_of(3, 512 * KR_MIB);
+    const kr_plan large = buffers_of(2, KR_GIB);
     const kr_layout layout = kr_layout_of(&large, 100);
     assert_null(kr_why_in_turn(&race, &small, &layout, 64 * KR_GIB));
     assert_contains(kr_why_in_turn(&race, &large, &layout, 64 * KR_GIB), "too little memory");
@@ -188,6 +204,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_card_is_listed_once_with_its_apis),
         cmocka_unit_test(an_address_joins_what_uuids_do_not),
+        cmocka_unit_test(twin_cards_with_one_uuid_stay_two),
         cmocka_unit_test(software_drivers_all_belong_to_the_cpu),
         cmocka_unit_test(cuda_visible_devices_hides_only_other_nvidia_cards),
         cmocka_unit_test(lanes_are_the_first_gpus_and_openmp),

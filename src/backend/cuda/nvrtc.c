@@ -23,7 +23,10 @@ static const kr_symbol symbols[] = {
     KR_OPTIONAL_SYMBOL(kr_nvrtc_library, nvrtcGetSupportedArchs),
 };
 
-enum { FIRST_VERSION_WITH_CACHE = 12090, MOST_OPTIONS = 5 };
+enum {
+    FIRST_VERSION_WITH_CACHE = 12090,
+    MOST_OPTIONS = 5
+};
 
 /* Newest first. Every release from 11.2 to 11.8 has the same file name. */
 static const char *const files[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2",
@@ -169,7 +172,8 @@ kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const char *text, kr_math math
     bool cubin = nvrtc->fit.output == KR_NVRTC_CUBIN;
     const char *options[MOST_OPTIONS];
     int option_count = 0;
-    options[option_count++] = kr_arena_format(arena, "--gpu-architecture=%s_%d", cubin ? "sm" : "compute", nvrtc->fit.architecture);
+    options[option_count++] = kr_arena_format(arena, "--gpu-architecture=%s_%d",
+                                              cubin ? "sm" : "compute", nvrtc->fit.architecture);
     /* The defaults are the precise contract. --use_fast_math would also swap sinf and powf. */
     if (math == KR_MATH_FAST) {
         options[option_count++] = "--ftz=true";

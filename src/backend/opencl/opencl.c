@@ -125,7 +125,8 @@ static const char *prelude(const opencl_lane *lane, const kr_source *source, kr_
     for (size_t i = 0; i < source->define_count; i++) {
         const char *define = source->defines[i];
         int length = (int)strcspn(define, "=");
-        kr_text_format(&text, "#define %.*s %s\n", length, define, define[length] ? define + length + 1 : "1");
+        kr_text_format(&text, "#define %.*s %s\n", length, define,
+                       define[length] ? define + length + 1 : "1");
     }
     kr_text_append(&text, "#line 1\n");
     return kr_text_finish(&text, arena);
@@ -144,7 +145,8 @@ static const char *renumber(const char *log, const char *before, const char *pat
         char *rest;
         long line = strtol(place + strlen(marker), &rest, 10);
         bool in_source = line > prelude_lines;
-        kr_text_format(&text, "%.*s%s:%ld", (int)(place - log), log, in_source ? path : "prelude", in_source ? line - prelude_lines : line);
+        kr_text_format(&text, "%.*s%s:%ld", (int)(place - log), log, in_source ? path : "prelude",
+                       in_source ? line - prelude_lines : line);
         log = rest;
     }
     kr_text_append(&text, log);
@@ -206,15 +208,19 @@ static kr_status compile(const opencl_lane *lane, const kr_build *order, opencl_
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     const char *path = order->source->path;
     const char *text = order->translation->text;
-    const char *parts[] = {prelude(lane, order->source, arena), kr_starts_with(text, byte_order_mark) ? text + strlen(byte_order_mark) : text};
+    const char *parts[] = {prelude(lane, order->source, arena),
+                           kr_starts_with(text, byte_order_mark) ? text + strlen(byte_order_mark)
+                                                                 : text};
     cl_int result;
     built->entry = order->translation->entry;
-    built->program = kr_opencl.clCreateProgramWithSource(lane->context, KR_COUNT(parts), parts, NULL, &result);
+    built->program =
+        kr_opencl.clCreateProgramWithSource(lane->context, KR_COUNT(parts), parts, NULL, &result);
     KR_TRY(kr_opencl_check(result, "clCreateProgramWithSource", error));
     if (KR_OPENCL(error, clBuildProgram, built->program, 1, &lane->device,
                   options(lane, order, report, arena), NULL, NULL) != KR_OK) {
         const char *log = build_log(lane, built->program, arena);
- return KR_FAIL(error, KR_FAILED, "%s: %s\n%s", path, error->message, lane->emits_ptx ? renumber(log, parts[0], path, arena) : log);
+        return KR_FAIL(error, KR_FAILED, "%s: %s\n%s", path, error->message,
+                       lane->emits_ptx ? renumber(log, parts[0], path, arena) : log);
     }
     if (lane->emits_ptx) {
         kr_ptx_collect(program_ptx(built->program, arena), built->entry, &report->instructions);

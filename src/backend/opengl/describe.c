@@ -97,7 +97,8 @@ kr_status kr_opengl_enumerate(const kr_visibility *visibility, kr_adapters *adap
     for (uint32_t i = 0; i < (uint32_t)devices.count; i++) {
         kr_adapter adapter = {.index = i};
         identify(devices.items[i], &adapter);
-        bool known = kr_identity_has_uuid(&adapter.identity) || visibility->count == 0;
+        bool known = kr_identity_has_uuid(&adapter.identity) || adapter.identity.pci_address[0] ||
+                     visibility->count == 0;
         if (known && !kr_visibility_allows(visibility, adapter.vendor, &adapter.identity)) {
             continue;
         }

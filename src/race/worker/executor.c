@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "base/clock.h"
+#include "base/parallel.h"
 
 static void free_buffers(kr_executor *executor)
 {
@@ -69,8 +70,8 @@ kr_status kr_executor_build(kr_executor *executor, const kr_request *request, kr
     drop_plan(executor);
     executor->plan = request->plan;
     executor->layout = request->layout;
-    char *shared = mmap(NULL, request->layout.total_bytes, PROT_READ | PROT_WRITE,
-                        MAP_SHARED | MAP_POPULATE, KR_WORKER_MEMORY, 0);
+    char *shared = mmap(NULL, request->layout.total_bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
+                        KR_WORKER_MEMORY, 0);
     if (shared == MAP_FAILED) {
         return KR_FAIL(error, KR_FAILED, "cannot map the inputs: %s", strerror(errno));
     }
@@ -236,8 +237,11 @@ kr_status kr_executor_fetch(kr_executor *executor, kr_reply *reply, kr_error *er
     for (uint32_t i = 0; i < plan->buffer_count; i++) {
         kr_buffer *buffer = executor->buffers[storage[i]];
         if (plan->buffers[i].role & KR_CHECKED) {
+            /* Lanes share this memory, and none may pass on what another left in it. */
+            char *output = executor->shared + executor->layout.outputs[i];
+            kr_parallel_set(output, KR_POISON, plan->buffers[i].size_bytes);
             double start = kr_clock_seconds();
-            KR_TRY(kr_buffer_read(buffer, executor->shared + executor->layout.outputs[i], error));
+            KR_TRY(kr_buffer_read(buffer, output, error));
             reply->seconds += kr_clock_seconds() - start;
         }
         if (!reply->stray.found) {

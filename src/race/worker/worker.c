@@ -24,18 +24,23 @@ enum {
 static const double leaving_seconds = 2; /* lets a driver finish writing its cache */
 static const double dying_seconds = 10;  /* a process stuck in a driver may outlast SIGKILL */
 
-/* OpenMP's threads are pinned, so that each stays by its memory, unless the user has a view. */
+/* Unless the user has a view: OpenMP's threads are pinned, so that each stays by its memory, and
+ * drivers on the CPU get huge pages from malloc, as the OpenMP lane asks for them. */
 static char **environment(void)
 {
     static char pin[] = "OMP_PROC_BIND=true";
+    static char huge_pages[] = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1";
     size_t count = 0;
     while (environ[count]) {
         count++;
     }
-    char **copy = memcpy(kr_allocate(count + 2, sizeof *copy), environ, count * sizeof *copy);
+    char **copy = memcpy(kr_allocate(count + 3, sizeof *copy), environ, count * sizeof *copy);
     if (!getenv("OMP_PROC_BIND") && !getenv("OMP_PLACES") && !getenv("OMP_NUM_THREADS") &&
         !getenv("GOMP_CPU_AFFINITY")) {
-        copy[count] = pin;
+        copy[count++] = pin;
+    }
+    if (!getenv("GLIBC_TUNABLES")) {
+        copy[count] = huge_pages;
     }
     return copy;
 }

@@ -101,8 +101,11 @@ static void choose_size(kr_problem *problem, const kr_envelope *envelope)
 {
     kr_nbody *nbody = problem->state;
     uint64_t n = envelope->is_cpu ? CPU_BODIES : GPU_BODIES;
-    if (!problem->values[N].given && !nbody->path && nbody->n != n) {
-        kr_value_choose(&problem->values[N], n);
+    if (problem->values[N].given || nbody->path) {
+        return;
+    }
+    kr_value_choose(&problem->values[N], n);
+    if (nbody->n != n) {
         nbody->n = n;
         free(nbody->reference);
         nbody->reference = NULL;
@@ -124,6 +127,7 @@ static kr_status plan_step(kr_problem *problem, const kr_envelope *envelope, kr_
     kr_plan_define(plan, "BODIES", shape.bodies);
     kr_plan_define(plan, "RUN", shape.run);
     kr_plan_define(plan, "DOUBLE", is_double);
+    kr_plan_define(plan, "MODERATE", nbody->moderate);
     kr_plan_define(plan, "BARE", nbody->bare);
 
     uint64_t size_bytes = nbody->n * 4 * nbody->precision->size_bytes;

@@ -5,39 +5,53 @@
  *
  * A group owns only a few bodies, and its items share out all the others; their sums meet in local
  * memory at the end. So even a small n fills a large device, with no second launch and no atomics,
- * and the main loop has no barrier. The owned bodies are the same for every item, which lets a
- * compiler keep them in a wave's scalar registers.
+ * and the main loop has no barrier. The owned bodies are the same for every item, so a compiler may
+ * keep them in a wave's scalar registers.
  *
  *   GROUP      items in a group; a multiple of BODIES
  *   BODIES     bodies that a group owns, and so the uses of each load
  *   RUN        loads that an item has in flight
  *   DOUBLE     1 for double precision
+ *   MODERATE   1 when every squared distance lies well inside the range of a float
  *   BARE       1 when the softening is too small to keep a body's pull on itself finite
  */
 
 #ifndef GROUP
-#define GROUP 256
+#define GROUP 128
 #endif
 #ifndef BODIES
-#define BODIES 8
+#define BODIES 4
 #endif
 #ifndef RUN
-#define RUN 8
+#define RUN 16
 #endif
 
 #if DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double real;
 typedef double4 real4;
-#define RECIPROCAL_ROOT rsqrt
 #else
 typedef float real;
 typedef float4 real4;
-#define RECIPROCAL_ROOT native_rsqrt
 #endif
 
 #define TEAM (GROUP / BODIES) /* items that add up the sums of one body */
 #define ROW (GROUP + 1)       /* padded, so that neighbouring rows lie in different banks */
+
+/* No GPU has this for doubles, and each compiler has a routine of its own. Refining the float's
+ * result here, to third order, is as exact and gives every API the same instructions. */
+static inline real reciprocal_root(real x)
+{
+#if !DOUBLE
+    return native_rsqrt(x);
+#elif MODERATE
+    double rough = native_rsqrt((float)x);
+    double miss = fma(-x, rough * rough, 1.0);
+    return fma(rough * miss, fma(miss, 0.375, 0.5), rough);
+#else
+    return rsqrt(x);
+#endif
+}
 
 /* Adds the pull of `other`, whose w is its mass, on `body`. */
 static inline real4 add_pull(real4 sum, real4 body, real4 other, real softening_squared)
@@ -46,7 +60,7 @@ static inline real4 add_pull(real4 sum, real4 body, real4 other, real softening_
     real dy = other.y - body.y;
     real dz = other.z - body.z;
     real squared = fma(dz, dz, fma(dy, dy, fma(dx, dx, softening_squared)));
-    real inverse = RECIPROCAL_ROOT(squared);
+    real inverse = reciprocal_root(squared);
 #if BARE
     inverse = squared > softening_squared ? inverse : (real)0;
 #endif

@@ -42,7 +42,8 @@ typedef struct {
     const kr_precision *precision;
     double dt; /* these two as the kernel gets them */
     double softening_squared;
-    bool bare;
+    bool bare; /* the macros BARE and MODERATE */
+    bool moderate;
     const char *path; /* of the user's bodies, or NULL */
     kr_table table;
     struct kr_nbody_reference *reference; /* one block, made by the first check */
@@ -67,7 +68,7 @@ kr_body kr_body_at(const kr_body_source *source, uint64_t index);
 /* The body as the buffers hold it: rounded, and half a step further on. */
 kr_body kr_body_staggered(const kr_nbody *nbody, kr_body body);
 
-/* range.c: refuses what the precision cannot hold, and sets `bare`. */
+/* range.c: refuses what the precision cannot hold, and sets `bare` and `moderate`. */
 kr_status kr_nbody_check_range(kr_nbody *nbody, double softening, kr_error *error);
 
 /* shape.c: the macros GROUP, BODIES and RUN. In `given`, 0 leaves one open. */

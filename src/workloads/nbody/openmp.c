@@ -6,10 +6,9 @@
 #include "workloads/simd.h"
 
 enum {
-    VECTORS = VECTOR_BYTES == 64 ? 4 : 2, /* in flight together, to hide each other's latency */
+    VECTORS = 2, /* in flight together, to hide each other's latency */
     BLOCK = VECTORS * WIDTH,
-    TILE =
-        128, /* terms summed apart from the total, which keeps the rounding of a long sum small */
+    TILE = 512, /* terms summed apart from the total, which keeps a long sum's rounding small */
 };
 
 typedef struct {
@@ -38,36 +37,71 @@ typedef struct {
 static const real correction_offset = (real)(-5.0 / 3);
 static const real correction_factor = (real)-1.5;
 
-SPECIALISED void add_pull(block *sum, const block *own, const real4 *other, reals softening_squared,
-                          bool estimate, bool bare)
-{
+/* The first half of a pair's work, up to the slow reciprocal root. */
+typedef struct {
     block offset;
     reals squared[VECTORS];
-    UNROLLED
-    for (size_t axis = 0; axis < 3; axis++) {
-        UNROLLED
-        for (size_t v = 0; v < VECTORS; v++) {
-            reals d = offset.at[axis][v] = other->at[axis] - own->at[axis][v];
-            squared[v] = multiply_add(d, d, axis == 0 ? softening_squared : squared[v]);
-        }
-    }
+    reals inverse[VECTORS];
+    real mass;
+} approach;
+
+SPECIALISED approach measure(const block *own, const real4 *other, reals softening_squared,
+                             bool estimate, bool bare)
+{
+    approach pair = {.mass = other->w};
     UNROLLED
     for (size_t v = 0; v < VECTORS; v++) {
-        reals inverse =
-            estimate ? estimate_reciprocal_root(squared[v]) : 1 / square_root(squared[v]);
-        if (bare) {
-            inverse = where_greater(squared[v], softening_squared, inverse);
+        reals squared = softening_squared;
+        UNROLLED
+        for (size_t axis = 0; axis < 3; axis++) {
+            reals d = pair.offset.at[axis][v] = other->at[axis] - own->at[axis][v];
+            squared = multiply_add(d, d, squared);
         }
-        reals inverse_squared = inverse * inverse;
-        reals strength = other->w * inverse * inverse_squared;
+        reals inverse = estimate ? estimate_reciprocal_root(squared) : 1 / square_root(squared);
+        pair.inverse[v] = bare ? where_greater(squared, softening_squared, inverse) : inverse;
+        pair.squared[v] = squared;
+    }
+    return pair;
+}
+
+SPECIALISED void add_pull(block *sum, const approach *pair, bool estimate)
+{
+    UNROLLED
+    for (size_t v = 0; v < VECTORS; v++) {
+        reals inverse_squared = pair->inverse[v] * pair->inverse[v];
+        reals strength = pair->mass * pair->inverse[v] * inverse_squared;
         if (estimate) {
-            strength *= multiply_add(squared[v], inverse_squared, broadcast(correction_offset));
+            strength *=
+                multiply_add(pair->squared[v], inverse_squared, broadcast(correction_offset));
         }
         UNROLLED
         for (size_t axis = 0; axis < 3; axis++) {
-            sum->at[axis][v] = multiply_add(offset.at[axis][v], strength, sum->at[axis][v]);
+            sum->at[axis][v] = multiply_add(pair->offset.at[axis][v], strength, sum->at[axis][v]);
         }
     }
+}
+
+/* With registers to spare, the next pair is begun while this one's root is on its way. */
+SPECIALISED block sum_tile(const block *own, const real4 *other, const real4 *end,
+                           reals softening_squared, bool estimate, bool bare)
+{
+    block sum = {0};
+    if (VECTOR_BYTES < 64) {
+        for (; other < end; other++) {
+            approach pair = measure(own, other, softening_squared, estimate, bare);
+            add_pull(&sum, &pair, estimate);
+        }
+        return sum;
+    }
+    approach pair = measure(own, other, softening_squared, estimate, bare);
+#pragma GCC unroll 2
+    while (++other < end) {
+        approach next = measure(own, other, softening_squared, estimate, bare);
+        add_pull(&sum, &pair, estimate);
+        pair = next;
+    }
+    add_pull(&sum, &pair, estimate);
+    return sum;
 }
 
 SPECIALISED block sum_pulls(const step *work, const block *own, bool estimate, bool bare)
@@ -76,10 +110,7 @@ SPECIALISED block sum_pulls(const step *work, const block *own, bool estimate, b
     block total = {0};
     for (size_t start = 0; start < work->n; start += TILE) {
         const real4 *end = &work->position[kr_min(start + TILE, work->n)];
-        block sum = {0};
-        for (const real4 *other = &work->position[start]; other < end; other++) {
-            add_pull(&sum, own, other, softening_squared, estimate, bare);
-        }
+        block sum = sum_tile(own, &work->position[start], end, softening_squared, estimate, bare);
         UNROLLED
         for (size_t axis = 0; axis < 3; axis++) {
             UNROLLED

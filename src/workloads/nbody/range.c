@@ -11,6 +11,9 @@ enum {
     MARGIN = 16
 };
 
+/* Its square and the reciprocal of that are floats, with room for the bodies to spread. */
+static const double moderate_distance = 1e12;
+
 /* Upper bounds on the bodies. */
 typedef struct {
     double coordinate;
@@ -172,6 +175,8 @@ static kr_status check_closeness(kr_nbody *nbody, bounds found, double softening
 kr_status kr_nbody_check_range(kr_nbody *nbody, double softening, kr_error *error)
 {
     bounds found = nbody->path ? bound_table(nbody) : bound_sphere(nbody);
+    nbody->moderate =
+        softening >= 1 / moderate_distance && hypot(found.span, softening) <= moderate_distance;
     kr_error cause;
     if (check_bounds(nbody, found, softening, &cause) == KR_OK &&
         check_closeness(nbody, found, softening, &cause) == KR_OK) {

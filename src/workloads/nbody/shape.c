@@ -8,10 +8,14 @@ enum {
     MOST_UNROLLED_PAIRS = 256,
 };
 
-/* The tuned shape, before the user's tunables and the limits of the lanes. */
-static kr_nbody_shape default_shape(const kr_envelope *envelope)
+/* The tuned shape, before the user's tunables and the limits of the lanes. A GPU's is the best over
+ * all four APIs together: more bodies suit CUDA a little better, and cost GLSL its occupancy. */
+static kr_nbody_shape default_shape(const kr_nbody *nbody, const kr_envelope *envelope)
 {
-    return (kr_nbody_shape){.group = envelope->is_cpu ? 64 : 256, .bodies = 8, .run = 8};
+    if (envelope->is_cpu) {
+        return (kr_nbody_shape){.group = 64, .bodies = 8, .run = 8};
+    }
+    return (kr_nbody_shape){.group = 128, .bodies = 4, .run = nbody->precision->is_double ? 4 : 16};
 }
 
 kr_status kr_nbody_check_shape(kr_nbody_shape given, kr_error *error)
@@ -94,7 +98,7 @@ static void shorten_loops(const kr_nbody *nbody, kr_nbody_shape given, const kr_
 kr_nbody_shape kr_nbody_choose_shape(const kr_nbody *nbody, kr_nbody_shape given,
                                      const kr_envelope *envelope)
 {
-    kr_nbody_shape shape = default_shape(envelope);
+    kr_nbody_shape shape = default_shape(nbody, envelope);
     shape.group = given.group ? given.group : shape.group;
     shape.bodies = given.bodies ? given.bodies : shape.bodies;
     shape.run = given.run ? given.run : shape.run;

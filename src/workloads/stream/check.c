@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/parallel.h"
 #include "workloads/stream/stream.h"
 
 enum {
@@ -32,9 +33,18 @@ static kr_expected expect(const kr_stream *stream, double value, double rounding
     return (kr_expected){value, value, roundings * stream->precision->roundoff * value};
 }
 
-static void check_elements(const kr_stream *stream, const kr_plan *plan, const kr_buffers *buffers,
-                           kr_check *check)
+typedef struct {
+    const kr_stream *stream;
+    const kr_buffers *buffers;
+    kr_check parts[KR_MAX_PARTS];
+} inspection;
+
+static void check_part(void *shared, kr_part part)
 {
+    inspection *whole = shared;
+    const kr_stream *stream = whole->stream;
+    const kr_buffers *buffers = whole->buffers;
+    kr_check *check = &whole->parts[part.index];
     static const double weights[][2] = {
         [KR_STREAM_COPY] = {1, 0},
         [KR_STREAM_SCALE] = {KR_STREAM_FACTOR, 0},
@@ -48,9 +58,8 @@ static void check_elements(const kr_stream *stream, const kr_plan *plan, const k
     const double *weight = weights[stream->kernel];
     bool is_double = stream->precision->is_double;
     double roundings = stream->kernel == KR_STREAM_COPY ? 0 : ELEMENT_ROUNDINGS;
-    uint64_t count = plan->buffers[0].size_bytes / stream->precision->size_bytes;
     double passed = 0; /* the largest error that has passed: only a larger one needs judging */
-    for (uint64_t i = 0; i < count; i++) {
+    for (uint64_t i = part.start; i < part.end; i++) {
         double value =
             weight[0] * kr_real_at(a, i, is_double) + weight[1] * kr_real_at(b, i, is_double);
         double found = kr_real_at(c, i, is_double);
@@ -60,6 +69,18 @@ static void check_elements(const kr_stream *stream, const kr_plan *plan, const k
                 return;
             }
             passed = fabs(found - value) / value;
+        }
+    }
+}
+
+static void check_elements(const kr_stream *stream, const kr_plan *plan, const kr_buffers *buffers,
+                           kr_check *check)
+{
+    inspection whole = {.stream = stream, .buffers = buffers};
+    kr_parallel(plan->buffers[0].size_bytes / stream->precision->size_bytes, check_part, &whole);
+    for (size_t i = 0; i < KR_MAX_PARTS && !check->wrong; i++) {
+        if (whole.parts[i].wrong || whole.parts[i].error > check->error) {
+            *check = whole.parts[i];
         }
     }
 }

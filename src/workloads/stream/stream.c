@@ -6,6 +6,7 @@
 
 #include "base/host.h"
 #include "base/number.h"
+#include "base/parallel.h"
 #include "base/random.h"
 
 extern const char kr_embedded_stream_cl[];
@@ -124,6 +125,7 @@ static uint64_t most_vectors(const kr_stream *stream, const kr_envelope *envelop
 static void choose_size(kr_problem *problem, const kr_envelope *envelope)
 {
     kr_stream stream = stream_of(problem);
+    const uint64_t safe_bytes = 512 * KR_MIB; /* for any GPU's cache */
     uint64_t uncached_bytes = kr_size_multiply(CACHES_IN_AN_ARRAY, envelope->cache_bytes);
     if (problem->values[N].given) {
         uint64_t size_bytes = stream.n * stream.precision->size_bytes;
@@ -133,11 +135,16 @@ static void choose_size(kr_problem *problem, const kr_envelope *envelope)
                          "speed of the cache and not of the memory",
                          kr_label_bytes(size_bytes).text,
                          kr_label_bytes(envelope->cache_bytes).text);
+        } else if (envelope->cache_unknown && size_bytes < safe_bytes) {
+            kr_notes_add(&problem->notes,
+                         "the size of the cache is unknown, so with an array of %s this may be the "
+                         "speed of the cache and not of the memory",
+                         kr_label_bytes(size_bytes).text);
         }
         return;
     }
     bool known_cpu = envelope->is_cpu && !envelope->cache_unknown;
-    uint64_t wanted_bytes = kr_max(uncached_bytes, (known_cpu ? 64 : 512) * KR_MIB);
+    uint64_t wanted_bytes = kr_max(uncached_bytes, known_cpu ? 64 * KR_MIB : safe_bytes);
     uint64_t wanted = kr_divide_up(wanted_bytes, KR_STREAM_VECTOR_BYTES);
     uint64_t vectors = kr_min(wanted, most_vectors(&stream, envelope));
     kr_value_choose(&problem->values[N], vectors * vector_width(&stream));
@@ -208,21 +215,35 @@ static kr_status plan_pass(kr_problem *problem, const kr_envelope *envelope, kr_
 }
 
 /* Values from 0.5 to 2, made eight bytes at a time: random bits under a fixed sign and exponent. */
+typedef struct {
+    unsigned char *bytes;
+    kr_random random;
+    bool is_double;
+} filling;
+
+/* Values from 0.5 to 2 with every bit of the mantissa random, eight bytes at a time. */
+static void fill_words(void *shared, kr_part part)
+{
+    const filling *array = shared;
+    uint64_t halves =
+        array->is_double ? UINT64_C(0x3FE0000000000000) : UINT64_C(0x3F0000003F000000);
+    uint64_t varied =
+        array->is_double ? UINT64_C(0x001FFFFFFFFFFFFF) : UINT64_C(0x00FFFFFF00FFFFFF);
+    kr_random random = kr_random_skip(array->random, part.start);
+    for (uint64_t word = part.start; word < part.end; word++) {
+        uint64_t bits = halves | (kr_random_bits(&random) & varied);
+        memcpy(array->bytes + word * sizeof bits, &bits, sizeof bits);
+    }
+}
+
 static void fill(kr_problem *problem, const kr_plan *plan, void *const *inputs)
 {
     kr_stream stream = stream_of(problem);
-    bool is_double = stream.precision->is_double;
-    uint64_t halves = is_double ? UINT64_C(0x3FE0000000000000) : UINT64_C(0x3F0000003F000000);
-    uint64_t varied = is_double ? UINT64_C(0x001FFFFFFFFFFFFF) : UINT64_C(0x00FFFFFF00FFFFFF);
     uint64_t used_bytes = stream.n * stream.precision->size_bytes;
     for (uint32_t i = 0; i < kr_stream_input_count(stream.kernel); i++) {
-        kr_random random = kr_random_start(problem->seed, i);
-        unsigned char *bytes = inputs[i];
-        for (uint64_t offset = 0; offset < used_bytes; offset += sizeof(uint64_t)) {
-            uint64_t bits = halves | (kr_random_bits(&random) & varied);
-            memcpy(bytes + offset, &bits, sizeof bits);
-        }
-        memset(bytes + used_bytes, 0, plan->buffers[i].size_bytes - used_bytes);
+        filling array = {inputs[i], kr_random_start(problem->seed, i), stream.precision->is_double};
+        kr_parallel(kr_divide_up(used_bytes, sizeof(uint64_t)), fill_words, &array);
+        memset(array.bytes + used_bytes, 0, plan->buffers[i].size_bytes - used_bytes);
     }
 }
 

@@ -1,0 +1,65 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <string.h>
+
+enum {
+    LEAST_PART = 1 << 20
+};
+
+typedef struct {
+    void (*work)(void *shared, kr_part part);
+    void *shared;
+    kr_part part;
+    pthread_t thread;
+    bool started;
+} task;
+
+static void *carry_out(void *argument)
+{
+    const task *own = argument;
+    own->work(own->shared, own->part);
+    return NULL;
+}
+
+void kr_parallel(uint64_t count, void (*work)(void *shared, kr_part part), void *shared)
+{
+    cpu_set_t cores;
+    size_t core_count =
+        sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+    size_t part_count = kr_max(1, kr_min(kr_min(core_count, KR_MAX_PARTS), count / LEAST_PART));
+    uint64_t length = kr_divide_up(count, part_count);
+    task tasks[KR_MAX_PARTS];
+    for (size_t i = 0; i < part_count; i++) {
+        tasks[i] = (task){.work = work,
+                          .shared = shared,
+                          .part = {i, i * length, kr_min((i + 1) * length, count)}};
+        tasks[i].started =
+            i + 1 < part_count && pthread_create(&tasks[i].thread, NULL, carry_out, &tasks[i]) == 0;
+        if (!tasks[i].started) {
+            carry_out(&tasks[i]);
+        }
+    }
+    for (size_t i = 0; i < part_count; i++) {
+        if (tasks[i].started) {
+            pthread_join(tasks[i].thread, NULL);
+        }
+    }
+}
+
+typedef struct {
+    char *bytes;
+    int value;
+} setting;
+
+static void set_part(void *shared, kr_part part)
+{
+    const setting *wanted = shared;
+    memset(wanted->bytes + part.start, wanted->value, part.end - part.start);
+}
+
+void kr_parallel_set(void *bytes, int value, size_t size_bytes)
+{
+    kr_parallel(size_bytes, set_part, &(setting){bytes, value});
+}
