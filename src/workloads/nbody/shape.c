@@ -15,7 +15,7 @@ static kr_nbody_shape default_shape(const kr_nbody *nbody, const kr_envelope *en
     if (envelope->is_cpu) {
         return (kr_nbody_shape){.group = 64, .bodies = 8, .run = 8};
     }
-    return (kr_nbody_shape){.group = 128, .bodies = 4, .run = nbody->precision->is_double ? 4 : 16};
+    return (kr_nbody_shape){.group = 128, .bodies = 4, .run = nbody->precision->is_double ? 8 : 16};
 }
 
 kr_status kr_nbody_check_shape(kr_nbody_shape given, kr_error *error)
