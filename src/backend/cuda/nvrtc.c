@@ -25,7 +25,7 @@ static const kr_symbol symbols[] = {
 
 enum {
     FIRST_VERSION_WITH_CACHE = 12090,
-    MOST_OPTIONS = 5
+    MOST_OPTIONS = 6
 };
 
 /* Newest first. Every release from 11.2 to 11.8 has the same file name. */
@@ -174,6 +174,7 @@ kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const char *text, kr_math math
     int option_count = 0;
     options[option_count++] = kr_arena_format(arena, "--gpu-architecture=%s_%d",
                                               cubin ? "sm" : "compute", nvrtc->fit.architecture);
+    options[option_count++] = "--std=c++17"; /* NVRTC 11 would take the source for C++03 */
     /* The defaults are the precise contract. --use_fast_math would also swap sinf and powf. */
     if (math == KR_MATH_FAST) {
         options[option_count++] = "--ftz=true";
