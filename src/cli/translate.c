@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "lang/compiler.h"
 #include "workloads/problem.h"
 
 /* A workload's kernel is shown as it would be planned for a large GPU. */

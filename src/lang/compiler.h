@@ -13,7 +13,6 @@
 
 /* docs/language.md states these. */
 enum {
-    KR_MAX_SOURCE_BYTES = 8 << 20,  /* one file */
     KR_MAX_TOKENS = 4000000,        /* read from files and made by macros, in all */
     KR_MAX_INCLUDE_DEPTH = 64,      /* files open at once */
     KR_MAX_NESTING = 1000,          /* of brackets, statements, operators, types and calls */

@@ -104,6 +104,7 @@ static void translate(kr_compiler *compiler, request *r)
         kr_refuse(compiler, survey.first_long, "a 64-bit integer, which this device lacks,");
     }
     translation->uses |= survey.uses & KR_USES_LOOPS;
+    translation->local_bytes = survey.local_bytes;
     translation->entry = emitter->write(compiler, &program, &r->entry, translation);
     translation->text = kr_text_string(&compiler->output);
 }

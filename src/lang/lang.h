@@ -9,6 +9,10 @@
 #include "base/arena.h"
 #include "base/error.h"
 
+enum {
+    KR_MAX_SOURCE_BYTES = 8 << 20 /* of one file */
+};
+
 typedef enum {
     KR_LANGUAGE_OPENCL,
     KR_LANGUAGE_CUDA,
@@ -84,7 +88,7 @@ typedef struct {
     const kr_parameter *parameters; /* with those of split_grid, then that of watch_loops, last */
     size_t parameter_count;
     uint32_t scalar_bytes; /* of GLSL's block */
-    uint64_t local_bytes;  /* of __local variables */
+    uint64_t local_bytes;  /* of __local variables, as the target holds them */
     unsigned uses;
     const char *const *notes; /* emulations that cost speed, and dropped hints */
     size_t note_count;

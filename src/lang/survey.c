@@ -57,6 +57,14 @@ kr_survey kr_survey_program(const kr_program *program)
         }
         kr_visit(&(kr_visitor){survey_statement, survey_expression, &survey}, function->body);
     }
+    /* Only GLSL moves __local variables to file scope. */
+    for (size_t i = 0; i < program->static_count; i++) {
+        const kr_type *type = program->statics[i]->type;
+        if (type->qualifiers & KR_LOCAL) {
+            survey.local_bytes = kr_round_up(survey.local_bytes, kr_widened_alignment_of(type)) +
+                                 kr_widened_size_of(type);
+        }
+    }
     for (size_t i = 0; i < program->record_count; i++) {
         const kr_record *record = program->records[i];
         for (size_t k = 0; k < record->member_count; k++) {

@@ -101,6 +101,44 @@ static void a_cast_to_volatile_is_kept(void **state)
     assert_contains(translated(source, (kr_entry){0}, KR_LANGUAGE_GLSL).text, "coherent volatile");
 }
 
+static void volatile_structs_are_kept_or_refused(void **state)
+{
+    (void)state;
+    const char *source = "typedef struct { volatile int flag; } lock;\n"
+                         "kernel void k(global lock *a) { while (a->flag) {} }\n"
+                         "kernel void copy(volatile global lock *a) { a[0] = a[1]; }";
+    assert_contains(translated(source, (kr_entry){0}, KR_LANGUAGE_CUDA).text, "volatile int flag;");
+    kr_translation translation;
+    assert_int_equal(try_translating(source, (kr_entry){.name = "copy"},
+                                     able_target(KR_LANGUAGE_CUDA), &translation),
+                     KR_UNSUPPORTED);
+    assert_contains(error.message, "copying a whole volatile struct");
+}
+
+static void local_bytes_are_those_of_the_target(void **state)
+{
+    (void)state;
+    const char *source =
+        "kernel void k(global int *a) {\n"
+        "    local uchar bytes[100]; local struct { short s; char c; } pairs[10];\n"
+        "    *a = bytes[*a] + pairs[*a].s; }";
+    assert_int_equal(translated(source, (kr_entry){0}, KR_LANGUAGE_OPENCL).local_bytes, 140);
+    assert_int_equal(translated(source, (kr_entry){0}, KR_LANGUAGE_CUDA).local_bytes, 140);
+    assert_int_equal(translated(source, (kr_entry){0}, KR_LANGUAGE_GLSL).local_bytes, 480);
+}
+
+static void plain_sums_and_indices_stay_cheap(void **state)
+{
+    (void)state;
+    const char *source = "kernel void k(global float *a, uint n) {\n"
+                         "    size_t i = (get_global_id(0) * 4 + 1) % n;\n"
+                         "    float x = a[i * 65536], y = a[1], sum = x + y;\n"
+                         "    sum += x; sum += x; a[i] = (x + y) * (x - y) + sum; }";
+    const char *text = translated(source, (kr_entry){0}, KR_LANGUAGE_GLSL).text;
+    assert_lacks(text, "int64");
+    assert_lacks(text, "precise");
+}
+
 static void a_struct_may_use_its_own_typedef(void **state)
 {
     (void)state;
@@ -153,6 +191,9 @@ int main(void)
         cmocka_unit_test(helpers_are_handed_a_split_grid),
         cmocka_unit_test(a_global_barrier_makes_written_buffers_coherent),
         cmocka_unit_test(a_cast_to_volatile_is_kept),
+        cmocka_unit_test(volatile_structs_are_kept_or_refused),
+        cmocka_unit_test(local_bytes_are_those_of_the_target),
+        cmocka_unit_test(plain_sums_and_indices_stay_cheap),
         cmocka_unit_test(a_struct_may_use_its_own_typedef),
         cmocka_unit_test(opencl_is_passed_on_as_written),
         cmocka_unit_test(kernels_are_listed_in_order),

@@ -72,9 +72,19 @@ static const kr_expr *exact(kr_writer *writer, const kr_expr *expr)
     return spelled;
 }
 
+/* C++ gives a struct no way to be copied to or from volatile memory. */
+static void refuse_volatile_copy(kr_writer *writer, const kr_expr *expr)
+{
+    if (expr->type->kind == KR_RECORD && (expr->type->qualifiers & KR_VOLATILE) &&
+        expr->kind != KR_EXPR_LIST) {
+        kr_refuse(writer->compiler, expr->place, "copying a whole volatile struct");
+    }
+}
+
 static void write_initialiser(kr_writer *writer, const kr_expr *value, bool is_part)
 {
     const cuda_state *state = writer->target;
+    refuse_volatile_copy(writer, value);
     if (value->kind != KR_EXPR_LIST || (kr_is_vector(value->type) && !state->in_constant)) {
         kr_write_expr(writer, is_part ? exact(writer, value) : value, KR_BINDS_AS_ASSIGNMENT);
         return;
@@ -129,6 +139,10 @@ static int write_integer(kr_writer *writer, const kr_expr *literal)
 
 static int write_expression(kr_writer *writer, const kr_expr *expr)
 {
+    bool copies_operands = expr->kind == KR_EXPR_ASSIGN || expr->kind == KR_EXPR_CALL;
+    for (size_t i = 0; copies_operands && i < expr->count; i++) {
+        refuse_volatile_copy(writer, expr->operands[i]);
+    }
     if (expr->kind == KR_EXPR_CALL && expr->function->op) {
         const kr_expr *first = exact(writer, expr->operands[0]);
         return expr->count == 1 ? kr_write_prefix(writer, expr->function->op, first)
@@ -208,8 +222,9 @@ static void write_records(kr_writer *writer, const kr_program *program)
             if (member->alignment_bytes > kr_alignment_of(member->type)) {
                 kr_write_format(writer, "__align__(%u) ", member->alignment_bytes);
             }
-            write_declared(writer, kr_unqualified(writer->compiler, member->type), member->spelling,
-                           record->place);
+            const kr_type *type = kr_unqualified(writer->compiler, member->type);
+            type = kr_qualified(writer->compiler, type, member->type->qualifiers & KR_VOLATILE);
+            write_declared(writer, type, member->spelling, record->place);
             kr_write(writer, ";\n");
         }
         kr_write(writer, "};\n");

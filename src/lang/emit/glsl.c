@@ -14,6 +14,7 @@ static void write_variable(kr_writer *writer, const kr_symbol *symbol, const kr_
 {
     bool is_constant = value && !symbol->is_static && (symbol->type->qualifiers & KR_CONST);
     kr_write(writer, is_constant ? "const " : "");
+    kr_write(writer, symbol->is_precise ? "precise " : "");
     kr_glsl_declare(writer, symbol->type, symbol->spelling, symbol->place);
     if (value) {
         kr_write(writer, " = ");
@@ -26,6 +27,21 @@ static void refuse_inner_labels(kr_writer *writer, const kr_stmt *list)
     for (const kr_stmt *stmt = list; stmt; stmt = stmt->next) {
         if (stmt->kind == KR_STMT_CASE) {
             kr_refuse(writer->compiler, stmt->place, "a case label inside another statement");
+        }
+    }
+}
+
+/* Mesa takes such a continue for a break from the outer switch. */
+static void refuse_deep_continues(kr_writer *writer, const kr_stmt *list, bool in_inner_switch)
+{
+    for (const kr_stmt *stmt = list; stmt; stmt = stmt->next) {
+        if (stmt->kind == KR_STMT_CONTINUE && in_inner_switch) {
+            kr_refuse(writer->compiler, stmt->place, "a continue that leaves two switches");
+        }
+        if (stmt->kind < KR_STMT_FOR || stmt->kind > KR_STMT_DO) {
+            refuse_deep_continues(writer, stmt->body,
+                                  in_inner_switch || stmt->kind == KR_STMT_SWITCH);
+            refuse_deep_continues(writer, stmt->otherwise, in_inner_switch);
         }
     }
 }
@@ -57,6 +73,8 @@ static void before_statement(kr_writer *writer, const kr_stmt *stmt)
         kr_refuse(compiler, stmt->place, "a switch on 64 bits");
     } else if (stmt->body && stmt->body->kind != KR_STMT_CASE) {
         kr_refuse(compiler, stmt->body->place, "a statement before a switch's first case");
+    } else if (!is_vulkan(writer)) {
+        refuse_deep_continues(writer, stmt->body, false);
     }
     if (stmt->unroll != 0) {
         write_unroll_hint(writer, stmt);

@@ -1,5 +1,5 @@
 /* What GLSL has of its own. Functions that drivers get wrong at the edges, or work out coarsely
- * (asin, atan, tanh, pow, round), are left to the library. */
+ * (asin, atan, tanh, pow, round, fmin), are left to the library. */
 #include "lang/emit/glsl.h"
 
 extern const char kr_embedded_glsl_words_txt[];
@@ -9,13 +9,12 @@ static const kr_native natives[] = {
      "native_log native_log2",
      KR_FOR_FLOAT, "@"},
     {"sqrt native_sqrt floor ceil trunc fma isnan isinf dot length distance", KR_FOR_REALS, "@"},
-    {"min max clamp", KR_FOR_NUMBERS, "@"},
+    /* Mesa 22 crashes on a min of a max of 64-bit integers. */
+    {"min max clamp", KR_FOR_NUMBERS & ~KR_FOR_LONGS, "@"},
     {"rsqrt native_rsqrt", KR_FOR_REALS, "inversesqrt"},
     {"native_powr", KR_FOR_FLOAT, "pow"},
     {"mad", KR_FOR_REALS, "fma"},
     {"fabs", KR_FOR_REALS, "abs"},
-    {"fmin", KR_FOR_REALS, "min"},
-    {"fmax", KR_FOR_REALS, "max"},
     {"rint", KR_FOR_REALS, "roundEven"},
     {"fast_length", KR_FOR_REALS, "length"},
     {"fast_distance", KR_FOR_REALS, "distance"},
@@ -35,6 +34,7 @@ static const kr_native natives[] = {
     {"ulong_from_double", KR_FOR_NUMBERS, "doubleBitsToUint64"},
     {"double_from_uint2", KR_FOR_NUMBERS, "packDouble2x32"},
     {"uint2_from_double", KR_FOR_NUMBERS, "unpackDouble2x32"},
+    {"sign_extend", KR_FOR_LONGS, "kr_sign_extend"},
     {"barrier_local", KR_FOR_UINT, "barrier()"},
     {"barrier_global", KR_FOR_UINT, "kr_global_barrier()"},
     {"fence_local", KR_FOR_UINT, "memoryBarrierShared()"},
@@ -59,4 +59,5 @@ const kr_dialect kr_glsl_dialect = {
     .group_count = "gl_NumWorkGroups",
     .global_id = "gl_GlobalInvocationID",
     .has_vector_operators = true,
+    .reorders_reals = true,
 };

@@ -159,6 +159,19 @@ static int write_operation(kr_writer *writer, const kr_expr *expr)
     return kr_write_common(writer, &written);
 }
 
+/* The branches of a ?: that gives nothing need one type all the same. */
+static int write_choice(kr_writer *writer, const kr_expr *choice)
+{
+    kr_compiler *compiler = writer->compiler;
+    kr_expr *written = kr_expr_like(compiler, choice, choice->operands);
+    for (size_t i = 1; i < choice->count && choice->type->kind == KR_VOID; i++) {
+        kr_expr *zero = kr_expr_zero(compiler, kr_scalar_type(KR_INT), choice->place);
+        written->operands[i] =
+            kr_expr_pair(compiler, KR_EXPR_BINARY, zero->type, ",", choice->operands[i], zero);
+    }
+    return kr_write_common(writer, written);
+}
+
 int kr_glsl_expression(kr_writer *writer, const kr_expr *expr)
 {
     switch (expr->kind) {
@@ -171,6 +184,8 @@ int kr_glsl_expression(kr_writer *writer, const kr_expr *expr)
         return write_constructor(writer, expr->type, expr->operands[0]);
     case KR_EXPR_LIST:
         return write_list(writer, expr);
+    case KR_EXPR_CONDITIONAL:
+        return write_choice(writer, expr);
     case KR_EXPR_BINARY:
     case KR_EXPR_ASSIGN:
     case KR_EXPR_INDEX:

@@ -14,6 +14,12 @@ uint kr_unsigned_high_product(uint a, uint b)
     return high;
 }
 
+// Mesa 22 compares int64_t(x) with a constant as if x had no sign.
+int64_t kr_sign_extend(int x)
+{
+    return packInt2x32(ivec2(x, x >> 31));
+}
+
 void kr_global_barrier()
 {
     groupMemoryBarrier();

@@ -31,6 +31,8 @@ T kr_clz(T x) { return clz((uint)(U)x) - (32 - BITS); }
 T kr_clz_for_long(T x) { return clz((U)x); }
 T kr_clz_for_ulong(T x) { return x >> 32 ? clz((uint)(x >> 32)) : 32 + clz((uint)x); }
 T kr_mul_hi(T a, T b) { return (uint)a * (uint)b >> BITS; }
+T kr_mul_hi_for_int(T a, T b) { return (long)a * b >> 32; }
+T kr_mul_hi_for_uint(T a, T b) { return (ulong)a * b >> 32; }
 T kr_mul_hi_for_long(T a, T b) { return mul_hi((U)a, (U)b) - (a < 0 ? b : 0) - (b < 0 ? a : 0); }
 
 T kr_mul_hi_for_ulong(T a, T b)
@@ -123,6 +125,8 @@ T kr_radians(T x) { return x * (PI / 180); }
 T kr_sign(T x) { return x > 0 ? 1 : x < 0 ? -1 : isnan(x) ? 0 : x; }
 T kr_step(T edge, T x) { return x < edge ? (T)0 : (T)1; }
 T kr_mix(T a, T b, T share) { return a + (b - a) * share; }
+T kr_fmin(T a, T b) { return b < a || isnan(a) ? b : a; }
+T kr_fmax(T a, T b) { return b > a || isnan(a) ? b : a; }
 T kr_fdim(T a, T b) { return a <= b ? 0 : a - b; }
 T kr_maxmag(T a, T b) { return fabs(a) > fabs(b) ? a : fabs(b) > fabs(a) ? b : fmax(a, b); }
 T kr_minmag(T a, T b) { return fabs(a) < fabs(b) ? a : fabs(b) < fabs(a) ? b : fmin(a, b); }
@@ -152,13 +156,13 @@ T kr_modf(T x, T *whole)
 T kr_fract_for_float(T x, T *whole)
 {
     *whole = floor(x);
-    return isnan(x) ? x : isinf(x) ? (T)0 : fmin(x - floor(x), (T)0x1.FFFFFEp-1f);
+    return isnan(x) ? x : isinf(x) ? (T)0 : min(x - floor(x), (T)0x1.FFFFFEp-1f);
 }
 
 T kr_fract_for_double(T x, T *whole)
 {
     *whole = floor(x);
-    return isnan(x) ? x : isinf(x) ? (T)0 : fmin(x - floor(x), (T)0x1.FFFFFFFFFFFFFp-1);
+    return isnan(x) ? x : isinf(x) ? (T)0 : min(x - floor(x), (T)0x1.FFFFFFFFFFFFFp-1);
 }
 
 T kr_sincos(T x, T *cosine)
@@ -169,8 +173,8 @@ T kr_sincos(T x, T *cosine)
 
 T kr_hypot(T a, T b)
 {
-    T large = fmax(fabs(a), fabs(b));
-    T ratio = fmin(fabs(a), fabs(b)) / large;
+    T large = max(fabs(a), fabs(b));
+    T ratio = min(fabs(a), fabs(b)) / large;
     if (isinf(a) || isinf(b)) {
         return INFINITY;
     }
@@ -334,7 +338,49 @@ T kr_cbrt(T x)
     return x == 0 || !isfinite(x) ? x : root - (root - x / (root * root)) / 3;
 }
 
+/* Chebyshev fits: of erf(x) / x in x^2 up to 1, and of erfc(x) * exp(x^2) / t in t = 2 / (2 + x). */
+T kr_erf_for_float(T x)
+{
+    T t = x * x;
+    T sum = -0.026854212f + t * (0.00518908742f + t * (-0.000801686429f + t * 7.87587506e-5f));
+    sum = 1.12837917f + t * (-0.376126267f + t * (0.112835947f + t * sum));
+    return t > 1 ? copysign(1 - erfc(fabs(x)), x) : x * sum;
+}
+
+T kr_erfc_for_float(T x)
+{
+    T t = 2 / (2 + fabs(x));
+    T sum = -0.741037216f + t * (0.486789891f + t * (-0.149686441f + t * 0.0174617483f));
+    sum = 0.233335382f + t * (-0.124030558f + t * (0.474895578f + t * sum));
+    T tail = t * exp(-x * x) * (0.282058422f + t * (0.283001592f + t * (0.237211594f + t * sum)));
+    return x < 0 ? 2 - tail : tail;
+}
+
 /* ---- Angles and hyperbolas ---- */
+
+/* The sine of x and some quarter turns more. A quarter turn is taken off in four parts, whose
+ * products are exact up to 2^29 turns. Each min stops a driver from adding two parts. */
+T turned_sine(T x, int more)
+{
+    T turns = rint(x * M_2_PI);
+    T r = min(x - turns * 0x1.921FB4p0, 1e300);
+    r = min(r - turns * 0x1.4442Dp-24, 1e299);
+    r = min(r - turns * 0x1.846988p-48, 1e298) - turns * 0x1.8CC51701B839Ap-72;
+    int quarter = (int)(turns - 4 * floor(turns / 4)) + more;
+    T t = r * r;
+    T odd = 1 - t * (1.0 / 156) * (1 - t * (1.0 / 210) * (1 - t * (1.0 / 272)));
+    odd = 1 - t * (1.0 / 42) * (1 - t * (1.0 / 72) * (1 - t * (1.0 / 110) * odd));
+    odd = r - r * t * (1.0 / 6) * (1 - t * (1.0 / 20) * odd);
+    T even = 1 - t * (1.0 / 132) * (1 - t * (1.0 / 182) * (1 - t * (1.0 / 240)));
+    even = 1 - t * (1.0 / 30) * (1 - t * (1.0 / 56) * (1 - t * (1.0 / 90) * even));
+    even = 1 - t * 0.5 * (1 - t * (1.0 / 12) * even);
+    T value = quarter & 1 ? even : odd;
+    return !isfinite(x) ? NAN : quarter & 2 ? -value : value;
+}
+
+T kr_sin_for_double(T x) { return turned_sine(x, 0); }
+T kr_cos_for_double(T x) { return turned_sine(x, 1); }
+T kr_tan_for_double(T x) { return sin(x) / cos(x); }
 
 T kr_sinh(T x) { return fabs(x) < 1 ? (expm1(x) - expm1(-x)) / 2 : (exp(x) - exp(-x)) / 2; }
 T kr_cosh(T x) { return (exp(x) + exp(-x)) / 2; }

@@ -40,8 +40,15 @@ void kr_lower(kr_compiler *compiler, const kr_dialect *dialect, const kr_entry *
     kr_lowering lowering = {
         .compiler = compiler, .dialect = dialect, .entry = entry, .program = program};
     for (size_t i = 0; i < program->function_count; i++) {
-        kr_lower_work_items(&lowering, program->functions[i]);
-        kr_lower_function(&lowering, program->functions[i]);
+        kr_function *function = program->functions[i];
+        if (compiler->target->has_int64) {
+            kr_rewrite(function->body, kr_lower_size, &lowering);
+        }
+        if (dialect->reorders_reals) {
+            kr_protect_cancellations(&lowering, function);
+        }
+        kr_lower_work_items(&lowering, function);
+        kr_lower_function(&lowering, function);
     }
     if (!dialect->has_pointers) {
         kr_lower_pointers(&lowering);

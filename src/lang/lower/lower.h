@@ -7,8 +7,8 @@
 /* Built-in functions that a target has. In `form`, @ is the built-in's name and $0 its first
  * argument; a form with no bracket is a function that takes them all in order.
  *
- * A few names are not OpenCL's: TYPE_from_TYPE reinterprets bits, and barrier and fence end in
- * _local or _global. */
+ * A few names are not OpenCL's: TYPE_from_TYPE reinterprets bits, sign_extend makes a long of
+ * an int where a cast will not do, and barrier and fence end in _local or _global. */
 typedef struct {
     const char *names;
     unsigned kinds;
@@ -32,6 +32,7 @@ typedef struct {
     bool has_c_arithmetic;     /* narrow integers, mixed compound assignments, % of negatives */
     bool has_vector_operators; /* and swizzles, and natives that take vectors */
     bool overloads_operators;
+    bool reorders_reals; /* its compilers may turn (a + b) - a into b */
 } kr_dialect;
 
 /* Runs every pass, and leaves the program gathered and named. */

@@ -103,8 +103,8 @@ static kr_expr *library_call(kr_lowering *lowering, const char *name, const kr_t
     kr_function *function = kr_map_get(&lowering->generated, key);
     if (!function) {
         if (kr_is_among(name,
-                        "acos acosh asin asinh atan atan2 atanh cbrt cosh exp exp2 expm1 fmod "
-                        "log log1p log2 pow sinh tanh")) {
+                        "acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 "
+                        "expm1 fmax fmin fmod log log1p log2 pow sin sinh tan tanh")) {
             kr_note(compiler, "%s of a %s is emulated", name, kr_kind_name(type->kind));
         }
         function = instantiate(lowering, name, type, expr);
@@ -190,6 +190,13 @@ static kr_expr *lower_atomic(kr_lowering *lowering, const kr_expr *expr)
                               : lower_bitcast(lowering, kr_bitcast(compiler, call, expr->type));
 }
 
+/* Mesa 22's OpenGL gets umulExtended wrong by 1, and for two constants. */
+static bool prefers_wide_product(const kr_target *target, const kr_builtin *builtin)
+{
+    return target->language == KR_LANGUAGE_GLSL && target->has_int64 &&
+           kr_same(builtin->name, "mul_hi");
+}
+
 static kr_expr *lower_builtin(kr_lowering *lowering, kr_expr *expr)
 {
     const kr_builtin *builtin = expr->builtin;
@@ -202,7 +209,8 @@ static kr_expr *lower_builtin(kr_lowering *lowering, kr_expr *expr)
     }
     bool takes_vectors = lowering->dialect->has_vector_operators &&
                          (builtin->kinds & KR_FOR_REALS) && strchr("TS", builtin->signature[0]);
-    bool can_be_native = !kr_is_vector(type) || takes_vectors;
+    bool can_be_native = (!kr_is_vector(type) || takes_vectors) &&
+                         !prefers_wide_product(lowering->compiler->target, builtin);
     kr_expr *native = can_be_native ? native_call(lowering, builtin->name, type->kind, expr) : NULL;
     if (native) {
         return native;
@@ -211,12 +219,29 @@ static kr_expr *lower_builtin(kr_lowering *lowering, kr_expr *expr)
                                      : library_call(lowering, builtin->name, type, expr);
 }
 
+static bool extends_sign(const kr_expr *expr)
+{
+    return expr->kind == KR_EXPR_CONVERT && kr_is_long(expr->type) &&
+           kr_is_signed(expr->operands[0]->type) && !kr_is_long(expr->operands[0]->type);
+}
+
+static kr_expr *lower_sign_extension(kr_lowering *lowering, kr_expr *expr)
+{
+    kr_expr *call = native_call(lowering, "sign_extend", KR_LONG, expr);
+    if (!call) {
+        return expr;
+    }
+    call->type = kr_scalar_type(KR_LONG);
+    return kr_convert(lowering->compiler, call, expr->type);
+}
+
 static bool is_native_on_vectors(const kr_dialect *dialect, const kr_expr *expr)
 {
     bool is_arithmetic =
         expr->kind == KR_EXPR_UNARY || kr_is_operator(expr, "+ - * / % & | ^ << >>");
     if (!dialect->has_vector_operators || !is_arithmetic) {
-        return dialect->has_vector_operators && expr->kind == KR_EXPR_CONVERT;
+        return dialect->has_vector_operators && expr->kind == KR_EXPR_CONVERT &&
+               !extends_sign(expr);
     }
     return dialect->has_c_arithmetic ||
            (!kr_is_narrow(expr->type) && !(expr->op[0] == '%' && kr_is_signed(expr->type)));
@@ -245,6 +270,9 @@ kr_expr *kr_lower_operation(void *context, kr_expr *expr, bool is_discarded)
         return is_native_on_vectors(lowering->dialect, expr)
                    ? expr
                    : kr_call_by_components(lowering, expr);
+    }
+    if (extends_sign(expr)) {
+        return lower_sign_extension(lowering, expr);
     }
     if (kr_is_operator(expr, "%") && kr_is_signed(expr->type) &&
         !lowering->dialect->has_c_arithmetic) {

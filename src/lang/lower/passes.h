@@ -24,6 +24,12 @@ void kr_lower_function(kr_lowering *lowering, kr_function *function);
 kr_expr *kr_keep(kr_lowering *lowering, kr_expr *value, kr_expr **steps);
 kr_expr *kr_after(kr_compiler *compiler, kr_expr *steps, kr_expr *expr);
 
+/* sizes.c */
+kr_rewriter kr_lower_size;
+
+/* cancellations.c */
+void kr_protect_cancellations(kr_lowering *lowering, kr_function *function);
+
 /* work_items.c. Callees must come first. */
 void kr_lower_work_items(kr_lowering *lowering, kr_function *function);
 

@@ -73,6 +73,16 @@ kr_expr *kr_copy_initialisation(kr_copy *copy, kr_expr *target, kr_expr *value)
     return steps;
 }
 
+/* GLSL will not compile one that is out of range, even where it is never reached. */
+static void check_subscript(kr_compiler *compiler, const kr_expr *element)
+{
+    int64_t index;
+    if (kr_fold_integer(compiler, element->operands[1], &index) &&
+        (index < 0 || index >= element->operands[0]->type->length)) {
+        kr_refuse(compiler, element->place, "a constant subscript outside its array");
+    }
+}
+
 static kr_expr *copy_index(kr_copy *copy, const kr_expr *expr)
 {
     kr_pointer pointer = {0};
@@ -81,6 +91,7 @@ static kr_expr *copy_index(kr_copy *copy, const kr_expr *expr)
     } else {
         kr_expr *array = copy_place(copy, expr->operands[0]);
         if (array->kind != KR_EXPR_PACKED) {
+            check_subscript(copy->compiler, expr);
             return kr_index(copy->compiler, array, kr_copy_value(copy, expr->operands[1], false));
         }
         pointer = (kr_pointer){.root = array->symbol, .offset = array->operands[0]};
@@ -167,17 +178,18 @@ static kr_expr *copy_relation(kr_copy *copy, const char *op, const kr_expr *left
                               const kr_expr *right)
 {
     kr_compiler *compiler = copy->compiler;
+    if (kr_is_null(left) || kr_is_null(right)) {
+        return kr_binary(compiler, op, kr_offset_alone(copy, left), kr_offset_alone(copy, right));
+    }
     kr_pointer a = kr_pointer_of(copy, left);
     kr_pointer b = kr_pointer_of(copy, right);
-    if (!kr_is_null(left) && !kr_is_null(right)) {
-        if (!a.root || a.root != b.root) {
-            kr_refuse(compiler, left->place, "comparing pointers into different variables");
-        }
-        kr_merge_target(copy, &a, b, left->place);
+    if (!a.root || a.root != b.root) {
+        kr_refuse(compiler, left->place, "comparing pointers into different variables");
     }
+    kr_merge_target(copy, &a, b, left->place);
     kr_expr *result = kr_binary(compiler, op, kr_offset_of(copy, a, left->place),
                                 kr_offset_of(copy, b, right->place));
-    return op[0] == '-' && a.root && a.root->is_packed
+    return op[0] == '-' && a.root->is_packed
                ? kr_binary_with(compiler, "/", result, kr_size_of(left->type->element))
                : result;
 }
@@ -206,7 +218,7 @@ static kr_expr *copy_operation(kr_copy *copy, const kr_expr *expr, bool is_disca
 kr_expr *kr_copy_value(kr_copy *copy, const kr_expr *expr, bool is_discarded)
 {
     if (expr->type->kind == KR_POINTER) {
-        return kr_offset_of(copy, kr_pointer_of(copy, expr), expr->place);
+        return kr_offset_alone(copy, expr);
     }
     if (expr->kind == KR_EXPR_SYMBOL || expr->kind == KR_EXPR_INDEX ||
         expr->kind == KR_EXPR_DEREFERENCE || expr->kind == KR_EXPR_MEMBER ||

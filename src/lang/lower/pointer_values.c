@@ -162,6 +162,11 @@ static kr_pointer assigned_pointer(kr_copy *copy, const kr_expr *expr)
 {
     kr_slot *slot = slot_of(copy, expr->operands[0]);
     kr_pointer value = kr_pointer_of(copy, expr->operands[1]);
+    /* In a loop, the earlier reading may come after this, and it took the pointer for null. */
+    if (slot->was_read_unset && value.root) {
+        kr_refuse(copy->compiler, expr->place,
+                  "a pointer that is passed on before it is first set");
+    }
     kr_merge_target(copy, &slot->target, value, expr->place);
     kr_pointer pointer = variable_pointer(copy, expr->operands[0]);
     pointer.offset =
@@ -247,8 +252,17 @@ static kr_pointer find_pointer(kr_copy *copy, const kr_expr *expr)
         return pointer;
     }
     default:
-        return variable_pointer(copy, expr);
+        pointer = variable_pointer(copy, expr);
+        slot_of(copy, expr)->was_read_unset |= !pointer.root;
+        return pointer;
     }
+}
+
+kr_expr *kr_offset_alone(kr_copy *copy, const kr_expr *expr)
+{
+    bool is_variable = expr->kind == KR_EXPR_SYMBOL;
+    return kr_offset_of(copy, (is_variable ? variable_pointer : kr_pointer_of)(copy, expr),
+                        expr->place);
 }
 
 kr_pointer kr_pointer_of(kr_copy *copy, const kr_expr *expr)

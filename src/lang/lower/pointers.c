@@ -13,6 +13,7 @@ static kr_symbol *copy_symbol(kr_copy *copy, kr_symbol *original)
     symbol->origin = original;
     symbol->shadows = original->shadows;
     symbol->is_temporary = original->is_temporary;
+    symbol->is_precise = original->is_precise;
     if (original->type->kind == KR_POINTER) {
         symbol->name = kr_arena_format(&compiler->arena, "%s_offset", original->name);
         symbol->type = kr_scalar_type(KR_INT);

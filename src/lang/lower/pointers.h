@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     kr_symbol *symbol;
     kr_pointer target;
+    bool was_read_unset; /* it was copied or moved before its target was known */
 } kr_slot;
 
 typedef struct {
@@ -53,6 +54,7 @@ kr_expr *kr_copy_call(kr_copy *copy, const kr_expr *call, kr_pointer *result);
 /* pointer_values.c */
 kr_pointer kr_pointer_of(kr_copy *copy, const kr_expr *expr);
 kr_expr *kr_offset_of(kr_copy *copy, kr_pointer pointer, kr_place place);
+kr_expr *kr_offset_alone(kr_copy *copy, const kr_expr *expr); /* where the target is no matter */
 kr_pointer kr_advance(kr_copy *copy, kr_pointer pointer, const char *op, kr_expr *count,
                       const kr_type *element);
 kr_expr *kr_follow(kr_copy *copy, kr_pointer pointer, const kr_type *type, kr_place place);

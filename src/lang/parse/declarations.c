@@ -115,6 +115,10 @@ static void declare_function(kr_parser *parser, const kr_specifiers *specifiers,
     }
     function->is_kernel = specifiers->is_kernel;
     function->is_defined = kr_peek(parser, "{");
+    if (function->result->kind == KR_ARRAY ||
+        (function->is_defined && function->result->record && !kr_is_complete(function->result))) {
+        kr_reject(compiler, function->place, "a function cannot return this type");
+    }
     memcpy(function->required_size, specifiers->attributes.required_size,
            sizeof function->required_size);
     kr_symbol *symbol = kr_look_up_here(parser, function->name);
@@ -200,6 +204,9 @@ static kr_stmt *declare_variable(kr_parser *parser, const kr_specifiers *specifi
     check_variable(parser, symbol, initialiser);
     if (symbol->is_static) {
         return NULL;
+    }
+    if (!initialiser && (symbol->type->qualifiers & (KR_CONST | KR_LOCAL)) == KR_CONST) {
+        initialiser = kr_expr_zero(compiler, symbol->type, symbol->place); /* C++ insists */
     }
     kr_add_variable(compiler, parser->function, symbol);
     kr_stmt *stmt = kr_stmt_new(compiler, KR_STMT_DECLARATION, symbol->place, initialiser);

@@ -180,8 +180,12 @@ static kr_expr *right_operand(kr_parser *parser, const char *op, const kr_expr *
     uint32_t bits = kr_bits_of(kr_promoted(left->type));
     int64_t count;
     kr_expr *bound = kr_is_operator(right, "&") ? right->operands[1] : right;
-    if (kr_fold_integer(parser->compiler, bound, &count) && count >= 0 && count < bits) {
+    bool is_bounded = kr_fold_integer(parser->compiler, bound, &count) && count >= 0;
+    if (is_bounded && count < bits) {
         return right;
+    }
+    if (is_bounded && kr_is_short_address(left->type)) {
+        kr_refuse(parser->compiler, right->place, "a shift of a size_t by 32 bits or more");
     }
     return kr_binary_with(parser->compiler, "&", right, bits - 1);
 }

@@ -175,6 +175,16 @@ static kr_expr *parse_select(kr_parser *parser, kr_place place)
     return kr_builtin_call(compiler, kr_builtin_find(compiler, "select"), arguments, 3, place);
 }
 
+/* Only its arguments' effects remain. */
+static kr_expr *parse_prefetch(kr_parser *parser, kr_place place)
+{
+    kr_compiler *compiler = parser->compiler;
+    kr_expr **arguments = parse_counted_arguments(parser, "prefetch", 2, place);
+    kr_note(compiler, "the hint 'prefetch' is dropped");
+    return kr_cast(compiler, kr_binary(compiler, ",", arguments[0], arguments[1]),
+                   kr_scalar_type(KR_VOID));
+}
+
 static bool is_refused_builtin(const char *name)
 {
     static const char *const prefixes[] = {
@@ -187,7 +197,7 @@ static bool is_refused_builtin(const char *name)
         }
     }
     return kr_is_among(name, "printf shuffle shuffle2 get_work_dim wait_group_events remquo nan "
-                             "lgamma_r prefetch asm __asm __asm__");
+                             "lgamma_r asm __asm __asm__");
 }
 
 static kr_expr *parse_builtin_call(kr_parser *parser, const char *name, kr_place place)
@@ -195,6 +205,9 @@ static kr_expr *parse_builtin_call(kr_parser *parser, const char *name, kr_place
     kr_compiler *compiler = parser->compiler;
     if (kr_same(name, "select")) {
         return parse_select(parser, place);
+    }
+    if (kr_same(name, "prefetch")) {
+        return parse_prefetch(parser, place);
     }
     const kr_builtin *builtin = kr_builtin_find(compiler, name);
     if (builtin) {

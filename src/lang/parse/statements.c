@@ -245,6 +245,27 @@ static void check_goto(void *context, kr_stmt *stmt)
     }
 }
 
+static bool ends_in_return(const kr_stmt *list)
+{
+    while (list && list->next) {
+        list = list->next;
+    }
+    if (list && list->kind == KR_STMT_IF) {
+        return ends_in_return(list->body) && ends_in_return(list->otherwise);
+    }
+    return list && list->kind == KR_STMT_RETURN;
+}
+
+/* C may run off the end of a function whose result is not used. C++ and GLSL may not. */
+static void add_last_return(kr_compiler *compiler, kr_function *function)
+{
+    if (function->result->kind != KR_VOID && !ends_in_return(function->body)) {
+        *end_of(&function->body) =
+            kr_stmt_new(compiler, KR_STMT_RETURN, function->place,
+                        kr_expr_zero(compiler, function->result, function->place));
+    }
+}
+
 void kr_parse_body(kr_parser *parser, kr_function *function)
 {
     parser->function = function;
@@ -256,5 +277,6 @@ void kr_parse_body(kr_parser *parser, kr_function *function)
     kr_expect(parser, "{");
     function->body = parse_until_brace(parser);
     kr_leave_scope(parser);
+    add_last_return(parser->compiler, function);
     kr_visit(&(kr_visitor){.statement = check_goto, .context = parser}, function->body);
 }

@@ -112,6 +112,11 @@ kr_expr *kr_cast(kr_compiler *compiler, kr_expr *expr, const kr_type *type)
         expr->kind != KR_EXPR_UNARY) {
         kr_refuse(compiler, expr->place, "a cast of a bool to a vector");
     }
+    /* It changes no bits, but tells where the arithmetic of a size_t starts or ends. */
+    if ((kr_is_short_address(type) || kr_is_short_address(expr->type)) &&
+        kr_same_type(type, expr->type)) {
+        return kr_expr_wrap(compiler, KR_EXPR_CONVERT, kr_unqualified(compiler, type), expr);
+    }
     return checked_convert(compiler, expr, type, false);
 }
 
@@ -145,8 +150,8 @@ kr_expr *kr_bitcast(kr_compiler *compiler, kr_expr *expr, const kr_type *type)
 
 const kr_type *kr_promoted(const kr_type *type)
 {
-    if (type->is_address && type->qualifiers == 0) {
-        return type;
+    if (type->is_address) {
+        return kr_address_type_of_kind(type->kind);
     }
     return kr_vector_type(type->kind < KR_INT && !kr_is_vector(type) ? KR_INT : type->kind,
                           type->width);
@@ -162,5 +167,5 @@ const kr_type *kr_common_type(const kr_type *a, const kr_type *b)
         bool loses_fraction = kr_is_integer(vector) && (kr_is_real(a) || kr_is_real(b));
         return loses_fraction ? NULL : kr_promoted(vector);
     }
-    return kr_promoted(a->kind >= b->kind ? a : b);
+    return kr_promoted(a->kind > b->kind || (a->kind == b->kind && a->is_address) ? a : b);
 }

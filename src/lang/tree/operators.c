@@ -54,7 +54,8 @@ static kr_expr *promote(kr_compiler *compiler, kr_expr *expr)
 static kr_expr *pointer_binary(kr_compiler *compiler, const char *op, kr_expr *left, kr_expr *right)
 {
     bool left_points = left->type->kind == KR_POINTER;
-    const kr_type *pointer = kr_unqualified(compiler, left_points ? left->type : right->type);
+    bool left_decides = left_points && !(kr_is_null(left) && right->type->kind == KR_POINTER);
+    const kr_type *pointer = kr_unqualified(compiler, left_decides ? left->type : right->type);
     if (is_comparison(op)) {
         return kr_expr_pair(compiler, KR_EXPR_BINARY, kr_scalar_type(KR_BOOL), op,
                             kr_coerce(compiler, left, pointer),

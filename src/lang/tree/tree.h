@@ -78,6 +78,7 @@ typedef struct kr_symbol {
     bool is_interface; /* is declared with the kernel's arguments */
     bool is_reference; /* a parameter whose argument sees its changes */
     bool is_temporary; /* has no declaration among the statements */
+    bool is_precise;   /* its value must be worked out as written */
     bool is_written;
     bool is_addressed;
     bool is_packed; /* in GLSL, it is kept as 32-bit words whatever its type */

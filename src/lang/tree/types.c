@@ -21,17 +21,22 @@ const kr_type *kr_scalar_type(kr_type_kind kind)
     return kr_vector_type(kind, 1);
 }
 
-const kr_type *kr_address_type(const kr_compiler *compiler, bool is_signed)
+const kr_type *kr_address_type_of_kind(kr_type_kind kind)
 {
     static const kr_type types[] = {
-        {.kind = KR_ULONG, .width = 1, .is_address = true},
-        {.kind = KR_LONG, .width = 1, .is_address = true},
-        {.kind = KR_UINT, .width = 1, .is_address = true},
         {.kind = KR_INT, .width = 1, .is_address = true},
+        {.kind = KR_UINT, .width = 1, .is_address = true},
+        {.kind = KR_LONG, .width = 1, .is_address = true},
+        {.kind = KR_ULONG, .width = 1, .is_address = true},
     };
+    return &types[kind - KR_INT];
+}
+
+const kr_type *kr_address_type(const kr_compiler *compiler, bool is_signed)
+{
     kr_language language = compiler->target->language;
     bool is_glsl = language == KR_LANGUAGE_GLSL || language == KR_LANGUAGE_VULKAN;
-    return &types[2 * is_glsl + is_signed];
+    return kr_address_type_of_kind((is_glsl ? KR_UINT : KR_ULONG) - is_signed);
 }
 
 static unsigned depth_around(kr_compiler *compiler, const kr_type *inner, kr_place place)
@@ -124,6 +129,13 @@ void kr_record_add(kr_compiler *compiler, kr_record *record, const char *name, c
     record->size_bytes = checked_size(compiler, kr_max(record->size_bytes, end_bytes), place);
     record->alignment_bytes = (uint32_t)kr_max(record->alignment_bytes, member.alignment_bytes);
     record->depth = (unsigned)kr_max(record->depth, depth_around(compiler, type, place));
+    uint32_t widened_alignment = kr_widened_alignment_of(type);
+    record->widened_alignment_bytes =
+        (uint32_t)kr_max(record->widened_alignment_bytes, widened_alignment);
+    uint64_t widened_start =
+        record->is_union ? 0 : kr_round_up(record->widened_bytes, widened_alignment);
+    record->widened_bytes =
+        (uint32_t)kr_max(record->widened_bytes, widened_start + kr_widened_size_of(type));
     record->is_realigned |= alignment_bytes > kr_alignment_of(type);
     record->holds_union |= record->is_union || kr_holds_union(type);
     record->holds_address |= kr_holds_address(type);
@@ -200,6 +212,24 @@ uint32_t kr_alignment_of(const kr_type *type)
 {
     type = kr_innermost(type);
     return type->kind == KR_RECORD ? type->record->alignment_bytes : kr_size_of(type);
+}
+
+uint32_t kr_widened_size_of(const kr_type *type)
+{
+    if (type->kind == KR_RECORD) {
+        return (uint32_t)kr_round_up(type->record->widened_bytes, kr_widened_alignment_of(type));
+    }
+    if (type->kind == KR_ARRAY) {
+        return type->length * kr_widened_size_of(type->element);
+    }
+    return kr_size_of(type->kind < KR_INT ? kr_vector_type(KR_INT, type->width) : type);
+}
+
+uint32_t kr_widened_alignment_of(const kr_type *type)
+{
+    type = kr_innermost(type);
+    return type->kind == KR_RECORD ? type->record->widened_alignment_bytes
+                                   : kr_widened_size_of(type);
 }
 
 bool kr_is_std430(const kr_type *type)

@@ -68,6 +68,8 @@ typedef struct kr_record {
     kr_map positions; /* of the members, by name, as size_t */
     uint32_t size_bytes;
     uint32_t alignment_bytes;
+    uint32_t widened_bytes; /* see kr_widened_size_of */
+    uint32_t widened_alignment_bytes;
     unsigned depth;
     bool is_union;
     bool is_started;
@@ -84,6 +86,7 @@ const kr_type *kr_scalar_type(kr_type_kind kind);
 
 /* size_t, or ptrdiff_t: 32 bits in GLSL and 64 elsewhere. */
 const kr_type *kr_address_type(const kr_compiler *compiler, bool is_signed);
+const kr_type *kr_address_type_of_kind(kr_type_kind kind);
 const kr_type *kr_pointer_type(kr_compiler *compiler, const kr_type *element, kr_place place);
 const kr_type *kr_array_type(kr_compiler *compiler, const kr_type *element, uint64_t length,
                              kr_place place);
@@ -101,6 +104,11 @@ bool kr_same_type(const kr_type *a, const kr_type *b);
 bool kr_is_complete(const kr_type *type);
 uint32_t kr_size_of(const kr_type *type);
 uint32_t kr_alignment_of(const kr_type *type);
+
+/* The same when each bool, char and short takes a word, as in GLSL's variables. */
+uint32_t kr_widened_size_of(const kr_type *type);
+uint32_t kr_widened_alignment_of(const kr_type *type);
+
 uint32_t kr_bits_of(const kr_type *type); /* of one component */
 bool kr_is_std430(const kr_type *type);
 bool kr_holds_union(const kr_type *type);
@@ -149,6 +157,11 @@ static inline bool kr_is_narrow(const kr_type *type)
 static inline bool kr_is_long(const kr_type *type)
 {
     return type->kind == KR_LONG || type->kind == KR_ULONG;
+}
+
+static inline bool kr_is_short_address(const kr_type *type)
+{
+    return type->is_address && !kr_is_long(type);
 }
 
 static inline bool kr_is_vector(const kr_type *type)

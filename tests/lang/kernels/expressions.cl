@@ -38,6 +38,15 @@ kernel void integers(global const int *in, global long *out)
     PUT(PAIR(as_uchar4(a).z, (uchar)(a >> 16))), PUT(PAIR(as_long((int2)(b, 1)), (uint)b + (1L << 32)));
     PUT(PAIR(as_int(1.0f), 0x3F800000)), PUT(PAIR(upsample(s, half_word), s * 65536 + half_word));
 
+    PUT(PAIR(mul_hi(a, 1), a >> 31)), PUT(PAIR(mul_hi(0xF0000000u, 31u), 0xF0000000L * 31 >> 32));
+    PUT((long)a < 5), PUT(PAIR((convert_long2((int2)(a, b)) < 0).y, -(b < 0)));
+    PUT(PAIR(convert_int_sat(wide), fmin(fmax(wide, INT_MIN), INT_MAX)));
+
+    const size_t item = get_global_id(0);
+    PUT(2654435761u * item), PUT((uint)item * 2654435761u), PUT(item - 1), PUT(item + -1 + (a | 1));
+    PUT((item * 1103515245 + 12345) % 1000003), PUT(item * 0x9E3779B9 >> 16), PUT(item << 31);
+    PUT((size_t)(u * 5u) + item);
+
     PAIR(int4 v = (int4)(a, (int2)(b, 3), -4), );
     PUT(PAIR((v > 0).y, -(b > 0))), PUT(PAIR((v % 7).x, a % 7)), PUT(PAIR((!v).w, 0));
     PUT(PAIR((v ? 1 : v.wzyx).x, a < 0 ? 1 : -4)), PUT(PAIR(v.hi.s0 + v.odd.y, -1));
@@ -62,6 +71,13 @@ kernel void floats(global const int *in, global double *out)
     PUT(PAIR(length((float3)(x, y, 1)), sqrt(x * x + y * y + 1)));
     PUT(PAIR(cross((float3)(x, y, 1), (float3)(1, 2, 3)).z, 2 * x - y));
     PUT(PAIR(normalize((float2)(x, y)).y, y / hypot(x, y))), PUT(PAIR(atan((float2)(x, y)).y, atan(y)));
+    PUT(erf(x)), PUT(erf(y)), PUT(erfc(x * 2));
+    float missing = x < 0 ? NAN : x;
+    PUT(fmin(missing, y)), PUT(fmax(y, missing)), PUT(fmax(fmin(missing, 1.0f), 0.0f));
+
+    float start = 1e6f + in[0], sum = start + y, rounded = y;
+    rounded += 12582912.0f, rounded -= 12582912.0f;
+    PUT((sum - start) - y), PUT((y + 12582912.0f) - 12582912.0f), PUT(rounded);
     PUT(PAIR(fract(y, &x), y - floor(y))), PUT(PAIR(x, floor(y)));
 }
 
@@ -72,6 +88,7 @@ kernel void doubles(global const int *in, global double *out)
     double y = in[2 * get_global_id(0) + 1] % 1000 / 128.0 + 0.1;
     PUT(y), PUT(x / y), PUT(exp(y * 64)), PUT(exp2(y)), PUT(log(y * y)), PUT(log2(y * y));
     PUT(atan(y)), PUT(acos(x)), PUT(tanh(y)), PUT(pow(y, 3.0)), PUT(sqrt(y * y + 1)), PUT(M_PI);
+    PUT(sin(y)), PUT(cos(y)), PUT(tan(x)), PUT(sin(x * 1048576)), PUT(cos(x * 1048576));
     PUT(PAIR(rsqrt(y * y), 1 / fabs(y))), PUT(PAIR(((double4)(x, y, 1, 2) * 0.1).y, y * 0.1));
     PUT(PAIR(dot((double3)(x, y, 1), (double3)(100)), (x + y + 1) * 100));
 }

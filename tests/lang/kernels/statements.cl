@@ -63,6 +63,11 @@ static int *larger(point *p, int *spare)
     return p->x > p->y ? &p->x : &p->y;
 }
 
+static int doubled(int *value)
+{
+    *value *= 2;
+}
+
 kernel void control(global const int *in, global long *out)
 {
     uint at = get_global_id(0) * ROW;
@@ -92,6 +97,16 @@ kernel void control(global const int *in, global long *out)
     int n = 0;
     grid[0][n++] %= 7;
     PUT(grid[0][0]), PUT(n);
+
+    const int unset;
+    int *last = NULL;
+    for (int i = 0; i < 2; i++) {
+        NULL != last ? (void)doubled(&n) : (void)0;
+        last = &n;
+    }
+    a & 1 ? exchange(&n, &n) : (void)0;
+    PAIR(prefetch(in + n++, 1), n++);
+    PUT(n);
 
     point p = {.y = b, .x = a}, q = p;
     *larger(&p, &n) = 0;

@@ -1,0 +1,116 @@
+/* Compensated sums and rounding tricks take a term away from a sum that holds it, as in
+ * (sum + x) - sum, to learn what was rounded off. A compiler that does algebra on reals would
+ * cancel the term. Each such result is therefore kept in a temporary that is marked as precise. */
+#include "lang/lower/passes.h"
+
+enum {
+    DEEPEST_TERM = 4
+};
+
+typedef struct {
+    kr_lowering *lowering;
+    kr_map terms; /* "SUM+TERM" or "SUM-TERM", for each sum that the function stores */
+} finder;
+
+/* A text that two small expressions share when they are written alike. */
+static const char *key_of(kr_compiler *compiler, const kr_expr *expr, unsigned depth)
+{
+    kr_arena *arena = &compiler->arena;
+    if (expr->kind == KR_EXPR_CONVERT || expr->kind == KR_EXPR_SPLAT) {
+        return key_of(compiler, expr->operands[0], depth);
+    }
+    const char *key =
+        kr_arena_format(arena, "%d:%llx", expr->kind, (unsigned long long)expr->integer);
+    for (size_t i = 0; i < kr_min(expr->count, 2) && depth < DEEPEST_TERM; i++) {
+        key = kr_arena_format(arena, "%s%s(%s)", key, expr->op ? expr->op : "",
+                              key_of(compiler, expr->operands[i], depth + 1));
+    }
+    return key;
+}
+
+static bool is_real_sum(const kr_expr *expr)
+{
+    bool is_operation = expr->kind == KR_EXPR_BINARY || expr->kind == KR_EXPR_ASSIGN;
+    return is_operation && expr->op && kr_is_among(expr->op, "+ -") && kr_is_real(expr->type);
+}
+
+static bool is_subtracted(const kr_expr *sum, size_t index)
+{
+    return index == 1 && sum->op[0] == '-';
+}
+
+static const char *term_key(kr_compiler *compiler, const kr_expr *holder, bool is_negative,
+                            const kr_expr *term)
+{
+    return kr_arena_format(&compiler->arena, "%s%c%s", key_of(compiler, holder, 0),
+                           is_negative ? '-' : '+', key_of(compiler, term, 0));
+}
+
+static void note_terms(finder *f, const kr_expr *holder, const kr_expr *sum)
+{
+    kr_compiler *compiler = f->lowering->compiler;
+    for (size_t i = 0; is_real_sum(sum) && i < 2; i++) {
+        kr_map_set(compiler, &f->terms,
+                   term_key(compiler, holder, is_subtracted(sum, i), sum->operands[i]), f);
+    }
+}
+
+static void note_declaration(void *context, kr_stmt *stmt)
+{
+    finder *f = context;
+    if (stmt->symbol && stmt->value) {
+        note_terms(f, kr_expr_symbol(f->lowering->compiler, stmt->symbol, stmt->place),
+                   stmt->value);
+    }
+}
+
+static void note_expression(void *context, kr_expr *expr)
+{
+    if (expr->kind == KR_EXPR_ASSIGN) {
+        note_terms(context, expr->operands[0], expr->op ? expr : expr->operands[1]);
+    } else {
+        note_terms(context, expr, expr);
+    }
+}
+
+static bool cancels(const finder *f, const kr_expr *sum)
+{
+    for (size_t i = 0; i < 2; i++) {
+        const char *opposite = term_key(f->lowering->compiler, sum->operands[i], sum->op[0] == '+',
+                                        sum->operands[1 - i]);
+        if (kr_map_get(&f->terms, opposite)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static kr_expr *made_precise(kr_lowering *lowering, kr_expr *value)
+{
+    kr_expr *store = NULL;
+    kr_keep(lowering, value, &store)->symbol->is_precise = true;
+    return store;
+}
+
+static kr_expr *protect(void *context, kr_expr *expr, bool is_discarded)
+{
+    finder *f = context;
+    if (!is_real_sum(expr) || !cancels(f, expr)) {
+        return expr;
+    }
+    if (expr->kind != KR_EXPR_ASSIGN) {
+        return made_precise(f->lowering, expr);
+    }
+    expr = kr_expand_update(f->lowering, expr, is_discarded);
+    kr_expr *store = kr_is_operator(expr, ",") ? expr->operands[1] : expr;
+    store->operands[1] = made_precise(f->lowering, store->operands[1]);
+    return expr;
+}
+
+void kr_protect_cancellations(kr_lowering *lowering, kr_function *function)
+{
+    finder f = {.lowering = lowering};
+    lowering->function = function;
+    kr_visit(&(kr_visitor){note_declaration, note_expression, &f}, function->body);
+    kr_rewrite(function->body, protect, &f);
+}
