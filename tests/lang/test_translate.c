@@ -139,6 +139,14 @@ static void plain_sums_and_indices_stay_cheap(void **state)
     assert_lacks(text, "precise");
 }
 
+static void a_switch_never_ends_in_a_label(void **state)
+{
+    (void)state;
+    const char *source = "kernel void k(global int *a) { switch (*a) { case 1: ++*a; default:; } }";
+    assert_contains(translated(source, (kr_entry){0}, KR_LANGUAGE_GLSL).text,
+                    "default:\n        break;");
+}
+
 static void a_struct_may_use_its_own_typedef(void **state)
 {
     (void)state;
@@ -194,6 +202,7 @@ int main(void)
         cmocka_unit_test(volatile_structs_are_kept_or_refused),
         cmocka_unit_test(local_bytes_are_those_of_the_target),
         cmocka_unit_test(plain_sums_and_indices_stay_cheap),
+        cmocka_unit_test(a_switch_never_ends_in_a_label),
         cmocka_unit_test(a_struct_may_use_its_own_typedef),
         cmocka_unit_test(opencl_is_passed_on_as_written),
         cmocka_unit_test(kernels_are_listed_in_order),

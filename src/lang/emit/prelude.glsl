@@ -17,7 +17,7 @@ uint kr_unsigned_high_product(uint a, uint b)
 // Mesa 22 compares int64_t(x) with a constant as if x had no sign.
 int64_t kr_sign_extend(int x)
 {
-    return packInt2x32(ivec2(x, x >> 31));
+    return (int64_t(x >> 31) << 32) | int64_t(uint(x));
 }
 
 void kr_global_barrier()

@@ -11,6 +11,14 @@ static kr_stmt **end_of(kr_stmt **list)
     return list;
 }
 
+static kr_stmt *last_of(kr_stmt *list)
+{
+    while (list && list->next) {
+        list = list->next;
+    }
+    return list;
+}
+
 static kr_stmt *parse_until_brace(kr_parser *parser)
 {
     kr_stmt *first = NULL;
@@ -115,6 +123,10 @@ static void parse_switch(kr_parser *parser, kr_stmt *stmt)
     stmt->body = parse_nested(parser);
     parser->switch_type = outer_type;
     parser->cases = outer_cases;
+    kr_stmt *last = last_of(stmt->body);
+    if (last && last->kind == KR_STMT_CASE) { /* GLSL wants a statement there */
+        last->next = kr_stmt_new(parser->compiler, KR_STMT_BREAK, last->place, NULL);
+    }
 }
 
 static void parse_case(kr_parser *parser, kr_stmt *stmt)
@@ -245,15 +257,13 @@ static void check_goto(void *context, kr_stmt *stmt)
     }
 }
 
-static bool ends_in_return(const kr_stmt *list)
+static bool ends_in_return(kr_stmt *list)
 {
-    while (list && list->next) {
-        list = list->next;
+    const kr_stmt *last = last_of(list);
+    if (last && last->kind == KR_STMT_IF) {
+        return ends_in_return(last->body) && ends_in_return(last->otherwise);
     }
-    if (list && list->kind == KR_STMT_IF) {
-        return ends_in_return(list->body) && ends_in_return(list->otherwise);
-    }
-    return list && list->kind == KR_STMT_RETURN;
+    return last && last->kind == KR_STMT_RETURN;
 }
 
 /* C may run off the end of a function whose result is not used. C++ and GLSL may not. */
