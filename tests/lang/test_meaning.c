@@ -130,6 +130,11 @@ static void doubles_are_never_narrowed(void **state)
     check_nearly(state, "doubles", doubles, 16 * DBL_EPSILON);
 }
 
+static void double_literals_keep_every_bit(void **state)
+{
+    check_nearly(state, "double_literals", double_literals, 0);
+}
+
 static void statements_and_pointers_mean_what_c_says(void **state)
 {
     check_exactly(state, "statements.cl", "control", control);
@@ -198,6 +203,7 @@ int main(void)
         cmocka_unit_test(integers_mean_what_c_says),
         cmocka_unit_test(floats_are_as_exact_as_opencl_asks),
         cmocka_unit_test(doubles_are_never_narrowed),
+        cmocka_unit_test(double_literals_keep_every_bit),
         cmocka_unit_test(statements_and_pointers_mean_what_c_says),
         cmocka_unit_test(bytes_and_structs_keep_their_layout),
         cmocka_unit_test(a_group_cooperates),

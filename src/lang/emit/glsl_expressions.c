@@ -1,6 +1,7 @@
 /* GLSL's types and expressions. A narrow integer lives in an int or a uint, always within its own
  * range: each conversion to it wraps. */
 #include <math.h>
+#include <string.h>
 
 #include "lang/emit/glsl.h"
 
@@ -67,6 +68,25 @@ static int write_constructor(kr_writer *writer, const kr_type *type, const kr_ex
     return KR_BINDS_AS_POSTFIX;
 }
 
+/* NVIDIA's OpenGL reads a third of all double literals an ulp off, however many digits they have.
+ * Small multiples of an eighth are read right, and the rest are given by their bits. */
+static bool needs_bits(const kr_writer *writer, const kr_expr *literal)
+{
+    double eighths = fabs(literal->real) * 8;
+    return literal->type->kind == KR_DOUBLE &&
+           writer->compiler->target->language == KR_LANGUAGE_GLSL &&
+           (eighths != floor(eighths) || eighths > 128);
+}
+
+static int write_bits(kr_writer *writer, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    kr_write_format(writer, "packDouble2x32(uvec2(0x%Xu, 0x%Xu) /* %.9g */)", (unsigned)bits,
+                    (unsigned)(bits >> 32), value);
+    return KR_BINDS_AS_POSTFIX;
+}
+
 static int write_literal(kr_writer *writer, const kr_expr *literal)
 {
     static const char *const suffixes[] = {
@@ -79,7 +99,8 @@ static int write_literal(kr_writer *writer, const kr_expr *literal)
         return kr_write_integer(writer, literal, suffix);
     }
     if (isfinite(literal->real)) {
-        return kr_write_real(writer, literal, suffix);
+        return needs_bits(writer, literal) ? write_bits(writer, literal->real)
+                                           : kr_write_real(writer, literal, suffix);
     }
     const char *infinity = literal->real < 0 ? "0xFF800000u" : "0x7F800000u";
     kr_write_format(writer,

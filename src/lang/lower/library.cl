@@ -9,31 +9,106 @@
 
 /* ---- Integers ---- */
 
-T kr_rem(T a, T b) { return a - a / b * b; }
-T kr_min(T a, T b) { return b < a ? b : a; }
-T kr_max(T a, T b) { return a < b ? b : a; }
-T kr_clamp(T x, T low, T high) { return min(max(x, low), high); }
-U kr_abs(T x) { return x; }
-U kr_abs_for_signed(T x) { return x < 0 ? -(U)x : (U)x; }
-U kr_abs_diff(T a, T b) { return a > b ? (U)a - (U)b : (U)b - (U)a; }
-T kr_hadd(T a, T b) { return (a >> 1) + (b >> 1) + (a & b & 1); }
-T kr_rhadd(T a, T b) { return (a >> 1) + (b >> 1) + ((a | b) & 1); }
-T kr_mul24(T a, T b) { return a * b; }
-T kr_mad24(T a, T b, T c) { return a * b + c; }
-T kr_mad_hi(T a, T b, T c) { return mul_hi(a, b) + c; }
-R kr_upsample(T high, U low) { return (R)high << BITS | (R)low; }
-T kr_add_sat(T a, T b) { return a > HIGHEST - b ? HIGHEST : a + b; }
-T kr_sub_sat(T a, T b) { return a < b ? 0 : a - b; }
-T kr_popcount(T x) { return popcount((uint)(U)x); }
-T kr_popcount_for_long(T x) { return popcount((U)x); }
-T kr_popcount_for_ulong(T x) { return popcount((uint)x) + popcount((uint)(x >> 32)); }
-T kr_clz(T x) { return clz((uint)(U)x) - (32 - BITS); }
-T kr_clz_for_long(T x) { return clz((U)x); }
-T kr_clz_for_ulong(T x) { return x >> 32 ? clz((uint)(x >> 32)) : 32 + clz((uint)x); }
-T kr_mul_hi(T a, T b) { return (uint)a * (uint)b >> BITS; }
-T kr_mul_hi_for_int(T a, T b) { return (long)a * b >> 32; }
-T kr_mul_hi_for_uint(T a, T b) { return (ulong)a * b >> 32; }
-T kr_mul_hi_for_long(T a, T b) { return mul_hi((U)a, (U)b) - (a < 0 ? b : 0) - (b < 0 ? a : 0); }
+T kr_rem(T a, T b)
+{
+    return a - a / b * b;
+}
+T kr_min(T a, T b)
+{
+    return b < a ? b : a;
+}
+T kr_max(T a, T b)
+{
+    return a < b ? b : a;
+}
+T kr_clamp(T x, T low, T high)
+{
+    return min(max(x, low), high);
+}
+U kr_abs(T x)
+{
+    return x;
+}
+U kr_abs_for_signed(T x)
+{
+    return x < 0 ? -(U)x : (U)x;
+}
+U kr_abs_diff(T a, T b)
+{
+    return a > b ? (U)a - (U)b : (U)b - (U)a;
+}
+T kr_hadd(T a, T b)
+{
+    return (a >> 1) + (b >> 1) + (a & b & 1);
+}
+T kr_rhadd(T a, T b)
+{
+    return (a >> 1) + (b >> 1) + ((a | b) & 1);
+}
+T kr_mul24(T a, T b)
+{
+    return a * b;
+}
+T kr_mad24(T a, T b, T c)
+{
+    return a * b + c;
+}
+T kr_mad_hi(T a, T b, T c)
+{
+    return mul_hi(a, b) + c;
+}
+R kr_upsample(T high, U low)
+{
+    return (R)high << BITS | (R)low;
+}
+T kr_add_sat(T a, T b)
+{
+    return a > HIGHEST - b ? HIGHEST : a + b;
+}
+T kr_sub_sat(T a, T b)
+{
+    return a < b ? 0 : a - b;
+}
+T kr_popcount(T x)
+{
+    return popcount((uint)(U)x);
+}
+T kr_popcount_for_long(T x)
+{
+    return popcount((U)x);
+}
+T kr_popcount_for_ulong(T x)
+{
+    return popcount((uint)x) + popcount((uint)(x >> 32));
+}
+T kr_clz(T x)
+{
+    return clz((uint)(U)x) - (32 - BITS);
+}
+T kr_clz_for_long(T x)
+{
+    return clz((U)x);
+}
+T kr_clz_for_ulong(T x)
+{
+    return x >> 32 ? clz((uint)(x >> 32)) : 32 + clz((uint)x);
+}
+T kr_mul_hi(T a, T b)
+{
+    return (uint)a * (uint)b >> BITS;
+}
+T kr_mul_hi_for_int(T a, T b)
+{
+    return (long)a * b >> 32;
+}
+T kr_mul_hi_for_uint(T a, T b)
+{
+    return (ulong)a * b >> 32;
+}
+T kr_mul_hi_for_long(T a, T b)
+{
+    return mul_hi((U)a, (U)b) - (a < 0 ? b : 0) - (b < 0 ? a : 0);
+}
 
 T kr_mul_hi_for_ulong(T a, T b)
 {
@@ -65,47 +140,161 @@ R kr_convert_saturated(T x)
 
 /* ---- Relations ---- */
 
-bool kr_isequal(T a, T b) { return a == b; }
-bool kr_isnotequal(T a, T b) { return a != b; }
-bool kr_isgreater(T a, T b) { return a > b; }
-bool kr_isgreaterequal(T a, T b) { return a >= b; }
-bool kr_isless(T a, T b) { return a < b; }
-bool kr_islessequal(T a, T b) { return a <= b; }
-bool kr_islessgreater(T a, T b) { return a < b || a > b; }
-bool kr_isordered(T a, T b) { return !isnan(a) && !isnan(b); }
-bool kr_isunordered(T a, T b) { return isnan(a) || isnan(b); }
-bool kr_isfinite(T x) { return !isnan(x) && !isinf(x); }
-bool kr_isnormal_for_float(T x) { return isfinite(x) && fabs(x) >= FLT_MIN; }
-bool kr_isnormal_for_double(T x) { return isfinite(x) && fabs(x) >= DBL_MIN; }
-bool kr_signbit_for_float(T x) { return as_int(x) < 0; }
-bool kr_signbit_for_double(T x) { return (int)as_uint2(x).y < 0; }
-bool kr_any_for_1(T v) { return v < 0; }
-bool kr_any_for_2(T v) { return (v.x | v.y) < 0; }
-bool kr_any_for_3(T v) { return (v.x | v.y | v.z) < 0; }
-bool kr_any_for_4(T v) { return (v.x | v.y | v.z | v.w) < 0; }
-bool kr_all(T v) { return !any((T)~v); }
-T kr_select(T a, T b, bool takes_b) { return takes_b ? b : a; }
-T kr_bitselect(T a, T b, T mask) { return as_T((U)((as_U(a) & ~as_U(mask)) | (as_U(b) & as_U(mask)))); }
+bool kr_isequal(T a, T b)
+{
+    return a == b;
+}
+bool kr_isnotequal(T a, T b)
+{
+    return a != b;
+}
+bool kr_isgreater(T a, T b)
+{
+    return a > b;
+}
+bool kr_isgreaterequal(T a, T b)
+{
+    return a >= b;
+}
+bool kr_isless(T a, T b)
+{
+    return a < b;
+}
+bool kr_islessequal(T a, T b)
+{
+    return a <= b;
+}
+bool kr_islessgreater(T a, T b)
+{
+    return a < b || a > b;
+}
+bool kr_isordered(T a, T b)
+{
+    return !isnan(a) && !isnan(b);
+}
+bool kr_isunordered(T a, T b)
+{
+    return isnan(a) || isnan(b);
+}
+bool kr_isfinite(T x)
+{
+    return !isnan(x) && !isinf(x);
+}
+bool kr_isnormal_for_float(T x)
+{
+    return isfinite(x) && fabs(x) >= FLT_MIN;
+}
+bool kr_isnormal_for_double(T x)
+{
+    return isfinite(x) && fabs(x) >= DBL_MIN;
+}
+bool kr_signbit_for_float(T x)
+{
+    return as_int(x) < 0;
+}
+bool kr_signbit_for_double(T x)
+{
+    return (int)as_uint2(x).y < 0;
+}
+bool kr_any_for_1(T v)
+{
+    return v < 0;
+}
+bool kr_any_for_2(T v)
+{
+    return (v.x | v.y) < 0;
+}
+bool kr_any_for_3(T v)
+{
+    return (v.x | v.y | v.z) < 0;
+}
+bool kr_any_for_4(T v)
+{
+    return (v.x | v.y | v.z | v.w) < 0;
+}
+bool kr_all(T v)
+{
+    return !any((T)~v);
+}
+T kr_select(T a, T b, bool takes_b)
+{
+    return takes_b ? b : a;
+}
+T kr_bitselect(T a, T b, T mask)
+{
+    return as_T((U)((as_U(a) & ~as_U(mask)) | (as_U(b) & as_U(mask))));
+}
 
 /* ---- Vectors ---- */
 
-T kr_vload2(size_t i, const S *p) { return (T)(p[2 * i], p[2 * i + 1]); }
-T kr_vload3(size_t i, const S *p) { return (T)(p[3 * i], p[3 * i + 1], p[3 * i + 2]); }
-T kr_vload4(size_t i, const S *p) { return (T)(p[4 * i], p[4 * i + 1], p[4 * i + 2], p[4 * i + 3]); }
-void kr_vstore2(T v, size_t i, S *p) { p[2 * i] = v.x, p[2 * i + 1] = v.y; }
-void kr_vstore3(T v, size_t i, S *p) { p[3 * i] = v.x, p[3 * i + 1] = v.y, p[3 * i + 2] = v.z; }
-void kr_vstore4(T v, size_t i, S *p) { vstore2(v.lo, 2 * i, p), vstore2(v.hi, 2 * i + 1, p); }
-S kr_dot_for_1(T a, T b) { return a * b; }
-S kr_dot_for_2(T a, T b) { return a.x * b.x + a.y * b.y; }
-S kr_dot_for_3(T a, T b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-S kr_dot_for_4(T a, T b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
-T kr_cross_for_3(T a, T b) { return a.yzx * b.zxy - a.zxy * b.yzx; }
-T kr_cross_for_4(T a, T b) { return (T)(cross(a.xyz, b.xyz), 0); }
-S kr_length(T v) { return sqrt(dot(v, v)); }
-S kr_distance(T a, T b) { return length(a - b); }
-S kr_fast_length(T v) { return length(v); }
-S kr_fast_distance(T a, T b) { return length(a - b); }
-T kr_fast_normalize(T v) { return normalize(v); }
+T kr_vload2(size_t i, const S *p)
+{
+    return (T)(p[2 * i], p[2 * i + 1]);
+}
+T kr_vload3(size_t i, const S *p)
+{
+    return (T)(p[3 * i], p[3 * i + 1], p[3 * i + 2]);
+}
+T kr_vload4(size_t i, const S *p)
+{
+    return (T)(p[4 * i], p[4 * i + 1], p[4 * i + 2], p[4 * i + 3]);
+}
+void kr_vstore2(T v, size_t i, S *p)
+{
+    p[2 * i] = v.x, p[2 * i + 1] = v.y;
+}
+void kr_vstore3(T v, size_t i, S *p)
+{
+    p[3 * i] = v.x, p[3 * i + 1] = v.y, p[3 * i + 2] = v.z;
+}
+void kr_vstore4(T v, size_t i, S *p)
+{
+    vstore2(v.lo, 2 * i, p), vstore2(v.hi, 2 * i + 1, p);
+}
+S kr_dot_for_1(T a, T b)
+{
+    return a * b;
+}
+S kr_dot_for_2(T a, T b)
+{
+    return a.x * b.x + a.y * b.y;
+}
+S kr_dot_for_3(T a, T b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+S kr_dot_for_4(T a, T b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+}
+T kr_cross_for_3(T a, T b)
+{
+    return a.yzx * b.zxy - a.zxy * b.yzx;
+}
+T kr_cross_for_4(T a, T b)
+{
+    return (T)(cross(a.xyz, b.xyz), 0);
+}
+S kr_length(T v)
+{
+    return sqrt(dot(v, v));
+}
+S kr_distance(T a, T b)
+{
+    return length(a - b);
+}
+S kr_fast_length(T v)
+{
+    return length(v);
+}
+S kr_fast_distance(T a, T b)
+{
+    return length(a - b);
+}
+T kr_fast_normalize(T v)
+{
+    return normalize(v);
+}
 
 T kr_normalize(T v)
 {
@@ -120,20 +309,62 @@ T kr_normalize(T v)
 #define LN2 ((T)M_LN2_F + ((T)-1.90465421e-09f + (T)-8.78318374e-17f))
 #define LN10 ((T)M_LN10_F + ((T)-3.19754356e-08f + (T)-1.10525401e-15f))
 
-T kr_degrees(T x) { return x * (180 / PI); }
-T kr_radians(T x) { return x * (PI / 180); }
-T kr_sign(T x) { return x > 0 ? 1 : x < 0 ? -1 : isnan(x) ? 0 : x; }
-T kr_step(T edge, T x) { return x < edge ? (T)0 : (T)1; }
-T kr_mix(T a, T b, T share) { return a + (b - a) * share; }
-T kr_fmin(T a, T b) { return b < a || isnan(a) ? b : a; }
-T kr_fmax(T a, T b) { return b > a || isnan(a) ? b : a; }
-T kr_fdim(T a, T b) { return a <= b ? 0 : a - b; }
-T kr_maxmag(T a, T b) { return fabs(a) > fabs(b) ? a : fabs(b) > fabs(a) ? b : fmax(a, b); }
-T kr_minmag(T a, T b) { return fabs(a) < fabs(b) ? a : fabs(b) < fabs(a) ? b : fmin(a, b); }
-T kr_copysign(T x, T y) { return signbit(y) ? -fabs(x) : fabs(x); }
-T kr_copysign_for_float(T x, T y) { return as_float((as_uint(x) & 0x7FFFFFFF) | (as_uint(y) & 0x80000000)); }
-T kr_native_divide(T a, T b) { return a / b; }
-T kr_native_recip(T x) { return native_divide((T)1, x); }
+T kr_degrees(T x)
+{
+    return x * (180 / PI);
+}
+T kr_radians(T x)
+{
+    return x * (PI / 180);
+}
+T kr_sign(T x)
+{
+    return x > 0 ? 1 : x < 0 ? -1 : isnan(x) ? 0 : x;
+}
+T kr_step(T edge, T x)
+{
+    return x < edge ? (T)0 : (T)1;
+}
+T kr_mix(T a, T b, T share)
+{
+    return a + (b - a) * share;
+}
+T kr_fmin(T a, T b)
+{
+    return b < a || isnan(a) ? b : a;
+}
+T kr_fmax(T a, T b)
+{
+    return b > a || isnan(a) ? b : a;
+}
+T kr_fdim(T a, T b)
+{
+    return a <= b ? 0 : a - b;
+}
+T kr_maxmag(T a, T b)
+{
+    return fabs(a) > fabs(b) ? a : fabs(b) > fabs(a) ? b : fmax(a, b);
+}
+T kr_minmag(T a, T b)
+{
+    return fabs(a) < fabs(b) ? a : fabs(b) < fabs(a) ? b : fmin(a, b);
+}
+T kr_copysign(T x, T y)
+{
+    return signbit(y) ? -fabs(x) : fabs(x);
+}
+T kr_copysign_for_float(T x, T y)
+{
+    return as_float((as_uint(x) & 0x7FFFFFFF) | (as_uint(y) & 0x80000000));
+}
+T kr_native_divide(T a, T b)
+{
+    return a / b;
+}
+T kr_native_recip(T x)
+{
+    return native_divide((T)1, x);
+}
 
 T kr_smoothstep(T low, T high, T x)
 {
@@ -218,7 +449,10 @@ T kr_ldexp_for_double(T x, int power)
     return x * factor * factor * as_double((uint2)(0, (power - 2 * third + 1023) << 20));
 }
 
-T kr_logb(T x) { return x == 0 ? -INFINITY : isfinite(x) ? (T)ilogb(x) : fabs(x); }
+T kr_logb(T x)
+{
+    return x == 0 ? -INFINITY : isfinite(x) ? (T)ilogb(x) : fabs(x);
+}
 
 T kr_frexp_for_1(T x, int *power)
 {
@@ -246,8 +480,10 @@ T kr_fmod(T x, T y)
 /* Taylor's series for exp(x) - 1, good to the last bit of a double where |x| < 0.35. */
 T exp_series(T x)
 {
-    T sum = (T)1 / 40320 + x * ((T)1 / 362880 + x * ((T)1 / 3628800 + x * ((T)1 / 39916800 +
-            x * ((T)1 / 479001600 + x * ((T)1 / 479001600 / 13)))));
+    T sum = (T)1 / 40320 +
+            x * ((T)1 / 362880 +
+                 x * ((T)1 / 3628800 + x * ((T)1 / 39916800 +
+                                            x * ((T)1 / 479001600 + x * ((T)1 / 479001600 / 13)))));
     sum = (T)1 / 24 + x * ((T)1 / 120 + x * ((T)1 / 720 + x * ((T)1 / 5040 + x * sum)));
     return x + x * x * ((T)1 / 2 + x * ((T)1 / 6 + x * sum));
 }
@@ -294,15 +530,42 @@ T kr_log2_for_double(T x)
     return power + log(ldexp(x, -power)) * M_LOG2E;
 }
 
-T kr_log10(T x) { return log(x) * (1 / LN10); }
-T kr_exp10(T x) { return exp(x * LN10); }
-T kr_expm1(T x) { return fabs(x) < 0.35f ? exp_series(x) : exp(x) - 1; }
-T kr_native_exp(T x) { return exp(x); }
-T kr_native_exp2(T x) { return exp2(x); }
-T kr_native_exp10(T x) { return exp10(x); }
-T kr_native_log(T x) { return log(x); }
-T kr_native_log2(T x) { return log2(x); }
-T kr_native_log10(T x) { return log10(x); }
+T kr_log10(T x)
+{
+    return log(x) * (1 / LN10);
+}
+T kr_exp10(T x)
+{
+    return exp(x * LN10);
+}
+T kr_expm1(T x)
+{
+    return fabs(x) < 0.35f ? exp_series(x) : exp(x) - 1;
+}
+T kr_native_exp(T x)
+{
+    return exp(x);
+}
+T kr_native_exp2(T x)
+{
+    return exp2(x);
+}
+T kr_native_exp10(T x)
+{
+    return exp10(x);
+}
+T kr_native_log(T x)
+{
+    return log(x);
+}
+T kr_native_log2(T x)
+{
+    return log2(x);
+}
+T kr_native_log10(T x)
+{
+    return log10(x);
+}
 
 T kr_log1p(T x)
 {
@@ -327,10 +590,22 @@ T kr_pow(T x, T y)
     return is_odd ? copysign(size, x) : size;
 }
 
-T kr_powr(T x, T y) { return exp2(y * log2(x)); }
-T kr_native_powr(T x, T y) { return powr(x, y); }
-T kr_pown(T x, int power) { return pow(x, (T)power); }
-T kr_rootn(T x, int n) { return n & 1 ? copysign(pow(fabs(x), (T)1 / n), x) : pow(x, (T)1 / n); }
+T kr_powr(T x, T y)
+{
+    return exp2(y * log2(x));
+}
+T kr_native_powr(T x, T y)
+{
+    return powr(x, y);
+}
+T kr_pown(T x, int power)
+{
+    return pow(x, (T)power);
+}
+T kr_rootn(T x, int n)
+{
+    return n & 1 ? copysign(pow(fabs(x), (T)1 / n), x) : pow(x, (T)1 / n);
+}
 
 T kr_cbrt(T x)
 {
@@ -338,7 +613,8 @@ T kr_cbrt(T x)
     return x == 0 || !isfinite(x) ? x : root - (root - x / (root * root)) / 3;
 }
 
-/* Chebyshev fits: of erf(x) / x in x^2 up to 1, and of erfc(x) * exp(x^2) / t in t = 2 / (2 + x). */
+/* Chebyshev fits: of erf(x) / x in x^2 up to 1, and of erfc(x) * exp(x^2) / t in t = 2 / (2 + x).
+ */
 T kr_erf_for_float(T x)
 {
     T t = x * x;
@@ -378,14 +654,35 @@ T turned_sine(T x, int more)
     return !isfinite(x) ? NAN : quarter & 2 ? -value : value;
 }
 
-T kr_sin_for_double(T x) { return turned_sine(x, 0); }
-T kr_cos_for_double(T x) { return turned_sine(x, 1); }
-T kr_tan_for_double(T x) { return sin(x) / cos(x); }
+T kr_sin_for_double(T x)
+{
+    return turned_sine(x, 0);
+}
+T kr_cos_for_double(T x)
+{
+    return turned_sine(x, 1);
+}
+T kr_tan_for_double(T x)
+{
+    return sin(x) / cos(x);
+}
 
-T kr_sinh(T x) { return fabs(x) < 1 ? (expm1(x) - expm1(-x)) / 2 : (exp(x) - exp(-x)) / 2; }
-T kr_cosh(T x) { return (exp(x) + exp(-x)) / 2; }
-T kr_atanh(T x) { return (log1p(x) - log1p(-x)) / 2; }
-T kr_acosh(T x) { return x > 1e9f ? log(x) + LN2 : log1p(x - 1 + sqrt((x - 1) * (x + 1))); }
+T kr_sinh(T x)
+{
+    return fabs(x) < 1 ? (expm1(x) - expm1(-x)) / 2 : (exp(x) - exp(-x)) / 2;
+}
+T kr_cosh(T x)
+{
+    return (exp(x) + exp(-x)) / 2;
+}
+T kr_atanh(T x)
+{
+    return (log1p(x) - log1p(-x)) / 2;
+}
+T kr_acosh(T x)
+{
+    return x > 1e9f ? log(x) + LN2 : log1p(x - 1 + sqrt((x - 1) * (x + 1)));
+}
 
 T kr_asinh(T x)
 {
@@ -415,12 +712,39 @@ T kr_atan2(T y, T x)
     return isunordered(x, y) ? NAN : copysign(signbit(x) ? PI - angle : angle, y);
 }
 
-T kr_asin(T x) { return fabs(x) > 1 ? NAN : atan2(x, sqrt((1 - x) * (1 + x))); }
-T kr_acos(T x) { return fabs(x) > 1 ? NAN : atan2(sqrt((1 - x) * (1 + x)), x); }
-T kr_asinpi(T x) { return asin(x) / PI; }
-T kr_acospi(T x) { return acos(x) / PI; }
-T kr_atanpi(T x) { return atan(x) / PI; }
-T kr_atan2pi(T y, T x) { return atan2(y, x) / PI; }
-T kr_sinpi(T x) { return sin((x - 2 * rint(x / 2)) * PI); }
-T kr_cospi(T x) { return cos((x - 2 * rint(x / 2)) * PI); }
-T kr_tanpi(T x) { return sinpi(x) / cospi(x); }
+T kr_asin(T x)
+{
+    return fabs(x) > 1 ? NAN : atan2(x, sqrt((1 - x) * (1 + x)));
+}
+T kr_acos(T x)
+{
+    return fabs(x) > 1 ? NAN : atan2(sqrt((1 - x) * (1 + x)), x);
+}
+T kr_asinpi(T x)
+{
+    return asin(x) / PI;
+}
+T kr_acospi(T x)
+{
+    return acos(x) / PI;
+}
+T kr_atanpi(T x)
+{
+    return atan(x) / PI;
+}
+T kr_atan2pi(T y, T x)
+{
+    return atan2(y, x) / PI;
+}
+T kr_sinpi(T x)
+{
+    return sin((x - 2 * rint(x / 2)) * PI);
+}
+T kr_cospi(T x)
+{
+    return cos((x - 2 * rint(x / 2)) * PI);
+}
+T kr_tanpi(T x)
+{
+    return sinpi(x) / cospi(x);
+}

@@ -6,7 +6,11 @@
 #define ROW 128
 #define PUT(value) (out[at++] = (value))
 
-enum colour { RED, GREEN = 5, BLUE };
+enum colour {
+    RED,
+    GREEN = 5,
+    BLUE
+};
 
 typedef struct {
     char tag;
@@ -91,7 +95,7 @@ kernel void control(global const int *in, global long *out)
     PUT(a), PUT(b);
 
     int grid[3][4] = {a, b, 3, 4, 5, 6};
-    int (*row)[4] = grid + 1;
+    int(*row)[4] = grid + 1;
     exchange(&grid[0][1], &(*row)[3]);
     PUT(sum(grid[0], grid[0] + 4)), PUT(sum(*row, &row[0][4])), PUT(&grid[2][3] - grid[2]);
     int n = 0;
