@@ -42,9 +42,10 @@ static bool spells(const char *heading, const char *name)
     heading += *heading == '\'';
     for (name = skip_joiners(name); *name; name = skip_joiners(name + 1)) {
         heading = skip_joiners(heading);
-        if (tolower((unsigned char)*heading++) != tolower((unsigned char)*name)) {
+        if (tolower((unsigned char)*heading) != tolower((unsigned char)*name)) {
             return false;
         }
+        heading++;
     }
     const char *rest = heading + strspn(heading, " _-.\t\n/,:'*");
     return *rest == '\0' || *rest == '(' || *rest == '[' || (rest != heading && kr_is_unit(rest));

@@ -156,6 +156,24 @@ kr_lane_set kr_race_ask(kr_race *race, kr_lane_set lanes, kr_ask ask)
     return lanes & kr_race_running(race);
 }
 
+void kr_race_restart(kr_race *race, kr_lane_set lanes)
+{
+    kr_crew *crew = race->crew;
+    kr_worker leaving[KR_MAX_LANES] = {{0}};
+    for (size_t i = 0; i < crew->lanes.count; i++) {
+        if (lanes & kr_only(i)) {
+            leaving[i] = crew->workers[i];
+            crew->workers[i] = (kr_worker){0};
+            kr_worker_dismiss(&leaving[i]);
+        }
+    }
+    kr_race_ask(race, lanes, KR_ASK_OPEN);
+    kr_race_ask(race, lanes, KR_ASK_BUILD);
+    for (size_t i = 0; i < KR_MAX_LANES; i++) {
+        kr_worker_end(&leaving[i]);
+    }
+}
+
 void kr_race_report(kr_race *race, double fraction, const char *doing)
 {
     race->progress = fmax(race->progress, fmin(fraction, 1));

@@ -48,6 +48,9 @@ void kr_race_retire(kr_race *race, size_t lane, kr_lane_status status, const cha
  * A lane that fails is retired. Gives those that did not. */
 kr_lane_set kr_race_ask(kr_race *race, kr_lane_set lanes, kr_ask ask);
 
+/* Gives the lanes fresh workers, which open and build while the old ones leave. */
+void kr_race_restart(kr_race *race, kr_lane_set lanes);
+
 /* Tells the watcher. The fraction never goes back. */
 void kr_race_report(kr_race *race, double fraction, const char *doing);
 

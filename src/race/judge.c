@@ -104,8 +104,7 @@ void kr_race_renew(kr_race *race, kr_lane_set lanes)
     for (size_t i = 0; i < race->result.lane_count; i++) {
         idle |= race->crew->workers[i].pid ? 0 : kr_only(i);
     }
-    kr_race_ask(race, lanes & idle, KR_ASK_OPEN);
-    kr_race_ask(race, lanes & idle, KR_ASK_BUILD);
+    kr_race_restart(race, lanes & idle);
     kr_race_ask(race, lanes, KR_ASK_ALLOCATE);
     kr_race_ask(race, lanes, KR_ASK_RESTORE);
 }

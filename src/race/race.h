@@ -38,8 +38,8 @@ void kr_crew_free(kr_crew *crew);
 /* Plans a copy of the problem, so that bad input shows before the first race of many. */
 kr_status kr_race_foresee(const kr_lanes *lanes, const kr_problem *problem, kr_error *error);
 
-/* Adds the race to the results, unless it could not be planned or was interrupted. A failure to
- * save is reported too, with the race kept. */
+/* Adds the race to the results, unless it could not be planned or was interrupted. A failure or an
+ * interruption while saving is reported too, with the race kept. */
 kr_status kr_race_run(kr_crew *crew, kr_problem *problem, const kr_race_options *options,
                       kr_results *results, kr_error *error);
 

@@ -250,9 +250,7 @@ static void sample_together(sampler *state)
         lanes = state->block < KR_LEAST_BLOCKS ? lanes : principals(race);
         if (race->result.fresh_workers) {
             double before_seconds = kr_clock_seconds();
-            kr_crew_dismiss(race->crew, lanes);
-            kr_race_ask(race, lanes, KR_ASK_OPEN);
-            kr_race_ask(race, lanes, KR_ASK_BUILD);
+            kr_race_restart(race, lanes);
             double restarts_seconds = (kr_clock_seconds() - before_seconds) * (KR_LEAST_BLOCKS - 1);
             race->result.fresh_workers =
                 state->block > 1 ||
