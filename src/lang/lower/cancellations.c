@@ -1,6 +1,7 @@
 /* Compensated sums and rounding tricks take a term away from a sum that holds it, as in
  * (sum + x) - sum, to learn what was rounded off. A compiler that does algebra on reals would
- * cancel the term. Each such result is therefore kept in a temporary that is marked as precise. */
+ * cancel the term. Each such result is therefore kept in a temporary that is marked as precise. So
+ * is a sum that uses one, since NVIDIA's Vulkan would cancel the term from there. */
 #include "lang/lower/passes.h"
 
 enum {
@@ -9,7 +10,8 @@ enum {
 
 typedef struct {
     kr_lowering *lowering;
-    kr_map terms; /* "SUM+TERM" or "SUM-TERM", for each sum that the function stores */
+    kr_map terms;      /* "SUM+TERM" or "SUM-TERM", for each sum that the function stores */
+    kr_map remainders; /* what holds the result of a sum that cancels */
 } finder;
 
 /* A text that two small expressions share when they are written alike. */
@@ -46,12 +48,27 @@ static const char *term_key(kr_compiler *compiler, const kr_expr *holder, bool i
                            is_negative ? '-' : '+', key_of(compiler, term, 0));
 }
 
+static bool cancels(const finder *f, const kr_expr *sum)
+{
+    for (size_t i = 0; i < 2; i++) {
+        const char *opposite = term_key(f->lowering->compiler, sum->operands[i], sum->op[0] == '+',
+                                        sum->operands[1 - i]);
+        if (kr_map_get(&f->terms, opposite)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void note_terms(finder *f, const kr_expr *holder, const kr_expr *sum)
 {
     kr_compiler *compiler = f->lowering->compiler;
     for (size_t i = 0; is_real_sum(sum) && i < 2; i++) {
         kr_map_set(compiler, &f->terms,
                    term_key(compiler, holder, is_subtracted(sum, i), sum->operands[i]), f);
+    }
+    if (is_real_sum(sum) && cancels(f, sum)) {
+        kr_map_set(compiler, &f->remainders, key_of(compiler, holder, 0), f);
     }
 }
 
@@ -73,12 +90,13 @@ static void note_expression(void *context, kr_expr *expr)
     }
 }
 
-static bool cancels(const finder *f, const kr_expr *sum)
+static bool uses_remainder(const finder *f, const kr_expr *sum)
 {
     for (size_t i = 0; i < 2; i++) {
-        const char *opposite = term_key(f->lowering->compiler, sum->operands[i], sum->op[0] == '+',
-                                        sum->operands[1 - i]);
-        if (kr_map_get(&f->terms, opposite)) {
+        const kr_expr *term = sum->operands[i];
+        const kr_expr *target = term->kind == KR_EXPR_ASSIGN ? term->operands[0] : term;
+        if ((target->kind == KR_EXPR_SYMBOL && target->symbol->is_precise) ||
+            kr_map_get(&f->remainders, key_of(f->lowering->compiler, term, 0))) {
             return true;
         }
     }
@@ -95,7 +113,7 @@ static kr_expr *made_precise(kr_lowering *lowering, kr_expr *value)
 static kr_expr *protect(void *context, kr_expr *expr, bool is_discarded)
 {
     finder *f = context;
-    if (!is_real_sum(expr) || !cancels(f, expr)) {
+    if (!is_real_sum(expr) || !(cancels(f, expr) || uses_remainder(f, expr))) {
         return expr;
     }
     if (expr->kind != KR_EXPR_ASSIGN) {
@@ -111,6 +129,9 @@ void kr_protect_cancellations(kr_lowering *lowering, kr_function *function)
 {
     finder f = {.lowering = lowering};
     lowering->function = function;
-    kr_visit(&(kr_visitor){note_declaration, note_expression, &f}, function->body);
+    /* Which sums cancel is known only once all the terms are. */
+    for (int pass = 0; pass < 2; pass++) {
+        kr_visit(&(kr_visitor){note_declaration, note_expression, &f}, function->body);
+    }
     kr_rewrite(function->body, protect, &f);
 }

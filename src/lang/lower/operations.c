@@ -3,6 +3,7 @@
 #include "lang/lower/passes.h"
 
 extern const char kr_embedded_library_cl[];
+extern const char kr_embedded_library_reals_cl[];
 
 enum {
     GLOBAL_MEMORY_FLAG = 2 /* CLK_GLOBAL_MEM_FENCE */
@@ -43,9 +44,9 @@ static kr_function *instantiate(kr_lowering *lowering, const char *name, const k
 {
     kr_compiler *compiler = lowering->compiler;
     if (!lowering->library) {
-        kr_source source = {.path = "library.cl",
-                            .text = kr_embedded_library_cl,
-                            .size_bytes = strlen(kr_embedded_library_cl)};
+        const char *text = kr_arena_format(&compiler->arena, "%s%s", kr_embedded_library_cl,
+                                           kr_embedded_library_reals_cl);
+        kr_source source = {.path = "library.cl", .text = text, .size_bytes = strlen(text)};
         lowering->library = kr_unit_open(compiler, &source);
     }
     const kr_type *result = use->type;

@@ -8,7 +8,7 @@
 enum {
     VECTORS = 2, /* in flight together, to hide each other's latency */
     BLOCK = VECTORS * WIDTH,
-    TILE = 512, /* terms summed apart from the total, which keeps a long sum's rounding small */
+    TILE = 2048, /* terms summed apart from the total, which keeps a long sum's rounding small */
 };
 
 typedef struct {
@@ -94,7 +94,7 @@ SPECIALISED block sum_tile(const block *own, const real4 *other, const real4 *en
         return sum;
     }
     approach pair = measure(own, other, softening_squared, estimate, bare);
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     while (++other < end) {
         approach next = measure(own, other, softening_squared, estimate, bare);
         add_pull(&sum, &pair, estimate);

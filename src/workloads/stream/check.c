@@ -45,7 +45,10 @@ static void check_part(void *shared, kr_part part)
     const kr_stream *stream = whole->stream;
     const kr_buffers *buffers = whole->buffers;
     kr_check *check = &whole->parts[part.index];
-    static const double weights[][2] = {
+    static const struct {
+        double a;
+        double b;
+    } weights[] = {
         [KR_STREAM_COPY] = {1, 0},
         [KR_STREAM_SCALE] = {KR_STREAM_FACTOR, 0},
         [KR_STREAM_ADD] = {1, 1},
@@ -55,13 +58,14 @@ static void check_part(void *shared, kr_part part)
     const void *a = buffers->inputs[0];
     const void *b = buffers->inputs[inputs - 1];
     const void *c = buffers->outputs[inputs];
-    const double *weight = weights[stream->kernel];
+    double weight_a = weights[stream->kernel].a;
+    double weight_b = weights[stream->kernel].b;
     bool is_double = stream->precision->is_double;
     double roundings = stream->kernel == KR_STREAM_COPY ? 0 : ELEMENT_ROUNDINGS;
     double passed = 0; /* the largest error that has passed: only a larger one needs judging */
     for (uint64_t i = part.start; i < part.end; i++) {
         double value =
-            weight[0] * kr_real_at(a, i, is_double) + weight[1] * kr_real_at(b, i, is_double);
+            weight_a * kr_real_at(a, i, is_double) + weight_b * kr_real_at(b, i, is_double);
         double found = kr_real_at(c, i, is_double);
         if (!(fabs(found - value) <= passed * value)) {
             kr_check_value(check, (kr_place){"c", i, 0}, found, expect(stream, value, roundings));

@@ -79,11 +79,13 @@ kernel void floats(global const int *in, global double *out)
         PUT(PAIR(atan((float2)(x, y)).y, atan(y)));
     PUT(erf(x)), PUT(erf(y)), PUT(erfc(x * 2));
     float missing = x < 0 ? NAN : x;
-    PUT(fmin(missing, y)), PUT(fmax(y, missing)), PUT(fmax(fmin(missing, 1.0f), 0.0f));
+    PUT(fmin(missing, y)), PUT(fmax(y, missing)), PUT(fmax(fmin(missing, 2.0f), -1.0f));
 
     float start = 1e6f + in[0], sum = start + y, rounded = y;
     rounded += 12582912.0f, rounded -= 12582912.0f;
     PUT((sum - start) - y), PUT((y + 12582912.0f) - 12582912.0f), PUT(rounded);
+    float other = 3e6f + in[1], total = other + x, taken = total - other;
+    PUT(taken - x);
     PUT(PAIR(fract(y, &x), y - floor(y))), PUT(PAIR(x, floor(y)));
 }
 
