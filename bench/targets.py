@@ -70,7 +70,7 @@ def sample_tflops(path: str, bodies: int, block_size: int) -> float:
 def nbody(options: argparse.Namespace) -> Iterator[Row]:
     if not options.nbody_sample:
         return
-    sizes = ",".join(map(str, NBODY_TARGETS))
+    sizes = ",".join(map(str, options.sizes))
     for result in race(options, "run", "nbody", f"n={sizes}", "--device", "0")["races"]:
         n = result["params"]["n"]
         ours = speeds(result, "tflops")
@@ -152,6 +152,7 @@ def main() -> int:
     parser.add_argument("--nbody-sample", help="the nbody program of NVIDIA/cuda-samples")
     parser.add_argument("--babelstream", nargs="+", help="builds of BabelStream's cuda-stream")
     parser.add_argument("--fma-peak", help="bench/fma_peak.c, built")
+    parser.add_argument("--sizes", nargs="+", type=int, choices=NBODY_TARGETS, default=NBODY_TARGETS)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--keep", help="a file to which every result is added, one on a line")
     options = parser.parse_args()

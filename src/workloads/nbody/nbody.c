@@ -196,6 +196,7 @@ static const kr_rate rates[] = {
 static const char *const verify[] = {
     "precision=float,double n=1,2,37,65,257,2053",
     "precision=float,double n=1,257 softening=0",
+    "n=37,2053 group=64 group_bodies=8 run=8",
     NULL,
 };
 

@@ -35,6 +35,10 @@ typedef float real;
 typedef float4 real4;
 #endif
 
+/* With this many bodies, too few groups fit on a compute unit to hide each other's loads, so each
+ * run is fetched while the one before is worked on. */
+#define AHEAD (BODIES >= 8)
+
 #define TEAM (GROUP / BODIES) /* items that add up the sums of one body */
 #define ROW (GROUP + 1)       /* padded, so that neighbouring rows lie in different banks */
 
@@ -89,11 +93,24 @@ advance(__global const real4 *restrict position, __global real4 *restrict next_p
     }
 
     uint whole = n - n % (GROUP * RUN);
+#if AHEAD
+    real4 coming[RUN];
+#pragma unroll
+    for (uint k = 0; k < RUN; k++) {
+        coming[k] = position[min(item + k * GROUP, n - 1)];
+    }
+#endif
     for (uint start = 0; start < whole; start += GROUP * RUN) {
         real4 others[RUN];
 #pragma unroll
         for (uint k = 0; k < RUN; k++) {
+#if AHEAD
+            uint next = start + GROUP * RUN < whole ? start + GROUP * RUN : 0;
+            others[k] = coming[k];
+            coming[k] = position[next + item + k * GROUP];
+#else
             others[k] = position[start + item + k * GROUP];
+#endif
         }
 #pragma unroll
         for (uint k = 0; k < RUN; k++) {

@@ -6,16 +6,21 @@
 enum {
     LARGEST_GROUP = 1024,
     MOST_UNROLLED_PAIRS = 256,
+    MANY_BODIES_FOR_A_UNIT = 512,
+    USUAL_COMPUTE_UNITS = 128,
 };
 
 /* The tuned shape, before the user's tunables and the limits of the lanes. A GPU's is the best over
- * all four APIs together: more bodies suit CUDA a little better, and cost GLSL its occupancy. */
+ * all four APIs together. Few bodies to a group fill the device at a small n. More of them halve
+ * the traffic from the cache, which in a long step would drive the card into its power limit. */
 static kr_nbody_shape default_shape(const kr_nbody *nbody, const kr_envelope *envelope)
 {
-    if (envelope->is_cpu) {
+    bool is_double = nbody->precision->is_double;
+    uint64_t units = envelope->compute_units ? envelope->compute_units : USUAL_COMPUTE_UNITS;
+    if (envelope->is_cpu || (!is_double && nbody->n >= MANY_BODIES_FOR_A_UNIT * units)) {
         return (kr_nbody_shape){.group = 64, .bodies = 8, .run = 8};
     }
-    return (kr_nbody_shape){.group = 128, .bodies = 4, .run = nbody->precision->is_double ? 8 : 16};
+    return (kr_nbody_shape){.group = 128, .bodies = 4, .run = is_double ? 8 : 16};
 }
 
 kr_status kr_nbody_check_shape(kr_nbody_shape given, kr_error *error)
@@ -59,7 +64,7 @@ static bool fits_turns(const kr_nbody *nbody, kr_nbody_shape shape, const kr_env
     uint64_t whole = loop(nbody->n / stride, loop(shape.run, 0) + loop(shape.run, owned));
     uint64_t rest = loop(kr_divide_up(nbody->n % stride, shape.group), owned);
     uint64_t ending = owned + loop(3, owned) + loop(shape.group / shape.bodies, 0);
-    return kr_within(owned + whole + rest + ending, envelope->loop_turns);
+    return kr_within(owned + loop(shape.run, 0) + whole + rest + ending, envelope->loop_turns);
 }
 
 static void shrink_to_fit(const kr_nbody *nbody, kr_nbody_shape given, const kr_envelope *envelope,
