@@ -83,16 +83,20 @@ void kr_race_admit(kr_race *race, kr_lane_set lanes)
 {
     kr_race_report(race, 0, "building");
     lanes = kr_race_ask(race, lanes, KR_ASK_OPEN);
-    bool timed = race->options->budget_seconds > 0;
     for (size_t i = 0; i < race->result.lane_count; i++) {
         if (lanes & kr_only(i)) {
             kr_notes_merge(&race->result.lanes[i].report.notes,
                            &race->crew->replies[i].report.notes);
-            /* A build whose time will be reported has the machine to itself. */
-            build(race, timed ? kr_only(i) : 0);
         }
     }
-    build(race, timed ? 0 : lanes);
+    if (race->options->budget_seconds > 0) {
+        /* A build whose time will be reported has the machine to itself. */
+        for (size_t i = 0; i < race->result.lane_count; i++) {
+            build(race, lanes & kr_only(i));
+        }
+    } else {
+        build(race, lanes);
+    }
     kr_race_ask(race, lanes, KR_ASK_ALLOCATE);
     kr_race_ask(race, lanes, KR_ASK_WATCH);
     kr_race_check(race, lanes, "");
