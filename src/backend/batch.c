@@ -55,8 +55,8 @@ static kr_status match_parameters(const kr_kernel *kernel, kr_bound_command *par
     for (size_t i = 0; i < part->argument_count; i++) {
         const kr_parameter *parameter = &translation->parameters[i];
         kr_bound_argument *argument = &part->arguments[i];
-        if (parameter->is_buffer != (argument->buffer != NULL) ||
-            (!parameter->is_buffer && parameter->size_bytes != argument->size_bytes)) {
+        if ((parameter->kind == KR_TAKES_BUFFER) != (argument->buffer != NULL) ||
+            (parameter->kind == KR_TAKES_SCALAR && parameter->size_bytes != argument->size_bytes)) {
             return KR_FAIL(error, KR_BAD_INPUT, "%s was given the wrong type for '%s'",
                            kernel->entry.name, parameter->name);
         }

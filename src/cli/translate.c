@@ -41,6 +41,8 @@ static kr_status print_port(kr_invocation *call, kr_source *source, const kr_ent
         .language = call->language,
         .has_double = true,
         .has_int64 = true,
+        .has_warps = true,
+        .has_int64_atomics = true,
         .has_unroll_attribute = call->language == KR_LANGUAGE_VULKAN,
     };
     source->defines = call->defines.items;
@@ -68,14 +70,13 @@ static kr_status translate_file(kr_invocation *call, const char *path, kr_entry 
         return KR_FAIL(error, KR_BAD_INPUT, "'%s' is not expected after a file",
                        call->words.items[1]);
     }
-    if (kr_has_extension(path, ".cu") || kr_has_extension(path, ".cuh")) {
-        return KR_FAIL(error, KR_BAD_INPUT,
-                       "%s: the source must be OpenCL C, and this is named as CUDA", path);
-    }
     kr_file file;
     KR_TRY(kr_file_read(path, KR_MAX_SOURCE_BYTES, &file, error));
     memcpy(entry->local_size, call->local_size, sizeof entry->local_size);
-    kr_source source = {.path = path, .text = file.data, .size_bytes = file.size_bytes};
+    kr_source source = {.path = path,
+                        .text = file.data,
+                        .size_bytes = file.size_bytes,
+                        .language = kr_language_of(path, file.data)};
     kr_status status = print_port(call, &source, entry, error);
     free(file.data);
     return status;

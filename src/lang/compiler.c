@@ -60,6 +60,16 @@ void kr_note(kr_compiler *compiler, const char *format, ...)
     }
 }
 
+void kr_require(kr_compiler *compiler, const char *line)
+{
+    for (size_t i = 0; i < compiler->requirement_count; i++) {
+        if (kr_same(compiler->requirements[i], line)) {
+            return;
+        }
+    }
+    KR_APPEND(compiler, const char *, compiler->requirements, compiler->requirement_count, line);
+}
+
 void kr_descend(kr_compiler *compiler, kr_place place)
 {
     if (++compiler->nesting > KR_MAX_NESTING) {

@@ -27,10 +27,21 @@ typedef struct {
     uint32_t column;
 } kr_place;
 
+/* A table from strings to pointers. A zeroed one is empty. Keys are not copied. */
+typedef struct {
+    struct kr_map_slot *slots;
+    size_t capacity;
+    size_t count;
+} kr_map;
+
 typedef struct {
     kr_arena arena;
     const kr_target *target;
+    kr_language language; /* the source's */
     kr_text output;
+    const char **requirements;
+    size_t requirement_count;
+    kr_map library_types; /* CUDA's, by name */
     const char **notes;
     size_t note_count;
     unsigned nesting;
@@ -51,6 +62,9 @@ _Noreturn void kr_refuse(kr_compiler *compiler, kr_place place, const char *form
 
 /* Adds a note, unless it is there already. */
 void kr_note(kr_compiler *compiler, const char *format, ...) KR_PRINTF(2, 3);
+
+/* Adds a line, such as an #extension, to those that the port opens with, unless it is there. */
+void kr_require(kr_compiler *compiler, const char *line);
 
 /* These stand around each recursion that the source drives, and so bound the stack. */
 void kr_descend(kr_compiler *compiler, kr_place place);
@@ -75,13 +89,6 @@ static inline bool kr_same(const char *a, const char *b)
 
 /* Whether `word` is one of the space-separated words of `list`. */
 bool kr_is_among(const char *word, const char *list);
-
-/* A table from strings to pointers. A zeroed one is empty. Keys are not copied. */
-typedef struct {
-    struct kr_map_slot *slots;
-    size_t capacity;
-    size_t count;
-} kr_map;
 
 void *kr_map_get(const kr_map *map, const char *key);
 void kr_map_set(kr_compiler *compiler, kr_map *map, const char *key, void *value);

@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "lang/emit/emit.h"
 #include "lang/parse/parse.h"
+#include "lang/signature.h"
 #include "lang/survey.h"
 
 typedef struct {
@@ -11,33 +12,62 @@ typedef struct {
     kr_entry entry;
     kr_translation translation; /* in the compiler's arena */
     const char *const *kernels;
-    size_t kernel_count;
+    kr_arena *kept;
+    kr_signature signature;  /* in that arena */
     bool failure_is_certain; /* the vendor's own compiler could do no better */
 } request;
 
 /* Runs `work`, and comes back with the status of its failure if it fails. */
 static kr_status attempt(kr_compiler *compiler, void (*work)(kr_compiler *, request *), request *r)
 {
+    compiler->status = KR_OK;
+    compiler->nesting = 0;
     if (setjmp(compiler->failed) == 0) {
         work(compiler, r);
     }
     return compiler->status;
 }
 
-static kr_function *parse_kernel(kr_compiler *compiler, request *r)
+/* The kernels of a namespace also answer to their last names, where that tells them apart. */
+static const char *full_name(const char *const *kernels, const char *name)
+{
+    const char *found = NULL;
+    for (; *kernels; kernels++) {
+        const char *last = strrchr(*kernels, ':');
+        if (kr_same(*kernels, name)) {
+            return name;
+        }
+        if (last && kr_same(last + 1, name)) {
+            found = found ? name : *kernels;
+        }
+    }
+    return found ? found : name;
+}
+
+/* Opens the source, and settles the name of the entry. */
+static kr_unit *open_at_kernel(kr_compiler *compiler, request *r)
 {
     kr_unit *unit = kr_unit_open(compiler, r->source);
-    const char *const *kernels = kr_unit_kernels(unit);
     kr_place start = {r->source->path, 1, 1};
-    kr_error unknown;
-    size_t index;
-    if (!kernels[0]) {
+    if (!unit->kernels[0]) {
         kr_reject(compiler, start, "there is no kernel '%s', nor any other", r->entry.name);
     }
-    if (kr_name_find("kernel", r->entry.name, kernels, &index, &unknown) != KR_OK) {
+    size_t length = strcspn(r->entry.name, " <");
+    const char *name =
+        full_name(unit->kernels, kr_arena_copy(&compiler->arena, r->entry.name, length));
+    kr_error unknown;
+    size_t index;
+    if (kr_name_find("kernel", name, unit->kernels, &index, &unknown) != KR_OK) {
         r->failure_is_certain = true;
         kr_reject(compiler, start, "%s", unknown.message);
     }
+    r->entry.name = kr_arena_format(&compiler->arena, "%s%s", name, r->entry.name + length);
+    return unit;
+}
+
+static kr_function *parse_kernel(kr_compiler *compiler, request *r)
+{
+    kr_unit *unit = open_at_kernel(compiler, r);
     kr_function *kernel = kr_parse_kernel(unit, r->entry.name);
     if (kernel->result->kind != KR_VOID) {
         kr_reject(compiler, kernel->place, "a kernel must return void");
@@ -63,19 +93,21 @@ static void settle_local_size(kr_compiler *compiler, request *r, const kr_functi
 }
 
 /* NULL for the source's own language. */
-static const kr_emitter *emitter_for(kr_language language)
+static const kr_emitter *emitter_for(const kr_compiler *compiler)
 {
     static const kr_emitter *const emitters[] = {
+        [KR_LANGUAGE_OPENCL] = &kr_opencl_emitter,
         [KR_LANGUAGE_CUDA] = &kr_cuda_emitter,
         [KR_LANGUAGE_GLSL] = &kr_glsl_emitter,
         [KR_LANGUAGE_VULKAN] = &kr_glsl_emitter,
     };
-    return emitters[language];
+    kr_language language = compiler->target->language;
+    return language == compiler->language ? NULL : emitters[language];
 }
 
 static void translate(kr_compiler *compiler, request *r)
 {
-    const kr_emitter *emitter = emitter_for(compiler->target->language);
+    const kr_emitter *emitter = emitter_for(compiler);
     kr_translation *translation = &r->translation;
     kr_program program = {.kernel = parse_kernel(compiler, r)};
     settle_local_size(compiler, r, program.kernel);
@@ -92,7 +124,7 @@ static void translate(kr_compiler *compiler, request *r)
     if (r->entry.split_grid && emitter) {
         kr_add_grid_parameters(compiler, program.kernel);
     }
-    kr_lay_out_parameters(compiler, program.kernel, r->entry.watch_loops, translation);
+    kr_lay_out_parameters(compiler, &program, &r->entry, translation);
     translation->analysed = true;
     if (!emitter) {
         return;
@@ -107,6 +139,20 @@ static void translate(kr_compiler *compiler, request *r)
     translation->local_bytes = survey.local_bytes;
     translation->entry = emitter->write(compiler, &program, &r->entry, translation);
     translation->text = kr_text_string(&compiler->output);
+}
+
+static void extract_device_code(kr_compiler *compiler, request *r)
+{
+    kr_extract_device_code(compiler, r->source, &r->entry, &r->translation);
+}
+
+static size_t length_of(const char *const *list)
+{
+    size_t count = 0;
+    while (list && list[count]) {
+        count++;
+    }
+    return count;
 }
 
 static const char *keep(kr_arena *arena, const char *text)
@@ -127,7 +173,9 @@ static const char *const *keep_list(kr_arena *arena, const char *const *list, si
 static kr_translation keep_translation(const kr_compiler *compiler, const request *r,
                                        kr_arena *arena)
 {
-    kr_translation kept = r->translation.analysed ? r->translation : (kr_translation){0};
+    kr_translation kept = r->translation;
+    kept.is_port = emitter_for(compiler) != NULL;
+    kept.symbols = keep_list(arena, kept.symbols, length_of(kept.symbols));
     kept.text = kept.text ? keep(arena, kept.text)
                           : kr_arena_copy(arena, r->source->text, r->source->size_bytes);
     kept.entry = keep(arena, kept.entry ? kept.entry : r->entry.name);
@@ -137,7 +185,7 @@ static kr_translation keep_translation(const kr_compiler *compiler, const reques
         parameters[i].name = keep(arena, parameters[i].name);
     }
     kept.parameters = parameters;
-    kept.note_count = r->translation.text ? compiler->note_count : 0;
+    kept.note_count = kept.is_port ? compiler->note_count : 0;
     kept.notes = keep_list(arena, compiler->notes, kept.note_count);
     return kept;
 }
@@ -151,11 +199,13 @@ static void release(kr_compiler *compiler)
 kr_status kr_translate(const kr_source *source, const kr_entry *entry, const kr_target *target,
                        kr_arena *arena, kr_translation *translation, kr_error *error)
 {
-    kr_compiler compiler = {.target = target, .error = error};
+    kr_compiler compiler = {.target = target, .language = source->language, .error = error};
     request r = {.source = source, .entry = *entry};
     kr_status status = attempt(&compiler, translate, &r);
-    if (!emitter_for(target->language) && !r.failure_is_certain) {
-        status = KR_OK;
+    if (!emitter_for(&compiler) && !r.failure_is_certain) {
+        r.translation = status == KR_OK ? r.translation : (kr_translation){0};
+        status = source->language == KR_LANGUAGE_CUDA ? attempt(&compiler, extract_device_code, &r)
+                                                      : KR_OK;
     }
     if (status == KR_OK) {
         *translation = keep_translation(&compiler, &r, arena);
@@ -164,24 +214,51 @@ kr_status kr_translate(const kr_source *source, const kr_entry *entry, const kr_
     return status;
 }
 
+/* For questions about the source alone. */
+static kr_status inquire(void (*work)(kr_compiler *, request *), request *r, kr_error *error)
+{
+    const kr_target target = {
+        .language = r->source->language, .has_double = true, .has_int64 = true};
+    kr_compiler compiler = {.target = &target, .language = target.language, .error = error};
+    kr_status status = attempt(&compiler, work, r);
+    release(&compiler);
+    return status;
+}
+
 static void list_kernels(kr_compiler *compiler, request *r)
 {
-    r->kernels = kr_unit_kernels(kr_unit_open(compiler, r->source));
-    while (r->kernels[r->kernel_count]) {
-        r->kernel_count++;
-    }
+    const char *const *kernels = kr_unit_open(compiler, r->source)->kernels;
+    r->kernels = keep_list(r->kept, kernels, length_of(kernels));
 }
 
 kr_status kr_list_kernels(const kr_source *source, kr_arena *arena, const char *const **names,
                           kr_error *error)
 {
-    static const kr_target target = {.language = KR_LANGUAGE_OPENCL, .has_double = true};
-    kr_compiler compiler = {.target = &target, .error = error};
-    request r = {.source = source};
-    kr_status status = attempt(&compiler, list_kernels, &r);
-    if (status == KR_OK) {
-        *names = keep_list(arena, r.kernels, r.kernel_count);
-    }
-    release(&compiler);
-    return status;
+    request r = {.source = source, .kept = arena};
+    KR_TRY(inquire(list_kernels, &r, error));
+    *names = r.kernels;
+    return KR_OK;
+}
+
+static void describe_kernel(kr_compiler *compiler, request *r)
+{
+    kr_unit *unit = open_at_kernel(compiler, r);
+    kr_heading heading = kr_parse_heading(unit, r->entry.name);
+    r->signature = kr_signature_of(compiler, &heading, r->kept);
+}
+
+kr_status kr_describe_kernel(const kr_source *source, const char *name, kr_arena *arena,
+                             kr_signature *signature, kr_error *error)
+{
+    request r = {.source = source, .entry.name = name, .kept = arena};
+    KR_TRY(inquire(describe_kernel, &r, error));
+    *signature = r.signature;
+    return KR_OK;
+}
+
+kr_language kr_language_of(const char *path, const char *text)
+{
+    bool is_cuda = kr_has_extension(path, ".cu") || kr_has_extension(path, ".cuh") ||
+                   (!kr_has_extension(path, ".cl") && strstr(text, "__global__"));
+    return is_cuda ? KR_LANGUAGE_CUDA : KR_LANGUAGE_OPENCL;
 }

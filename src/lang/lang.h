@@ -1,4 +1,4 @@
-/* The kernel compiler: OpenCL C in; CUDA C, OpenGL's GLSL or Vulkan's GLSL out.
+/* The kernel compiler: OpenCL C or CUDA in; either of them, or OpenGL's or Vulkan's GLSL, out.
  *
  * It is right or it refuses. KR_BAD_INPUT means that the source is at fault, KR_UNSUPPORTED that it
  * is valid but cannot be said for this target. Either message starts "FILE:LINE:COLUMN: ".
@@ -7,6 +7,7 @@
 #define KR_LANG_LANG_H
 
 #include "base/arena.h"
+#include "base/element.h"
 #include "base/error.h"
 
 enum {
@@ -28,7 +29,18 @@ typedef struct {
     size_t define_count;
     const char *const *include_folders;
     size_t include_folder_count;
+    kr_language language; /* OpenCL or CUDA */
+
+    /* The rest is for CUDA. What ports see as __CUDA_ARCH__, such as 900; 0 is 750. */
+    uint32_t cuda_architecture;
+
+    /* A __constant__ variable with an initialiser keeps that value, unless it is named here. */
+    const char *const *filled_variables;
+    size_t filled_variable_count;
 } kr_source;
+
+/* CUDA by the extension (.cu or .cuh), OpenCL by .cl, and otherwise by the words in the text. */
+kr_language kr_language_of(const char *path, const char *text);
 
 /* What a target can do. */
 typedef struct {
@@ -36,14 +48,29 @@ typedef struct {
     bool has_double;
     bool has_int64;
     bool has_unroll_attribute; /* GLSL's [[unroll]] */
-    uint32_t max_buffers;      /* for one kernel; 0 is no limit */
-    uint32_t max_scalar_bytes; /* GLSL's argument block; 0 is no limit */
+    bool has_inline_ptx;       /* NVIDIA's OpenCL, which so reaches warps and atomics on reals */
+    bool has_warps;            /* GLSL's subgroups, of 32 items in order, with shuffles and votes */
+    bool has_float_atomics;    /* GLSL's atomicAdd and atomicExchange of a float */
+    bool has_double_atomics;   /* and of a double */
+    bool has_int64_atomics;    /* in buffers */
+    uint32_t cuda_architecture; /* of a CUDA device, as __CUDA_ARCH__ */
+    uint32_t max_buffers;       /* for one kernel; 0 is no limit */
+    uint32_t max_scalar_bytes;  /* GLSL's argument block; 0 is no limit */
 } kr_target;
 
 /* Which kernel is wanted, and how it will be launched. */
 typedef struct {
-    const char *name;
+    const char *name;       /* in CUDA, with its namespace and template arguments */
     uint32_t local_size[3]; /* all 0 when unknown: the port then leaves it to its reader */
+
+    /* The bytes of each __local argument, by its place among the parameters, and those of CUDA's
+     * extern __shared__ array. NULL, and 0, when unknown: the port leaves them to its reader. */
+    const uint32_t *local_argument_bytes;
+    uint32_t shared_bytes;
+
+    /* Every kernel that shares CUDA's __device__ variables with this one, itself too, ending in
+     * NULL. On CUDA they get one text, and so one module. May be NULL. */
+    const char *const *companions;
 
     /* The grid is issued in parts. After its own scalars the kernel takes six more of type uint:
      * the first group of this part in x, y and z, then the whole grid's groups in x, y and z. */
@@ -60,12 +87,23 @@ enum {
     KR_SPLIT_GRID_SCALARS = 6
 };
 
-/* CUDA takes the parameters in order. GLSL takes buffers as std430 storage blocks with bindings 0,
+typedef enum {
+    KR_TAKES_SCALAR,
+    KR_TAKES_BUFFER,
+    KR_TAKES_LOCAL, /* a __local argument: a size on OpenCL, and nothing in a port, which has it */
+    KR_TAKES_VARIABLE, /* a __constant__ or __device__ variable, by name: a buffer in a port */
+    KR_TAKES_SHARED,   /* in a port to OpenCL, the __local argument that is extern __shared__ */
+} kr_parameter_kind;
+
+/* The kernel's own parameters come first, then the variables that it uses, then KR_TAKES_SHARED,
+ * then those of split_grid, then that of watch_loops.
+ *
+ * CUDA and OpenCL take them in order. GLSL takes buffers as std430 storage blocks with bindings 0,
  * 1, ... in order, and scalars in one block: a std140 uniform block at binding 0 for OpenGL, push
  * constants for Vulkan. */
 typedef struct {
     const char *name;
-    bool is_buffer;
+    kr_parameter_kind kind;
     uint32_t size_bytes;   /* of a scalar, or of a buffer's element */
     uint32_t offset_bytes; /* of a scalar in GLSL's block */
 } kr_parameter;
@@ -82,25 +120,55 @@ typedef struct {
     const char *text;
     const char *entry; /* the function to launch; "main" in GLSL */
 
+    bool is_port; /* else the text is the source's own, to be built with its defines and folders */
+
+    /* For CUDA's own text: the companions and then their variables, as the source names them,
+     * ending in NULL. */
+    const char *const *symbols;
+
     /* False only for a source on its own API that the front end could not follow. Its text is then
      * still good, and the fields below are empty. */
     bool analysed;
-    const kr_parameter *parameters; /* with those of split_grid, then that of watch_loops, last */
+    const kr_parameter *parameters;
     size_t parameter_count;
     uint32_t scalar_bytes; /* of GLSL's block */
-    uint64_t local_bytes;  /* of __local variables, as the target holds them */
+    uint64_t local_bytes;  /* of all group memory, as the target holds it */
     unsigned uses;
     const char *const *notes; /* emulations that cost speed, and dropped hints */
     size_t note_count;
 } kr_translation;
 
 /* Translates one kernel and what it reaches. For the source's own language the text is the source
- * as written, to be built with the same defines and include folders. */
+ * as written, less CUDA's host code. */
 kr_status kr_translate(const kr_source *source, const kr_entry *entry, const kr_target *target,
                        kr_arena *arena, kr_translation *translation, kr_error *error);
 
 /* The names of the source's kernels, in order, ending in NULL. */
 kr_status kr_list_kernels(const kr_source *source, kr_arena *arena, const char *const **names,
                           kr_error *error);
+
+/* A parameter, or a variable of the module, as the source's own API lays it out. */
+typedef struct {
+    const char *name;
+    const char *declaration; /* for people: "const float *x" */
+    kr_parameter_kind kind;
+    kr_element element; /* a scalar whole; else what it points to, or what its array is made of */
+    bool is_read_only;
+
+    /* Of a variable. */
+    uint64_t element_count;
+    const void *initial_value; /* NULL for zeros */
+} kr_input;
+
+typedef struct {
+    const kr_input *inputs; /* the parameters, then the variables that the kernel may use */
+    size_t input_count;
+    uint32_t required_size[3]; /* of a group, or 0 */
+    bool uses_extern_shared;
+} kr_signature;
+
+/* What a kernel must be given. Its body is not parsed, so it may hold what no port can say. */
+kr_status kr_describe_kernel(const kr_source *source, const char *name, kr_arena *arena,
+                             kr_signature *signature, kr_error *error);
 
 #endif

@@ -85,7 +85,7 @@ static kr_parameter describe(kr_compiler *compiler, const kr_symbol *symbol, uin
             kr_reject(compiler, symbol->place, "'%s' must point to __global or __constant memory",
                       symbol->name);
         }
-        return (kr_parameter){symbol->name, true, kr_size_of(type->element), 0};
+        return (kr_parameter){symbol->name, KR_TAKES_BUFFER, kr_size_of(type->element), 0};
     }
     if (type->kind == KR_BOOL || type->is_address) {
         kr_reject(compiler, symbol->place, "a kernel's argument cannot be a bool or a size_t");
@@ -93,12 +93,14 @@ static kr_parameter describe(kr_compiler *compiler, const kr_symbol *symbol, uin
     /* GLSL's block holds nothing narrower than a word. */
     uint32_t offset_bytes = (uint32_t)kr_round_up(*block_bytes, kr_max(kr_alignment_of(type), 4));
     *block_bytes = offset_bytes + (uint32_t)kr_round_up(kr_size_of(type), 4);
-    return (kr_parameter){symbol->name, false, kr_size_of(type), offset_bytes};
+    return (kr_parameter){symbol->name, KR_TAKES_SCALAR, kr_size_of(type), offset_bytes};
 }
 
-void kr_lay_out_parameters(kr_compiler *compiler, const kr_function *kernel, bool watches_loops,
+void kr_lay_out_parameters(kr_compiler *compiler, const kr_program *program, const kr_entry *entry,
                            kr_translation *translation)
 {
+    const kr_function *kernel = program->kernel;
+    bool watches_loops = entry->watch_loops;
     const kr_target *target = compiler->target;
     size_t count = kernel->parameter_count + watches_loops;
     kr_parameter *parameters = kr_arena_allocate(&compiler->arena, count, sizeof *parameters);
@@ -106,8 +108,8 @@ void kr_lay_out_parameters(kr_compiler *compiler, const kr_function *kernel, boo
     for (size_t i = 0; i < count; i++) {
         parameters[i] = i < kernel->parameter_count
                             ? describe(compiler, kernel->parameters[i], &translation->scalar_bytes)
-                            : (kr_parameter){"kr_watch", true, sizeof(uint32_t), 0};
-        buffer_count += parameters[i].is_buffer;
+                            : (kr_parameter){"kr_watch", KR_TAKES_BUFFER, sizeof(uint32_t), 0};
+        buffer_count += parameters[i].kind == KR_TAKES_BUFFER;
     }
     translation->parameters = parameters;
     translation->parameter_count = count;

@@ -15,7 +15,7 @@ kr_survey kr_survey_program(const kr_program *program);
 
 /* Fills in the parameters and the size of the scalars' block, and checks them against the target.
  */
-void kr_lay_out_parameters(kr_compiler *compiler, const kr_function *kernel, bool watches_loops,
+void kr_lay_out_parameters(kr_compiler *compiler, const kr_program *program, const kr_entry *entry,
                            kr_translation *translation);
 
 #endif

@@ -65,7 +65,7 @@ static void parameters_have_natural_offsets(void **state)
         assert_int_equal(translation.parameters[i].size_bytes, sizes[i]);
         assert_int_equal(translation.parameters[i].offset_bytes, offsets[i]);
     }
-    assert_true(translation.parameters[13].is_buffer);
+    assert_int_equal(translation.parameters[13].kind, KR_TAKES_BUFFER);
     assert_int_equal(translation.scalar_bytes, 72);
     assert_int_equal(translation.local_bytes, 60);
     assert_int_equal(translation.uses, KR_USES_LOOPS | KR_USES_DOUBLE | KR_USES_FLOAT_ROOT);

@@ -19,7 +19,8 @@ static inline int free_arena(void **state)
 
 static inline kr_target able_target(kr_language language)
 {
-    return (kr_target){language, true, true, true, 0, 0};
+    return (kr_target){
+        .language = language, .has_double = true, .has_int64 = true, .has_unroll_attribute = true};
 }
 
 static inline kr_status try_translating(const char *text, kr_entry entry, kr_target target,

@@ -65,7 +65,7 @@ static kr_status lay_out(VkDevice device, const kr_translation *translation,
         .pBindings = bindings,
     };
     for (size_t i = 0; i < translation->parameter_count; i++) {
-        if (translation->parameters[i].is_buffer) {
+        if (translation->parameters[i].kind == KR_TAKES_BUFFER) {
             bindings[set.bindingCount] = (VkDescriptorSetLayoutBinding){
                 .binding = set.bindingCount,
                 .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,

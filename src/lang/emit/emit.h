@@ -13,6 +13,7 @@ typedef struct {
 } kr_emitter;
 
 extern const kr_emitter kr_cuda_emitter;
+extern const kr_emitter kr_opencl_emitter;
 extern const kr_emitter kr_glsl_emitter; /* for OpenGL and for Vulkan */
 
 #endif

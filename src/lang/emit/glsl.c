@@ -151,7 +151,7 @@ static void write_scalars(kr_writer *writer, const kr_function *kernel,
     kr_write(writer, " uniform kr_scalars {\n");
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const kr_symbol *scalar = kernel->parameters[i];
-        if (interface->parameters[i].is_buffer) {
+        if (interface->parameters[i].kind == KR_TAKES_BUFFER) {
             continue;
         }
         kr_write(writer, "    ");

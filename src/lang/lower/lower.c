@@ -39,6 +39,9 @@ void kr_lower(kr_compiler *compiler, const kr_dialect *dialect, const kr_entry *
 {
     kr_lowering lowering = {
         .compiler = compiler, .dialect = dialect, .entry = entry, .program = program};
+    if (!dialect->has_address_spaces) {
+        kr_size_group_memory(&lowering);
+    }
     for (size_t i = 0; i < program->function_count; i++) {
         kr_function *function = program->functions[i];
         if (compiler->target->has_int64) {
@@ -52,6 +55,9 @@ void kr_lower(kr_compiler *compiler, const kr_dialect *dialect, const kr_entry *
     }
     if (!dialect->has_pointers) {
         kr_lower_pointers(&lowering);
+    }
+    if (dialect->has_address_spaces) {
+        kr_lower_spaces(&lowering);
     }
     kr_gather(compiler, program);
     kr_choose_names(&lowering);

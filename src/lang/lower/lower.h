@@ -29,6 +29,7 @@ typedef struct {
     const char *global_id;
 
     bool has_pointers;
+    bool has_address_spaces;   /* that each pointer must name, with __local only in the kernel */
     bool has_c_arithmetic;     /* narrow integers, mixed compound assignments, % of negatives */
     bool has_vector_operators; /* and swizzles, and natives that take vectors */
     bool overloads_operators;

@@ -24,6 +24,12 @@ void kr_lower_function(kr_lowering *lowering, kr_function *function);
 kr_expr *kr_keep(kr_lowering *lowering, kr_expr *value, kr_expr **steps);
 kr_expr *kr_after(kr_compiler *compiler, kr_expr *steps, kr_expr *expr);
 
+/* group_memory.c. Gives __local arguments and extern __shared__ the sizes of the entry. */
+void kr_size_group_memory(kr_lowering *lowering);
+
+/* spaces.c */
+void kr_lower_spaces(kr_lowering *lowering);
+
 /* sizes.c */
 kr_rewriter kr_lower_size;
 

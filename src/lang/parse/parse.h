@@ -1,22 +1,22 @@
-/* The OpenCL C front end.
- *
- * A source is first only outlined: cut into its declarations, with the names that each declares. A
- * declaration is parsed when something that is parsed names it, so what a kernel does not reach may
- * hold anything. */
+/* The front end. A declaration of the outline is parsed when something that is parsed names it. */
 #ifndef KR_LANG_PARSE_PARSE_H
 #define KR_LANG_PARSE_PARSE_H
 
+#include "lang/outline/outline.h"
 #include "lang/tree/tree.h"
 
-typedef struct kr_unit kr_unit;
-
-kr_unit *kr_unit_open(kr_compiler *compiler, const kr_source *source);
-
-/* In order, ending in NULL. */
-const char *const *kr_unit_kernels(const kr_unit *unit);
-
-/* Parses one of those, and all that it reaches. */
+/* Parses one of the unit's kernels, and all that it reaches. */
 kr_function *kr_parse_kernel(kr_unit *unit, const char *name);
+
+/* What a kernel's host must know of it. */
+typedef struct {
+    kr_function *kernel;   /* with no body */
+    kr_symbol **variables; /* the module variables that it may reach */
+    size_t variable_count;
+    bool uses_extern_shared;
+} kr_heading;
+
+kr_heading kr_parse_heading(kr_unit *unit, const char *name);
 
 /* A name that a generic function is given: a type, or a constant when it has a `value`. */
 typedef struct {

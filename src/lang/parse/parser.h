@@ -3,24 +3,7 @@
 #define KR_LANG_PARSE_PARSER_H
 
 #include "lang/parse/parse.h"
-#include "lang/preprocess/preprocess.h"
 #include "lang/tree/typing.h"
-
-/* One name that one declaration of the file declares. */
-typedef struct kr_mention {
-    struct kr_mention *earlier;
-    size_t declaration;
-} kr_mention;
-
-struct kr_unit {
-    kr_compiler *compiler;
-    kr_tokens tokens;
-    size_t *starts; /* each declaration's first token */
-    size_t declaration_count;
-    kr_map mentions; /* a tag is kept as "struct NAME" */
-    const char **kernels;
-    size_t kernel_count;
-};
 
 /* A function whose body is yet to be parsed. */
 typedef struct {
@@ -91,10 +74,6 @@ void kr_declare(kr_parser *parser, const char *name, kr_symbol *symbol);
 void kr_parse_mentions(kr_parser *parser, const char *name);
 kr_symbol *kr_look_up(kr_parser *parser, const char *name);
 kr_symbol *kr_look_up_here(kr_parser *parser, const char *name);
-
-/* outline.c. The token after the bracket that closes the one at `opening`. */
-const kr_token *kr_skip_brackets(kr_compiler *compiler, const kr_token *opening);
-const char *kr_tag_key(kr_compiler *compiler, const char *tag);
 
 /* specifiers.c */
 const kr_type *kr_named_type(kr_parser *parser, const char *name);

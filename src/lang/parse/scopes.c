@@ -91,7 +91,7 @@ static void parse_at_file_scope(kr_parser *parser, size_t declaration)
     unsigned scope = parser->scope;
     kr_descend(parser->compiler, kr_here(parser));
     parser->is_parsed[declaration] = true;
-    parser->token = &parser->unit->tokens.items[parser->unit->starts[declaration]];
+    parser->token = &parser->unit->tokens.items[parser->unit->declarations[declaration].first];
     parser->scope = 0;
     kr_parse_declaration(parser);
     parser->token = token;
@@ -142,6 +142,11 @@ static kr_function *parse_function(kr_parser *parser, const char *name)
 kr_function *kr_parse_kernel(kr_unit *unit, const char *name)
 {
     return parse_function(&(kr_parser){.compiler = unit->compiler, .unit = unit}, name);
+}
+
+kr_heading kr_parse_heading(kr_unit *unit, const char *name)
+{
+    return (kr_heading){.kernel = kr_parse_kernel(unit, name)};
 }
 
 kr_function *kr_parse_generic(kr_unit *unit, const char *name, const kr_instance *instance)

@@ -1,5 +1,10 @@
 /* The typed tree. Every conversion is a node, every condition is a bool, and nothing in it depends
- * on the source's language: the front end has already spelled out rules such as masked shifts. */
+ * on the source's language: the front end has already spelled out rules such as masked shifts.
+ *
+ * Of C++ nothing is left. A reference is a pointer, a method is a function that takes one, and a
+ * template is its instances. From CUDA, only variables and the kernel's own pointers (KR_GLOBAL)
+ * name an address space; other pointers may lead anywhere. Each __shared__ variable is static and
+ * KR_LOCAL, wherever it was declared. */
 #ifndef KR_LANG_TREE_TREE_H
 #define KR_LANG_TREE_TREE_H
 
@@ -76,9 +81,19 @@ typedef struct kr_symbol {
     unsigned visit;
     bool is_static;    /* is declared at file scope in the output */
     bool is_interface; /* is declared with the kernel's arguments */
-    bool is_reference; /* a parameter whose argument sees its changes */
-    bool is_temporary; /* has no declaration among the statements */
-    bool is_precise;   /* its value must be worked out as written */
+
+    /* A static that the host may fill and read: __device__ (KR_GLOBAL) or __constant__
+     * (KR_CONSTANT). Its `name` has its namespace, and its `value` is only the one it starts with.
+     */
+    bool is_module_variable;
+
+    /* The one static KR_LOCAL array, of no length, that is all of a program's extern __shared__
+     * arrays. It has the elements of the first, and those of another type are casts of it. */
+    bool is_extern_shared;
+    const char *size_macro; /* stands for its bytes, where the port's reader chooses them */
+    bool is_reference;      /* a parameter whose argument sees its changes */
+    bool is_temporary;      /* has no declaration among the statements */
+    bool is_precise;        /* its value must be worked out as written */
     bool is_written;
     bool is_addressed;
     bool is_packed; /* in GLSL, it is kept as 32-bit words whatever its type */

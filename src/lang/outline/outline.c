@@ -1,5 +1,5 @@
 /* Cuts a source into its declarations and finds the names they declare, without parsing them. */
-#include "lang/parse/parser.h"
+#include "lang/outline/outline.h"
 
 extern const char kr_embedded_predefined_cl[];
 
@@ -144,17 +144,14 @@ kr_unit *kr_unit_open(kr_compiler *compiler, const kr_source *source)
     }
     kr_unit *unit = KR_NEW(compiler, kr_unit);
     unit->compiler = compiler;
+    unit->language = source->language;
     unit->tokens = kr_preprocess(compiler, source, predefined);
     for (const kr_token *token = unit->tokens.items; token->kind != KR_TOKEN_END;) {
-        KR_APPEND(compiler, size_t, unit->starts, unit->declaration_count,
-                  (size_t)(token - unit->tokens.items));
+        kr_declaration next = {.first = (size_t)(token - unit->tokens.items), .space = ""};
+        KR_APPEND(compiler, kr_declaration, unit->declarations, unit->declaration_count, next);
         token = outline_declaration(unit, token);
+        unit->declarations[unit->declaration_count - 1].end = (size_t)(token - unit->tokens.items);
     }
     add_kernel(unit, NULL);
     return unit;
-}
-
-const char *const *kr_unit_kernels(const kr_unit *unit)
-{
-    return unit->kernels;
 }

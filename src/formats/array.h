@@ -1,0 +1,33 @@
+/* The contents of a kernel's buffer, as a file: .npy, CSV, a picture, or raw bytes.
+ *
+ * A bad file is KR_BAD_INPUT, and the message starts with its path, and its line where it has
+ * lines. */
+#ifndef KR_FORMATS_ARRAY_H
+#define KR_FORMATS_ARRAY_H
+
+#include "base/element.h"
+#include "base/error.h"
+#include "base/notes.h"
+
+typedef struct {
+    void *data; /* release with free */
+    uint64_t count;
+    uint64_t columns; /* the elements in a row, where the file has rows; else 0 */
+} kr_array;
+
+/* Reads at least one element. Numbers are taken row after row and converted to the fields' types,
+ * and one that its field cannot hold is refused. `notes` gets what a user should know, such as
+ * that doubles were rounded to floats. */
+kr_status kr_array_read(const char *path, const kr_element *element, kr_array *array,
+                        kr_notes *notes, kr_error *error);
+
+/* Tells, without touching anything, when the path's extension cannot hold such an array. It reads
+ * only the array's shape. */
+kr_status kr_array_check_format(const char *path, const kr_element *element, const kr_array *array,
+                                kr_error *error);
+
+/* The path's extension picks the format. */
+kr_status kr_array_write(const char *path, const kr_element *element, const kr_array *array,
+                         kr_error *error);
+
+#endif

@@ -1,0 +1,56 @@
+/* A source cut into its declarations, with the names that each declares, and nothing parsed. So
+ * what a kernel does not reach may hold anything. */
+#ifndef KR_LANG_OUTLINE_OUTLINE_H
+#define KR_LANG_OUTLINE_OUTLINE_H
+
+#include "lang/preprocess/preprocess.h"
+
+/* One declaration at file or namespace scope. The braces of a namespace or of extern "C", and the
+ * words before them, are in none. */
+typedef struct {
+    size_t first; /* its tokens, from `template` on where it has that */
+    size_t end;
+    const char *space; /* its namespace, such as "a::b"; "" for the file's */
+    bool is_template;
+    bool is_kernel;
+    bool is_module_variable; /* __constant__, __device__ or __managed__, and no function */
+    bool is_host_function;   /* in CUDA: neither __device__, __global__ nor constexpr */
+} kr_declaration;
+
+/* One name that one declaration declares. */
+typedef struct kr_mention {
+    struct kr_mention *earlier;
+    size_t declaration;
+} kr_mention;
+
+/* Mentions are kept by their last name alone, whatever their namespace. A tag is kept as "struct
+ * NAME", and in CUDA as "NAME" too. There, besides: an operator is "operator+", a member that is
+ * defined outside its class is "CLASS::", a namespace's alias is "namespace NAME", `using a::b` and
+ * `using b = ...` are "b", and every `using namespace` is "using namespace". */
+typedef struct kr_unit {
+    kr_compiler *compiler;
+    kr_language language;
+    kr_tokens tokens;
+    kr_declaration *declarations;
+    size_t declaration_count;
+    kr_map mentions;
+    kr_map spaces;        /* a key for each namespace, by its full name */
+    const char **kernels; /* with their namespaces, each once, in order, ending in NULL */
+    size_t kernel_count;
+} kr_unit;
+
+kr_unit *kr_unit_open(kr_compiler *compiler, const kr_source *source);
+
+/* For each declaration, whether those kernels may reach it, judged by names alone. The list ends in
+ * NULL, and its names may have template arguments. */
+const bool *kr_unit_reach(const kr_unit *unit, const char *const *kernels);
+
+/* The token after the bracket that closes the one at `opening`. */
+const kr_token *kr_skip_brackets(kr_compiler *compiler, const kr_token *opening);
+const char *kr_tag_key(kr_compiler *compiler, const char *tag);
+
+/* device_code.c. A CUDA source as NVRTC gets it: fills in `text` and `symbols`. */
+void kr_extract_device_code(kr_compiler *compiler, const kr_source *source, const kr_entry *entry,
+                            kr_translation *translation);
+
+#endif
