@@ -74,52 +74,153 @@ kr_survey kr_survey_program(const kr_program *program)
     return survey;
 }
 
-static kr_parameter describe(kr_compiler *compiler, const kr_symbol *symbol, uint32_t *block_bytes)
+static bool is_glsl(const kr_target *target)
+{
+    return target->language == KR_LANGUAGE_GLSL || target->language == KR_LANGUAGE_VULKAN;
+}
+
+bool kr_is_local_argument(const kr_symbol *parameter)
+{
+    return parameter->type->kind == KR_POINTER && (parameter->type->element->qualifiers & KR_LOCAL);
+}
+
+typedef struct {
+    bool is_widened;
+    uint64_t bytes;
+} tally;
+
+static void count_variable(tally *total, const kr_symbol *symbol)
 {
     const kr_type *type = symbol->type;
-    if (type->kind == KR_POINTER) {
-        if (type->element->qualifiers & KR_LOCAL) {
-            kr_refuse(compiler, symbol->place, "a kernel's __local argument ('%s')", symbol->name);
-        }
-        if (!(type->element->qualifiers & (KR_GLOBAL | KR_CONSTANT))) {
-            kr_reject(compiler, symbol->place, "'%s' must point to __global or __constant memory",
-                      symbol->name);
-        }
-        return (kr_parameter){symbol->name, KR_TAKES_BUFFER, kr_size_of(type->element), 0};
+    if (type->qualifiers & KR_LOCAL) {
+        uint32_t alignment = (total->is_widened ? kr_widened_alignment_of : kr_alignment_of)(type);
+        total->bytes = kr_round_up(total->bytes, alignment) +
+                       (total->is_widened ? kr_widened_size_of : kr_size_of)(type);
     }
-    if (type->kind == KR_BOOL || type->is_address) {
+}
+
+static void count_declaration(void *context, kr_stmt *stmt)
+{
+    if (stmt->symbol) {
+        count_variable(context, stmt->symbol);
+    }
+}
+
+uint64_t kr_group_bytes(const kr_compiler *compiler, const kr_program *program,
+                        const kr_entry *entry)
+{
+    tally total = {.is_widened = is_glsl(compiler->target)};
+    for (size_t i = 0; i < program->function_count; i++) {
+        kr_visit(&(kr_visitor){.statement = count_declaration, .context = &total},
+                 program->functions[i]->body);
+    }
+    for (size_t i = 0; i < program->static_count; i++) {
+        const kr_symbol *symbol = program->statics[i];
+        count_variable(&total, symbol);
+        total.bytes += symbol->is_extern_shared && !symbol->type->length ? entry->shared_bytes : 0;
+    }
+    for (size_t i = 0; i < program->kernel->parameter_count; i++) {
+        if (!kr_is_local_argument(program->kernel->parameters[i])) {
+            continue;
+        }
+        if (compiler->language == KR_LANGUAGE_CUDA) {
+            total.bytes += entry->shared_bytes;
+        } else if (entry->local_argument_bytes) {
+            total.bytes += entry->local_argument_bytes[i];
+        }
+    }
+    return total.bytes;
+}
+
+typedef struct {
+    kr_compiler *compiler;
+    kr_parameter *parameters;
+    size_t count;
+    size_t buffer_count;
+    uint32_t scalar_bytes;
+} layout;
+
+static void add(layout *list, const char *name, kr_parameter_kind kind, uint32_t size_bytes)
+{
+    KR_APPEND(list->compiler, kr_parameter, list->parameters, list->count,
+              ((kr_parameter){.name = name, .kind = kind, .size_bytes = size_bytes}));
+    list->buffer_count += kind == KR_TAKES_BUFFER || kind == KR_TAKES_VARIABLE;
+}
+
+static void add_argument(layout *list, const kr_symbol *symbol)
+{
+    kr_compiler *compiler = list->compiler;
+    const kr_type *type = symbol->type;
+    bool is_opencl = compiler->language == KR_LANGUAGE_OPENCL;
+    if (type->kind == KR_POINTER) {
+        if (is_opencl && !(type->element->qualifiers & (KR_GLOBAL | KR_CONSTANT | KR_LOCAL))) {
+            kr_reject(compiler, symbol->place,
+                      "'%s' must point to __global, __constant or __local memory", symbol->name);
+        }
+        add(list, symbol->name, kr_is_local_argument(symbol) ? KR_TAKES_LOCAL : KR_TAKES_BUFFER,
+            kr_size_of(type->element));
+        return;
+    }
+    if (is_opencl && (type->kind == KR_BOOL || type->is_address)) {
         kr_reject(compiler, symbol->place, "a kernel's argument cannot be a bool or a size_t");
     }
     /* GLSL's block holds nothing narrower than a word. */
-    uint32_t offset_bytes = (uint32_t)kr_round_up(*block_bytes, kr_max(kr_alignment_of(type), 4));
-    *block_bytes = offset_bytes + (uint32_t)kr_round_up(kr_size_of(type), 4);
-    return (kr_parameter){symbol->name, KR_TAKES_SCALAR, kr_size_of(type), offset_bytes};
+    uint64_t alignment_bytes = kr_max(kr_alignment_of(type), sizeof(uint32_t));
+    uint32_t offset_bytes = (uint32_t)kr_round_up(list->scalar_bytes, alignment_bytes);
+    list->scalar_bytes = offset_bytes + (uint32_t)kr_round_up(kr_size_of(type), sizeof(uint32_t));
+    add(list, symbol->name, KR_TAKES_SCALAR, kr_size_of(type));
+    list->parameters[list->count - 1].offset_bytes = offset_bytes;
+}
+
+static void add_statics(layout *list, const kr_program *program)
+{
+    const kr_symbol *shared = NULL;
+    for (size_t i = 0; i < program->static_count; i++) {
+        const kr_symbol *symbol = program->statics[i];
+        shared = symbol->is_extern_shared ? symbol : shared;
+        if (symbol->is_module_variable) {
+            add(list, symbol->name, KR_TAKES_VARIABLE, kr_size_of(kr_innermost(symbol->type)));
+        }
+    }
+    if (shared && list->compiler->target->language == KR_LANGUAGE_OPENCL) {
+        add(list, shared->name, KR_TAKES_SHARED, kr_size_of(shared->type->element));
+    }
+}
+
+static void check_limits(const layout *list, kr_place place)
+{
+    const kr_target *target = list->compiler->target;
+    if (target->max_buffers > 0 && list->buffer_count > target->max_buffers) {
+        kr_refuse(list->compiler, place, "a kernel with %zu buffers (this device binds %u)",
+                  list->buffer_count, target->max_buffers);
+    }
+    if (target->max_scalar_bytes > 0 && list->scalar_bytes > target->max_scalar_bytes) {
+        kr_refuse(list->compiler, place, "a kernel with %u bytes of scalars (this device takes %u)",
+                  list->scalar_bytes, target->max_scalar_bytes);
+    }
 }
 
 void kr_lay_out_parameters(kr_compiler *compiler, const kr_program *program, const kr_entry *entry,
                            kr_translation *translation)
 {
     const kr_function *kernel = program->kernel;
-    bool watches_loops = entry->watch_loops;
-    const kr_target *target = compiler->target;
-    size_t count = kernel->parameter_count + watches_loops;
-    kr_parameter *parameters = kr_arena_allocate(&compiler->arena, count, sizeof *parameters);
-    size_t buffer_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        parameters[i] = i < kernel->parameter_count
-                            ? describe(compiler, kernel->parameters[i], &translation->scalar_bytes)
-                            : (kr_parameter){"kr_watch", KR_TAKES_BUFFER, sizeof(uint32_t), 0};
-        buffer_count += parameters[i].kind == KR_TAKES_BUFFER;
+    size_t own_count = kernel->parameter_count - (kernel->takes_grid ? KR_SPLIT_GRID_SCALARS : 0);
+    layout list = {.compiler = compiler};
+    for (size_t i = 0; i < own_count; i++) {
+        add_argument(&list, kernel->parameters[i]);
     }
-    translation->parameters = parameters;
-    translation->parameter_count = count;
-    if (target->max_buffers > 0 && buffer_count > target->max_buffers) {
-        kr_refuse(compiler, kernel->place, "a kernel with %zu buffers (this device binds %u)",
-                  buffer_count, target->max_buffers);
+    add_statics(&list, program);
+    for (size_t i = own_count; i < kernel->parameter_count; i++) {
+        add_argument(&list, kernel->parameters[i]);
     }
-    if (target->max_scalar_bytes > 0 && translation->scalar_bytes > target->max_scalar_bytes) {
-        kr_refuse(compiler, kernel->place,
-                  "a kernel with %u bytes of scalars (this device takes %u)",
-                  translation->scalar_bytes, target->max_scalar_bytes);
+    if (entry->watch_loops) {
+        add(&list, "kr_watch", KR_TAKES_BUFFER, sizeof(uint32_t));
     }
+    if (compiler->target->language != compiler->language) {
+        check_limits(&list, kernel->place);
+    }
+    translation->parameters = list.parameters;
+    translation->parameter_count = list.count;
+    translation->scalar_bytes = list.scalar_bytes;
+    translation->local_bytes = kr_group_bytes(compiler, program, entry);
 }

@@ -312,6 +312,9 @@ static const char *write_program(kr_compiler *compiler, const kr_program *progra
         kr_write_format(&writer, ", of %u x %u x %u threads", size[0], size[1], size[2]);
     }
     kr_write(&writer, ".\n");
+    for (size_t i = 0; i < compiler->requirement_count; i++) {
+        kr_write_line(&writer, compiler->requirements[i]);
+    }
     write_own_vectors(&writer, &state);
     kr_write(&writer, code);
     return program->kernel->spelling;

@@ -245,6 +245,9 @@ static void write_opening(kr_writer *writer, const kr_function *kernel, const kr
     kr_write(writer, state->needs_int64 ? "#extension GL_ARB_gpu_shader_int64 : require\n" : "");
     kr_write(writer,
              state->needs_unroll ? "#extension GL_EXT_control_flow_attributes : require\n" : "");
+    for (size_t i = 0; i < writer->compiler->requirement_count; i++) {
+        kr_write_line(writer, writer->compiler->requirements[i]);
+    }
     if (size[0] > 0) {
         kr_write_format(writer,
                         "\nlayout(local_size_x = %u, local_size_y = %u, local_size_z = %u) in;\n",
