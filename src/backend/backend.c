@@ -17,8 +17,8 @@ void kr_pack_scalars(const kr_bound_command *command, unsigned char *block)
 {
     for (size_t i = 0; i < command->argument_count; i++) {
         const kr_bound_argument *argument = &command->arguments[i];
-        if (!argument->buffer) {
-            memcpy(block + argument->offset_bytes, argument->value.bytes, argument->size_bytes);
+        if (argument->value) {
+            memcpy(block + argument->offset_bytes, argument->value, argument->size_bytes);
         }
     }
 }

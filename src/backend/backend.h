@@ -7,9 +7,9 @@
 
 #include "backend/context.h"
 
-/* A split grid and a loop watch add arguments to the kernel's own. */
+/* CUDA's extern __shared__, a split grid and a loop watch add arguments to the kernel's own. */
 enum {
-    KR_MAX_BOUND_ARGUMENTS = KR_MAX_ARGUMENTS + KR_SPLIT_GRID_SCALARS + 1
+    KR_MAX_BOUND_ARGUMENTS = KR_MAX_ARGUMENTS + KR_SPLIT_GRID_SCALARS + 2
 };
 
 typedef struct {
@@ -18,11 +18,12 @@ typedef struct {
     const kr_translation *translation; /* NULL for host code */
 } kr_build;
 
+/* A buffer, or a scalar, or with neither of those OpenCL's __local argument. */
 typedef struct {
-    void *buffer;          /* NULL for a scalar */
-    uint32_t size_bytes;   /* of a scalar */
+    void *buffer;
+    const void *value;
+    uint32_t size_bytes;
     uint32_t offset_bytes; /* of a scalar in GLSL's block */
-    kr_scalar value;
 } kr_bound_argument;
 
 /* A launch or, where `kernel` is NULL, a copy from the first argument to the second. Kernels and
@@ -40,8 +41,16 @@ typedef struct {
 typedef struct {
     const kr_bound_command *commands;
     size_t count;
+    const uint32_t *order; /* the list that is issued, as indices of the commands */
+    size_t length;
     void *prepared;
 } kr_bound_batch;
+
+/* The index of the command that is issued as number `turn`. */
+static inline size_t kr_command_at(const kr_bound_batch *batch, uint64_t turn)
+{
+    return batch->order[turn % batch->length];
+}
 
 typedef struct kr_backend {
     kr_status (*enumerate)(const kr_visibility *visibility, kr_adapters *adapters, kr_error *error);
@@ -60,6 +69,11 @@ typedef struct kr_backend {
     kr_status (*build)(void *handle, const kr_build *build, void **kernel, kr_build_report *report,
                        kr_error *error);
     void (*free_kernel)(void *handle, void *kernel);
+
+    /* Moves a buffer's contents into the variable of that name, if the kernel's module has one, and
+     * has the buffer stand for it from then on. Only CUDA has this. */
+    kr_status (*attach)(void *handle, void *buffer, void *kernel, const char *variable,
+                        kr_error *error);
 
     /* `prepare` may set up arguments, but may not record or issue anything. It and `free_batch` are
      * NULL where there is nothing to set up. */

@@ -39,6 +39,9 @@ static kr_status describe_entry(const kr_limits *limits, const kr_kernel_request
     kr_entry *entry = &kernel->entry;
     entry->name = kr_arena_copy(&kernel->arena, request->name, strlen(request->name));
     entry->watch_loops = request->watch_loops && limits->cuts_loops;
+    entry->local_argument_bytes = request->local_argument_bytes;
+    entry->shared_bytes = request->shared_bytes;
+    entry->companions = request->companions;
     uint64_t items = 1;
     for (size_t axis = 0; axis < 3; axis++) {
         uint32_t size = (uint32_t)kr_max(request->local_size[axis], 1);
@@ -64,7 +67,9 @@ static kr_status translate(const kr_adapter *adapter, const kr_source *source, k
     kr_translation *translation = &kernel->translation;
     KR_TRY(
         kr_translate(source, &kernel->entry, &adapter->target, &kernel->arena, translation, error));
-    if (translation->local_bytes > adapter->limits.local_bytes) {
+    /* CUDA gives its own kernels more than the usual limit when it is asked to. */
+    bool may_ask = !translation->is_port && kernel->entry.shared_bytes > 0;
+    if (!may_ask && translation->local_bytes > adapter->limits.local_bytes) {
         return KR_FAIL(error, KR_UNSUPPORTED, "%s needs %s of local memory, and there are %s",
                        kernel->entry.name, kr_label_exact_bytes(translation->local_bytes).text,
                        kr_label_exact_bytes(adapter->limits.local_bytes).text);
@@ -72,6 +77,10 @@ static kr_status translate(const kr_adapter *adapter, const kr_source *source, k
     if (translation->parameter_count > KR_MAX_BOUND_ARGUMENTS) {
         return KR_FAIL(error, KR_UNSUPPORTED, "%s has more than %d parameters", kernel->entry.name,
                        KR_MAX_ARGUMENTS);
+    }
+    if (translation->scalar_bytes > KR_MAX_SCALARS_BYTES) {
+        return KR_FAIL(error, KR_UNSUPPORTED, "the scalars of %s take more than %d bytes",
+                       kernel->entry.name, KR_MAX_SCALARS_BYTES);
     }
     report->uses_loops |= (translation->uses & KR_USES_LOOPS) != 0;
     for (size_t i = 0; i < translation->note_count; i++) {

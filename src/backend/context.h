@@ -56,11 +56,16 @@ typedef struct {
 kr_status kr_buffer_check_guards(kr_buffer *buffer, kr_stray_write *stray, kr_error *error);
 
 typedef struct {
-    const kr_source *source; /* OpenCL C; it must outlive the kernel */
+    const kr_source *source; /* it must outlive the kernel */
     const char *name;
     uint32_t local_size[3];     /* 0 is 1 */
     uint32_t largest_groups[3]; /* of any launch; needed only if that is past the adapter's limit */
     bool watch_loops;           /* see kr_batch_cut_a_loop */
+
+    /* As in kr_entry. */
+    const uint32_t *local_argument_bytes;
+    uint32_t shared_bytes;
+    const char *const *companions;
 } kr_kernel_request;
 
 /* What builds had to say. Each build adds to it. */
@@ -71,14 +76,20 @@ typedef struct {
     kr_notes notes;
 } kr_build_report;
 
+/* KR_BAD_INPUT says that a compiler, ours or the vendor's, finds the source at fault. */
 kr_status kr_kernel_build(kr_context *context, const kr_kernel_request *request, kr_kernel **kernel,
                           kr_build_report *report, kr_error *error);
 void kr_kernel_free(kr_kernel *kernel);
 
+/* A buffer, a __local argument or a scalar. The module's variables come after the kernel's own
+ * arguments, in any order, and one that the kernel does not use is passed over. */
 typedef struct {
-    kr_buffer *buffer; /* NULL for a scalar */
+    kr_buffer *buffer;
+    const char *variable; /* the name of the __constant__ or __device__ variable that it holds */
+    uint32_t local_bytes;
     uint32_t size_bytes;
     kr_scalar value;
+    const void *large_value; /* in its place, where that is too small */
 } kr_argument;
 
 /* A launch or, where `kernel` is NULL, a copy of all of the first argument into the second. */
@@ -91,6 +102,11 @@ typedef struct {
 
 kr_status kr_batch_prepare(kr_context *context, const kr_command *commands, size_t count,
                            kr_batch **batch, kr_error *error);
+
+/* The same for a list of `length` commands, each given by its index, so that they can recur. */
+kr_status kr_batch_prepare_in_order(kr_context *context, const kr_command *commands, size_t count,
+                                    const uint32_t *order, size_t length, kr_batch **batch,
+                                    kr_error *error);
 
 /* Issues `total` commands, going round the list, and waits for them. Timing on the device has a
  * cost, which a NULL `device_seconds` avoids. It gives 0 where the device has no timer. */

@@ -26,4 +26,16 @@ struct kr_kernel {
     kr_arena arena;
 };
 
+/* What a port may take after the caller's arguments. */
+typedef struct {
+    uint32_t first_group[3];
+    uint32_t all_groups[3];
+    kr_buffer *watch;
+} kr_extras;
+
+/* arguments.c. Holds a launch's arguments against its kernel, and gives `bound` those that the API
+ * takes. Their values live in the arena. */
+kr_status kr_bind_arguments(const kr_command *command, const kr_extras *extras, kr_arena *arena,
+                            kr_bound_command *bound, kr_error *error);
+
 #endif

@@ -119,7 +119,6 @@ static void translate(kr_compiler *compiler, request *r)
         kr_refuse(compiler, survey.first_double, "double precision, which this device lacks,");
     }
     translation->uses = survey.uses;
-    translation->local_bytes = survey.local_bytes;
     r->entry.watch_loops &= emitter == &kr_glsl_emitter;
     if (r->entry.split_grid && emitter) {
         kr_add_grid_parameters(compiler, program.kernel);
@@ -136,7 +135,7 @@ static void translate(kr_compiler *compiler, request *r)
         kr_refuse(compiler, survey.first_long, "a 64-bit integer, which this device lacks,");
     }
     translation->uses |= survey.uses & KR_USES_LOOPS;
-    translation->local_bytes = survey.local_bytes;
+    translation->local_bytes = kr_group_bytes(compiler, &program, &r->entry);
     translation->entry = emitter->write(compiler, &program, &r->entry, translation);
     translation->text = kr_text_string(&compiler->output);
 }

@@ -106,6 +106,7 @@ typedef struct {
     kr_parameter_kind kind;
     uint32_t size_bytes;   /* of a scalar, or of a buffer's element */
     uint32_t offset_bytes; /* of a scalar in GLSL's block */
+    bool is_unbound;       /* a buffer that a GLSL port never uses, and has no binding left for */
 } kr_parameter;
 
 /* What the kernel and the functions it calls use. The float operations are single precision. */

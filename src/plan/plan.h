@@ -11,9 +11,10 @@ enum {
     KR_MAX_BUFFERS = 16,
     KR_MAX_KERNELS = 8,
     KR_MAX_STEPS = 32,
-    KR_MAX_ARGUMENTS = 24,
+    KR_MAX_ARGUMENTS = 64,
     KR_MAX_DEFINES = 16,
     KR_SCALAR_BYTES = 32,
+    KR_MAX_SCALARS_BYTES = 4096, /* of one launch, as CUDA has it */
 };
 
 /* The rules for division, roots and denormals. */

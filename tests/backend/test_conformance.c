@@ -161,8 +161,8 @@ static void scalars_of_mixed_sizes_arrive(void **state)
                           4,
                           {whole(4000000001U),
                            {.buffer = out},
-                           {NULL, 8, {.as_double = 0.1}},
-                           {NULL, 4, {.as_float = -2.5F}}}};
+                           {.size_bytes = 8, .value.as_double = 0.1},
+                           {.size_bytes = 4, .value.as_float = -2.5F}}};
     kr_test_run(lane, &command, 1);
     kr_test_read(out, found);
     assert_memory_equal(found, expected, sizeof found);

@@ -222,7 +222,7 @@ static kr_status issue(const cuda_lane *lane, const kr_bound_command *command, k
     void *arguments[KR_MAX_BOUND_ARGUMENTS];
     for (size_t i = 0; i < command->argument_count; i++) {
         cuda_buffer *buffer = command->arguments[i].buffer;
-        arguments[i] = buffer ? (void *)&buffer->data : (void *)&command->arguments[i].value;
+        arguments[i] = buffer ? (void *)&buffer->data : (void *)command->arguments[i].value;
     }
     const cuda_kernel *kernel = command->kernel;
     const uint32_t *groups = command->groups;
@@ -239,7 +239,7 @@ static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total,
         KR_TRY(KR_CUDA(error, cuEventRecord, lane->start, lane->stream));
     }
     for (uint64_t i = 0; i < total; i++) {
-        KR_TRY(issue(lane, &batch->commands[i % batch->count], error));
+        KR_TRY(issue(lane, &batch->commands[kr_command_at(batch, i)], error));
     }
     if (device_seconds) {
         KR_TRY(KR_CUDA(error, cuEventRecord, lane->end, lane->stream));

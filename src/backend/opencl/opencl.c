@@ -1,4 +1,4 @@
-/* OpenCL. The source goes to the vendor's compiler as it was written. */
+/* OpenCL. A source in OpenCL C goes to the vendor's compiler as it was written. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -173,7 +173,7 @@ static const char *options(const opencl_lane *lane, const kr_build *order, kr_bu
             kr_notes_add(&report->notes, "the device does not keep denormals");
         }
     }
-    for (size_t i = 0; i < order->source->include_folder_count; i++) {
+    for (size_t i = 0; !translation->is_port && i < order->source->include_folder_count; i++) {
         kr_text_format(&text, " -I %s", order->source->include_folders[i]);
     }
     return kr_text_finish(&text, arena);
@@ -206,20 +206,25 @@ static kr_status compile(const opencl_lane *lane, const kr_build *order, opencl_
                          kr_build_report *report, kr_arena *arena, kr_error *error)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    const char *path = order->source->path;
+    bool is_port = order->translation->is_port;
+    const kr_source *source = is_port ? &(kr_source){.path = "the port"} : order->source;
+    const char *path = source->path;
     const char *text = order->translation->text;
-    const char *parts[] = {prelude(lane, order->source, arena),
-                           kr_starts_with(text, byte_order_mark) ? text + strlen(byte_order_mark)
-                                                                 : text};
+    const char *parts[] = {prelude(lane, source, arena), kr_starts_with(text, byte_order_mark)
+                                                             ? text + strlen(byte_order_mark)
+                                                             : text};
     cl_int result;
     built->entry = order->translation->entry;
     built->program =
         kr_opencl.clCreateProgramWithSource(lane->context, KR_COUNT(parts), parts, NULL, &result);
     KR_TRY(kr_opencl_check(result, "clCreateProgramWithSource", error));
-    if (KR_OPENCL(error, clBuildProgram, built->program, 1, &lane->device,
-                  options(lane, order, report, arena), NULL, NULL) != KR_OK) {
+    result = kr_opencl.clBuildProgram(built->program, 1, &lane->device,
+                                      options(lane, order, report, arena), NULL, NULL);
+    if (kr_opencl_check(result, "clBuildProgram", error) != KR_OK) {
         const char *log = build_log(lane, built->program, arena);
-        return KR_FAIL(error, KR_FAILED, "%s: %s\n%s", path, error->message,
+        return KR_FAIL(error,
+                       result == CL_BUILD_PROGRAM_FAILURE && !is_port ? KR_BAD_INPUT : KR_FAILED,
+                       "%s: %s\n%s", path, error->message,
                        lane->emits_ptx ? renumber(log, parts[0], path, arena) : log);
     }
     if (lane->emits_ptx) {
@@ -265,10 +270,9 @@ static kr_status prepare(void *handle, kr_bound_batch *batch, kr_error *error)
         for (cl_uint j = 0; j < command->argument_count; j++) {
             const kr_bound_argument *argument = &command->arguments[j];
             const opencl_buffer *buffer = argument->buffer;
-            KR_TRY(
-                KR_OPENCL(error, clSetKernelArg, objects[i], j,
-                          buffer ? sizeof(cl_mem) : argument->size_bytes,
-                          buffer ? (const void *)&buffer->data : (const void *)&argument->value));
+            KR_TRY(KR_OPENCL(error, clSetKernelArg, objects[i], j,
+                             buffer ? sizeof(cl_mem) : argument->size_bytes,
+                             buffer ? (const void *)&buffer->data : argument->value));
         }
     }
     return KR_OK;
@@ -317,7 +321,7 @@ static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total,
     kr_status status = KR_OK;
     for (uint64_t i = 0; status == KR_OK && i < total; i++) {
         bool marked = device_seconds && (i == 0 || i + 1 == total);
-        status = issue(queue, batch, i % batch->count, marked ? &ends[i > 0] : NULL, error);
+        status = issue(queue, batch, kr_command_at(batch, i), marked ? &ends[i > 0] : NULL, error);
     }
     if (status == KR_OK) {
         status = KR_OPENCL(error, clFinish, queue);

@@ -3,11 +3,10 @@
 
 #include "backend/opengl/lane.h"
 
-/* Each launch has a slot of one uniform buffer for its scalars. Slots must be 256 bytes apart. */
+/* Each launch has a slot of one uniform buffer for its scalars. */
 enum {
-    SLOT_BYTES = 1024
+    SLOT_BYTES = KR_MAX_SCALARS_BYTES
 };
-_Static_assert(SLOT_BYTES >= KR_MAX_BOUND_ARGUMENTS * KR_SCALAR_BYTES, "scalars must fit a slot");
 
 static kr_status open_lane(const kr_adapter *adapter, const kr_setup *setup, void **handle,
                            kr_notes *notes, kr_error *error)
@@ -73,7 +72,9 @@ static kr_status prepare(void *handle, kr_bound_batch *batch, kr_error *error)
     return kr_opengl_check("glBufferData", error);
 }
 
-static void bind_arguments(const kr_bound_batch *batch, size_t index)
+/* Binds what differs from `bound`, the storage buffers that are bound now. */
+static void bind_arguments(const kr_bound_batch *batch, size_t index,
+                           const kr_opengl_buffer **bound)
 {
     const kr_bound_command *command = &batch->commands[index];
     kr_gl.glBindBufferRange(GL_UNIFORM_BUFFER, 0, *(const GLuint *)batch->prepared,
@@ -81,19 +82,22 @@ static void bind_arguments(const kr_bound_batch *batch, size_t index)
     GLuint binding = 0;
     for (size_t i = 0; i < command->argument_count; i++) {
         const kr_opengl_buffer *buffer = command->arguments[i].buffer;
-        if (buffer) {
-            kr_gl.glBindBufferRange(GL_SHADER_STORAGE_BUFFER, binding++, buffer->name,
-                                    KR_GUARD_BYTES,
+        if (buffer && buffer != bound[binding]) {
+            bound[binding] = buffer;
+            kr_gl.glBindBufferRange(GL_SHADER_STORAGE_BUFFER, binding, buffer->name, KR_GUARD_BYTES,
                                     (GLsizeiptr)(buffer->size_bytes - KR_GUARD_BYTES));
         }
+        binding += buffer != NULL;
     }
 }
 
 static void issue(const kr_bound_batch *batch, uint64_t total)
 {
     const GLuint *in_use = NULL;
+    const kr_bound_command *latest = NULL;
+    const kr_opengl_buffer *bound[KR_MAX_BOUND_ARGUMENTS] = {0};
     for (uint64_t i = 0; i < total; i++) {
-        const kr_bound_command *command = &batch->commands[i % batch->count];
+        const kr_bound_command *command = &batch->commands[kr_command_at(batch, i)];
         if (!command->kernel) {
             const kr_opengl_buffer *from = command->arguments[0].buffer;
             const kr_opengl_buffer *to = command->arguments[1].buffer;
@@ -105,7 +109,10 @@ static void issue(const kr_bound_batch *batch, uint64_t total)
             in_use = command->kernel;
             kr_gl.glUseProgram(*in_use);
         }
-        bind_arguments(batch, i % batch->count);
+        if (command != latest) {
+            latest = command;
+            bind_arguments(batch, kr_command_at(batch, i), bound);
+        }
         kr_gl.glDispatchCompute(command->groups[0], command->groups[1], command->groups[2]);
         kr_gl.glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
     }

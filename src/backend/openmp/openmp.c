@@ -189,7 +189,10 @@ static void issue(const kr_setup *setup, const kr_bound_command *command)
     for (size_t i = 0; i < command->argument_count; i++) {
         const kr_bound_argument *argument = &command->arguments[i];
         launch.buffers[i] = argument->buffer ? address(argument->buffer, KR_GUARD_BYTES) : NULL;
-        launch.scalars[i] = argument->value;
+        if (argument->value) {
+            memcpy(&launch.scalars[i], argument->value,
+                   kr_min(argument->size_bytes, KR_SCALAR_BYTES));
+        }
     }
     kernel->function->run(&launch);
 }
@@ -200,7 +203,7 @@ static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total,
     (void)error;
     double start = kr_clock_seconds();
     for (uint64_t i = 0; i < total; i++) {
-        issue(handle, &batch->commands[i % batch->count]);
+        issue(handle, &batch->commands[kr_command_at(batch, i)]);
     }
     if (device_seconds) {
         *device_seconds = kr_clock_seconds() - start;

@@ -12,7 +12,7 @@ enum {
 
 typedef struct {
     VkDescriptorSet set;
-    unsigned char scalars[KR_MAX_BOUND_ARGUMENTS * KR_SCALAR_BYTES];
+    unsigned char scalars[KR_MAX_SCALARS_BYTES];
 } prepared_launch;
 
 typedef struct {
@@ -157,8 +157,8 @@ static void record(VkCommandBuffer commands, const kr_bound_batch *batch, uint64
     const prepared_batch *prepared = batch->prepared;
     const kr_vulkan_kernel *bound = NULL;
     for (uint64_t i = first; i < end; i++) {
-        const kr_bound_command *command = &batch->commands[i % batch->count];
-        const prepared_launch *launch = &prepared->launches[i % batch->count];
+        const kr_bound_command *command = &batch->commands[kr_command_at(batch, i)];
+        const prepared_launch *launch = &prepared->launches[kr_command_at(batch, i)];
         const kr_vulkan_kernel *kernel = command->kernel;
         order_within(commands, prepared->has_copies || i == 0 ? &everything : &shaders);
         if (!kernel) {

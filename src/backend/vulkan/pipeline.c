@@ -65,7 +65,9 @@ static kr_status lay_out(VkDevice device, const kr_translation *translation,
         .pBindings = bindings,
     };
     for (size_t i = 0; i < translation->parameter_count; i++) {
-        if (translation->parameters[i].kind == KR_TAKES_BUFFER) {
+        kr_parameter_kind kind = translation->parameters[i].kind;
+        if ((kind == KR_TAKES_BUFFER || kind == KR_TAKES_VARIABLE) &&
+            !translation->parameters[i].is_unbound) {
             bindings[set.bindingCount] = (VkDescriptorSetLayoutBinding){
                 .binding = set.bindingCount,
                 .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
