@@ -37,7 +37,9 @@ static void compare_with_cc(const char *sample)
 
     kr_text ours = {0};
     kr_text theirs = {0};
-    spell(&(kr_source){path, sample, strlen(sample), defines, 2, &folder, 1}, &ours);
+    spell(&(kr_source){path, sample, strlen(sample), defines, 2, &folder, 1,
+                       .language = KR_LANGUAGE_OPENCL},
+          &ours);
     spell(&(kr_source){.path = "cc", .text = output, .size_bytes = size_bytes}, &theirs);
     assert_true(theirs.length > 0);
     assert_string_equal(kr_text_string(&ours), kr_text_string(&theirs));

@@ -1,29 +1,44 @@
-/* Cuts a source into its declarations and finds the names they declare, without parsing them. */
-#include "lang/outline/outline.h"
+/* Opening a source, and what the outlines of both languages stand on. */
+#include "lang/cuda/library.h"
+#include "lang/outline/outliner.h"
 
 extern const char kr_embedded_predefined_cl[];
 
-static bool opens(const kr_token *token)
-{
-    return token->kind == KR_TOKEN_PUNCTUATOR && strchr("([{", token->text[0]);
-}
-
-static bool closes(const kr_token *token)
-{
-    return token->kind == KR_TOKEN_PUNCTUATOR && strchr(")]}", token->text[0]);
-}
+enum {
+    DEFAULT_CUDA_ARCHITECTURE = 750
+};
 
 const kr_token *kr_skip_brackets(kr_compiler *compiler, const kr_token *opening)
 {
+    /* Braces are matched alone, so that a stray bracket in a body is reported where it is. */
+    bool is_brace = opening->text[0] == '{';
     const kr_token *token = opening + 1;
     for (size_t depth = 1; depth > 0; token++) {
         if (token->kind == KR_TOKEN_END) {
             kr_reject(compiler, opening->place, "this '%s' is never closed", opening->text);
         }
-        /* Braces are matched alone, so that a stray bracket in a body is reported where it is. */
-        if (opening->text[0] != '{' || kr_token_is(token, "{") || kr_token_is(token, "}")) {
-            depth = depth + opens(token) - closes(token);
+        if (!is_brace || token->text[0] == '{' || token->text[0] == '}') {
+            depth = depth + kr_opens(token) - kr_closes(token);
         }
+    }
+    return token;
+}
+
+const kr_token *kr_skip_angles(kr_compiler *compiler, const kr_token *opening)
+{
+    enum {
+        MOST_STEPS = 2000 /* so that a long chain of comparisons is not searched again and again */
+    };
+    const kr_token *token = opening + 1;
+    for (int depth = 1, step = 0; depth > 0; step++) {
+        bool is_body = kr_token_is(token, "{") && !kr_token_is(token + 1, "}");
+        if (token->kind == KR_TOKEN_END || kr_token_is(token, ";") || kr_closes(token) || is_body ||
+            step == MOST_STEPS) {
+            return NULL;
+        }
+        depth += kr_token_is(token, "<") && token[-1].kind == KR_TOKEN_NAME;
+        depth -= kr_token_is(token, ">") + 2 * kr_token_is(token, ">>");
+        token = kr_step_over(compiler, token);
     }
     return token;
 }
@@ -33,125 +48,58 @@ const char *kr_tag_key(kr_compiler *compiler, const char *tag)
     return kr_arena_format(&compiler->arena, "struct %s", tag);
 }
 
-static void mention(kr_unit *unit, const char *name)
+kr_declaration *kr_add_declaration(kr_unit *unit, const kr_token *first, const char *space)
 {
-    kr_mention *latest = KR_NEW(unit->compiler, kr_mention);
-    *latest = (kr_mention){kr_map_get(&unit->mentions, name), unit->declaration_count - 1};
-    kr_map_set(unit->compiler, &unit->mentions, name, latest);
+    kr_declaration next = {.first = (size_t)(first - unit->tokens.items), .space = space};
+    KR_APPEND(unit->compiler, kr_declaration, unit->declarations, unit->declaration_count, next);
+    return &unit->declarations[unit->declaration_count - 1];
 }
 
-static bool is_attribute(const kr_token *token)
+void kr_add_mention(kr_unit *unit, const char *name)
 {
-    return kr_is_among(token->text, "__attribute__ __attribute") && kr_token_is(token + 1, "(");
+    kr_mention *earlier = kr_map_get(&unit->mentions, name);
+    if (!earlier || earlier->declaration != unit->declaration_count - 1) {
+        kr_mention *latest = KR_NEW(unit->compiler, kr_mention);
+        *latest = (kr_mention){earlier, unit->declaration_count - 1};
+        kr_map_set(unit->compiler, &unit->mentions, name, latest);
+    }
 }
 
-static const kr_token *skip_attributes(kr_unit *unit, const kr_token *token)
-{
-    while (is_attribute(token)) {
-        token = kr_skip_brackets(unit->compiler, token + 1);
-    }
-    return token;
-}
-
-/* Outlines what starts with struct, union or enum, and returns the token after it. */
-static const kr_token *outline_tagged(kr_unit *unit, const kr_token *keyword)
-{
-    const kr_token *tag = skip_attributes(unit, keyword + 1);
-    const kr_token *token = tag + (tag->kind == KR_TOKEN_NAME);
-    if (!kr_token_is(token, "{")) {
-        return token;
-    }
-    if (tag->kind == KR_TOKEN_NAME) {
-        mention(unit, kr_tag_key(unit->compiler, tag->text));
-    }
-    kr_descend(unit->compiler, token->place);
-    const kr_token *opening = token++;
-    while (!kr_token_is(token, "}")) {
-        if (token->kind == KR_TOKEN_END) {
-            kr_reject(unit->compiler, opening->place, "this '{' is never closed");
-        }
-        if (kr_token_is(keyword, "enum") && kr_is_among(token[-1].text, "{ ,")) {
-            mention(unit, token->text);
-        }
-        if (kr_is_among(token->text, "struct union enum")) {
-            token = outline_tagged(unit, token);
-        } else {
-            token = opens(token) ? kr_skip_brackets(unit->compiler, token) : token + 1;
-        }
-    }
-    kr_ascend(unit->compiler);
-    return token + 1;
-}
-
-static const kr_token *skip_initialiser(kr_unit *unit, const kr_token *token)
-{
-    while (token->kind != KR_TOKEN_END && !kr_is_among(token->text, ", ;")) {
-        token = opens(token) ? kr_skip_brackets(unit->compiler, token) : token + 1;
-    }
-    return token;
-}
-
-static void add_kernel(kr_unit *unit, const char *name)
+void kr_add_kernel(kr_unit *unit, const char *name)
 {
     KR_APPEND(unit->compiler, const char *, unit->kernels, unit->kernel_count, name);
 }
 
-/* A declarator's name is the last one before its brackets, its initialiser or its end. */
-static const kr_token *outline_declaration(kr_unit *unit, const kr_token *token)
+const char *kr_predefined_macros(kr_compiler *compiler, const kr_source *source)
 {
-    bool is_kernel = false;
-    bool is_named = false;
-    const char *name = NULL;
-    for (;;) {
-        token = skip_attributes(unit, token);
-        bool is_grouping = kr_token_is(token, "(") && kr_token_is(token + 1, "*");
-        if (name && !is_named && !is_grouping && kr_is_among(token->text, "( [ ) = , ;")) {
-            mention(unit, name);
-            is_named = true;
-        }
-        if (token->kind == KR_TOKEN_END || kr_token_is(token, ";")) {
-            return token + (token->kind != KR_TOKEN_END);
-        }
-        if (kr_token_is(token, "{")) {
-            if (is_kernel && is_named) {
-                add_kernel(unit, name);
-            }
-            return kr_skip_brackets(unit->compiler, token);
-        }
-        if (kr_token_is(token, "}")) {
-            kr_reject(unit->compiler, token->place, "this '}' closes nothing");
-        }
-        if (kr_is_among(token->text, "struct union enum")) {
-            token = outline_tagged(unit, token);
-        } else if (kr_token_is(token, "=")) {
-            token = skip_initialiser(unit, token);
-        } else if (opens(token) && !is_grouping) {
-            token = kr_skip_brackets(unit->compiler, token);
-        } else {
-            is_kernel |= kr_is_among(token->text, "kernel __kernel");
-            is_named &= !kr_token_is(token, ",");
-            name = token->kind == KR_TOKEN_NAME && !is_named ? token->text : name;
-            token++;
-        }
+    if (source->language == KR_LANGUAGE_CUDA) {
+        uint32_t architecture = source->cuda_architecture;
+        return kr_arena_format(&compiler->arena,
+                               "#define __CUDACC__ 1\n#define __cplusplus 201703L\n"
+                               "#define __CUDA_ARCH__ %u\n%s",
+                               architecture ? architecture : DEFAULT_CUDA_ARCHITECTURE, "");
     }
+    return kr_arena_format(&compiler->arena, "%s%s",
+                           compiler->target->has_double ? "#define cl_khr_fp64 1\n" : "",
+                           kr_embedded_predefined_cl);
+}
+
+kr_unit *kr_unit_of(kr_compiler *compiler, kr_language language, kr_tokens tokens)
+{
+    kr_unit *unit = KR_NEW(compiler, kr_unit);
+    *unit = (kr_unit){.compiler = compiler, .language = language, .tokens = tokens};
+    if (language == KR_LANGUAGE_CUDA) {
+        kr_outline_cpp(unit);
+    } else {
+        kr_outline_c(unit);
+    }
+    kr_add_kernel(unit, NULL);
+    unit->kernel_count--;
+    return unit;
 }
 
 kr_unit *kr_unit_open(kr_compiler *compiler, const kr_source *source)
 {
-    const char *predefined = kr_embedded_predefined_cl;
-    if (compiler->target->has_double) {
-        predefined = kr_arena_format(&compiler->arena, "#define cl_khr_fp64 1\n%s", predefined);
-    }
-    kr_unit *unit = KR_NEW(compiler, kr_unit);
-    unit->compiler = compiler;
-    unit->language = source->language;
-    unit->tokens = kr_preprocess(compiler, source, predefined);
-    for (const kr_token *token = unit->tokens.items; token->kind != KR_TOKEN_END;) {
-        kr_declaration next = {.first = (size_t)(token - unit->tokens.items), .space = ""};
-        KR_APPEND(compiler, kr_declaration, unit->declarations, unit->declaration_count, next);
-        token = outline_declaration(unit, token);
-        unit->declarations[unit->declaration_count - 1].end = (size_t)(token - unit->tokens.items);
-    }
-    add_kernel(unit, NULL);
-    return unit;
+    return kr_unit_of(compiler, source->language,
+                      kr_preprocess(compiler, source, kr_predefined_macros(compiler, source)));
 }

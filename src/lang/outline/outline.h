@@ -13,8 +13,11 @@ typedef struct {
     const char *space; /* its namespace, such as "a::b"; "" for the file's */
     bool is_template;
     bool is_kernel;
-    bool is_module_variable; /* __constant__, __device__ or __managed__, and no function */
-    bool is_host_function;   /* in CUDA: neither __device__, __global__ nor constexpr */
+    bool is_module_variable;   /* __constant__, __device__ or __managed__, and no function */
+    bool is_host_function;     /* in CUDA: neither __device__, __global__ nor constexpr */
+    bool is_host_variable;     /* in CUDA: in no memory of the device, and not const */
+    bool is_type;              /* in CUDA: it declares a class, an enum or a typedef */
+    const char *operator_name; /* in CUDA: "operator+" for such a function outside a class */
 } kr_declaration;
 
 /* One name that one declaration declares. */
@@ -26,7 +29,8 @@ typedef struct kr_mention {
 /* Mentions are kept by their last name alone, whatever their namespace. A tag is kept as "struct
  * NAME", and in CUDA as "NAME" too. There, besides: an operator is "operator+", a member that is
  * defined outside its class is "CLASS::", a namespace's alias is "namespace NAME", `using a::b` and
- * `using b = ...` are "b", and every `using namespace` is "using namespace". */
+ * `using b = ...` are "b", and every `using namespace` is "using namespace". Explicit
+ * instantiations mention nothing, nor does what a class declares within itself. */
 typedef struct kr_unit {
     kr_compiler *compiler;
     kr_language language;
@@ -37,16 +41,21 @@ typedef struct kr_unit {
     kr_map spaces;        /* a key for each namespace, by its full name */
     const char **kernels; /* with their namespaces, each once, in order, ending in NULL */
     size_t kernel_count;
+    bool *is_host_member; /* in CUDA, for each token: it is of a host function inside a class */
 } kr_unit;
 
 kr_unit *kr_unit_open(kr_compiler *compiler, const kr_source *source);
 
 /* For each declaration, whether those kernels may reach it, judged by names alone. The list ends in
- * NULL, and its names may have template arguments. */
+ * NULL, and its names may have template arguments. Host functions and variables are never reached.
+ */
 const bool *kr_unit_reach(const kr_unit *unit, const char *const *kernels);
 
 /* The token after the bracket that closes the one at `opening`. */
 const kr_token *kr_skip_brackets(kr_compiler *compiler, const kr_token *opening);
+
+/* The token after the > or >> that closes the < at `opening`, or NULL where none does. */
+const kr_token *kr_skip_angles(kr_compiler *compiler, const kr_token *opening);
 const char *kr_tag_key(kr_compiler *compiler, const char *tag);
 
 /* device_code.c. A CUDA source as NVRTC gets it: fills in `text` and `symbols`. */

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "lang/cuda/library.h"
 #include "lang/preprocess/preprocessor.h"
 
 typedef struct {
@@ -100,7 +101,7 @@ static known_file *load_file(kr_preprocessor *preprocessor, const char *path, kr
     const char *text = kr_arena_copy(&compiler->arena, file.data, file.size_bytes);
     free(file.data);
     known = KR_NEW(compiler, known_file);
-    known->tokens = kr_lex(compiler, path, text, file.size_bytes);
+    known->tokens = kr_lex(preprocessor, path, text, file.size_bytes);
     kr_map_set(compiler, &preprocessor->files, kr_arena_copy(&compiler->arena, key, strlen(key)),
                known);
     return known;
@@ -123,6 +124,14 @@ static void include(kr_preprocessor *preprocessor, kr_tokens line, kr_place plac
     *end = '\0';
     kr_spend_tokens(preprocessor, COST_TOKENS, place);
     const char *path = find_include(preprocessor, name + 1);
+    if (!path && preprocessor->source->language == KR_LANGUAGE_CUDA) {
+        const char *text = NULL;
+        if (text && !kr_map_get(&preprocessor->files, name)) {
+            kr_map_set(compiler, &preprocessor->files, name, name);
+            open_tokens(preprocessor, kr_lex(preprocessor, name + 1, text, strlen(text)), name + 1);
+        }
+        return;
+    }
     if (!path) {
         kr_reject(compiler, place, "cannot find the included file '%s' (-I adds a folder)",
                   name + 1);
@@ -136,9 +145,11 @@ static void include(kr_preprocessor *preprocessor, kr_tokens line, kr_place plac
     }
 }
 
-static void add_text(kr_compiler *compiler, kr_tokens *tokens, const char *text, kr_place place)
+static void add_text(kr_preprocessor *preprocessor, kr_tokens *tokens, const char *text,
+                     kr_place place)
 {
-    kr_tokens lexed = kr_lex(compiler, place.path, text, strlen(text));
+    kr_compiler *compiler = preprocessor->compiler;
+    kr_tokens lexed = kr_lex(preprocessor, place.path, text, strlen(text));
     for (size_t i = 0; i + 1 < lexed.count; i++) {
         lexed.items[i].place = place;
         kr_tokens_add(compiler, tokens, lexed.items[i]);
@@ -158,11 +169,11 @@ static kr_tokens obey_pragma(kr_preprocessor *preprocessor, kr_tokens line, kr_p
     } else if (kr_same(kr_spell_tokens(compiler, line, false), "OPENCL FP_CONTRACT OFF")) {
         kr_note(compiler, "FP_CONTRACT OFF is dropped: multiplies and adds may be fused");
     } else if (kr_is_among(name, "unroll nounroll")) {
-        add_text(compiler, &result, "__attribute__((opencl_unroll_hint(", place);
+        add_text(preprocessor, &result, "__attribute__((opencl_unroll_hint(", place);
         for (size_t i = 1; i < line.count && !kr_token_is(&line.items[i], ";"); i++) {
             kr_tokens_add(compiler, &result, line.items[i]);
         }
-        add_text(compiler, &result, kr_same(name, "unroll") ? ")))" : "1)))", place);
+        add_text(preprocessor, &result, kr_same(name, "unroll") ? ")))" : "1)))", place);
     }
     return result;
 }
@@ -308,7 +319,7 @@ static kr_tokens read_pragma_operator(kr_expander *expander, kr_place place)
         kr_reject(compiler, place, "_Pragma needs a string in brackets");
     }
     kr_tokens line = {0};
-    add_text(compiler, &line,
+    add_text(expander->preprocessor, &line,
              kr_arena_copy(&compiler->arena, string.text + 1, strlen(string.text) - 2), place);
     return kr_expand_all(expander->preprocessor, obey_pragma(expander->preprocessor, line, place),
                          false);
@@ -316,7 +327,7 @@ static kr_tokens read_pragma_operator(kr_expander *expander, kr_place place)
 
 static void open_text(kr_preprocessor *preprocessor, const char *path, const char *text)
 {
-    open_tokens(preprocessor, kr_lex(preprocessor->compiler, path, text, strlen(text)), path);
+    open_tokens(preprocessor, kr_lex(preprocessor, path, text, strlen(text)), path);
 }
 
 static void open_define(kr_preprocessor *preprocessor, const char *define)
@@ -333,7 +344,8 @@ kr_tokens kr_preprocess(kr_compiler *compiler, const kr_source *source, const ch
 {
     /* What is opened last is read first. */
     kr_preprocessor preprocessor = {.compiler = compiler, .source = source};
-    open_tokens(&preprocessor, kr_lex(compiler, source->path, source->text, source->size_bytes),
+    open_tokens(&preprocessor,
+                kr_lex(&preprocessor, source->path, source->text, source->size_bytes),
                 source->path);
     for (size_t i = source->define_count; i > 0; i--) {
         open_define(&preprocessor, source->defines[i - 1]);

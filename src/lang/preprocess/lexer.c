@@ -10,6 +10,7 @@ typedef struct {
     const char *at;
     const char *end;
     kr_place place;
+    bool is_cpp;
 } cursor;
 
 static size_t newline_length(const char *at, const char *end)
@@ -118,6 +119,10 @@ static void skip_number(cursor *c)
         int character = current(c);
         bool is_exponent_sign =
             (character == '+' || character == '-') && (previous == 'e' || previous == 'p');
+        if (c->is_cpp && character == '\'' && c->at + 1 < c->end && is_name_character(c->at[1])) {
+            advance(c);
+            continue;
+        }
         if (!is_name_character(character) && character != '.' && !is_exponent_sign) {
             return;
         }
@@ -153,6 +158,12 @@ static const char *take_punctuator(cursor *c)
         "&",  "|",  "^",  "~",  "!",  "<",  ">",  "=",  "?",   ":",   ".",   "#",
     };
     int first = current(c);
+    if (c->is_cpp && take(c, "::")) {
+        return "::";
+    }
+    if (c->is_cpp && take(c, "<<<")) {
+        return "<<<";
+    }
     for (size_t i = 0; i < KR_COUNT(longest_first); i++) {
         if (longest_first[i][0] == first && take(c, longest_first[i])) {
             return longest_first[i];
@@ -170,6 +181,14 @@ static void read_token(kr_compiler *compiler, cursor *c, kr_token *token)
     if (is_digit(first) || (first == '.' && is_digit(current(&second)))) {
         token->kind = KR_TOKEN_NUMBER;
         skip_number(c);
+    } else if (c->is_cpp && take(c, "R\"")) {
+        const char *opening = memchr(c->at, '(', (size_t)(c->end - c->at));
+        const char *closing = kr_arena_format(&compiler->arena, ")%.*s\"",
+                                              opening ? (int)(opening - c->at) : 0, c->at);
+        while (!take(c, closing) && current(c) != -1) {
+            advance(c);
+        }
+        token->kind = KR_TOKEN_STRING;
     } else if (is_name_character(first)) {
         token->kind = KR_TOKEN_NAME;
         while (is_name_character(current(c))) {
@@ -191,7 +210,9 @@ static void read_token(kr_compiler *compiler, cursor *c, kr_token *token)
     char *text = kr_arena_allocate(&compiler->arena, (size_t)(c->at - start.at) + 1, 1);
     token->text = text;
     for (; start.at < c->at; advance(&start)) {
-        *text++ = *start.at;
+        if (token->kind != KR_TOKEN_NUMBER || *start.at != '\'') {
+            *text++ = *start.at;
+        }
     }
 }
 
@@ -200,9 +221,12 @@ void kr_tokens_add(kr_compiler *compiler, kr_tokens *tokens, kr_token token)
     KR_APPEND(compiler, kr_token, tokens->items, tokens->count, token);
 }
 
-kr_tokens kr_lex(kr_compiler *compiler, const char *path, const char *text, size_t size_bytes)
+kr_tokens kr_lex(const kr_preprocessor *preprocessor, const char *path, const char *text,
+                 size_t size_bytes)
 {
-    cursor c = {text, text + size_bytes, {path, 1, 1}};
+    kr_compiler *compiler = preprocessor->compiler;
+    cursor c = {
+        text, text + size_bytes, {path, 1, 1}, preprocessor->source->language == KR_LANGUAGE_CUDA};
     if (size_bytes > KR_MAX_SOURCE_BYTES) {
         kr_reject(compiler, c.place, "the file is larger than %d MiB", KR_MAX_SOURCE_BYTES >> 20);
     }

@@ -193,7 +193,7 @@ static void paste(kr_preprocessor *preprocessor, kr_token *left, const kr_token 
     kr_spend_tokens(preprocessor, strlen(text), left->place);
     kr_tokens pasted = {0};
     if (!kr_starts_with(text, "/*")) {
-        pasted = kr_lex(compiler, left->place.path, text, strlen(text));
+        pasted = kr_lex(preprocessor, left->place.path, text, strlen(text));
     }
     if (pasted.count != 2) {
         kr_reject(compiler, left->place, "pasting '%s' and '%s' does not give one token",

@@ -34,7 +34,9 @@ static inline bool kr_token_is(const kr_token *token, const char *text)
     return kr_same(token->text, text);
 }
 
-/* The last token is KR_TOKEN_END. `predefined` is a text of directives that is read first. Unroll
+/* In CUDA, :: and <<< are tokens, >>> is >> and then >, and a number loses its digit separators.
+ *
+ * The last token is KR_TOKEN_END. `predefined` is a text of directives that is read first. Unroll
  * pragmas come out as __attribute__((opencl_unroll_hint(N))). */
 kr_tokens kr_preprocess(kr_compiler *compiler, const kr_source *source, const char *predefined);
 

@@ -23,7 +23,8 @@ typedef struct {
 } kr_expander;
 
 /* lexer.c. The last token is KR_TOKEN_END. */
-kr_tokens kr_lex(kr_compiler *compiler, const char *path, const char *text, size_t size_bytes);
+kr_tokens kr_lex(const kr_preprocessor *preprocessor, const char *path, const char *text,
+                 size_t size_bytes);
 void kr_tokens_add(kr_compiler *compiler, kr_tokens *tokens, kr_token token);
 
 /* macros.c */
