@@ -1,5 +1,6 @@
 /* The built-in functions, under OpenCL's names. A target says each in its own words, or else takes
- * it from lower/library.cl. */
+ * it from lower/library.cl. What only CUDA has is named in the same manner, and is hidden from
+ * OpenCL's sources. */
 #ifndef KR_LANG_TREE_BUILTINS_H
 #define KR_LANG_TREE_BUILTINS_H
 
@@ -11,7 +12,14 @@ typedef enum {
     KR_WORK_ITEM,
     KR_FENCE,
     KR_ATOMIC,
+    KR_COLLECTIVE, /* the items of a warp or of a group do it together */
 } kr_builtin_shape;
+
+/* The flags of a barrier or a fence. */
+enum {
+    KR_ORDERS_LOCAL = 1,
+    KR_ORDERS_GLOBAL = 2,
+};
 
 /* Sets of kinds. */
 enum {
@@ -32,7 +40,7 @@ enum {
  *   T  the generic type   S  its component      P  pointer to T    A  pointer to S
  *   I  ints, as many      Q  pointer to those   U  T unsigned      D  T with twice the bits
  *   R  a truth value      z  size_t             u  uint            v  void
- *   b  one truth value
+ *   b  one truth value    i  int                C  pointer to T, only read
  */
 typedef struct kr_builtin {
     const char *name;
@@ -45,5 +53,22 @@ typedef struct kr_builtin {
 const kr_builtin *kr_builtin_find(kr_compiler *compiler, const char *name);
 kr_expr *kr_builtin_call(kr_compiler *compiler, const kr_builtin *builtin,
                          kr_expr *const *arguments, size_t count, kr_place place);
+_Noreturn void kr_reject_call(kr_compiler *compiler, const char *name, kr_expr *const *arguments,
+                              size_t count, kr_place place);
+
+/* All that stays of a call such as printf's: its arguments' effects, as an int 0, and a note. */
+kr_expr *kr_drop_call(kr_compiler *compiler, const char *name, kr_expr *const *arguments,
+                      size_t count, kr_place place);
+
+typedef enum {
+    KR_TO_NEAREST,
+    KR_TO_ZERO,
+    KR_UPWARD,
+    KR_DOWNWARD,
+} kr_rounding;
+
+/* A number as another type of the same width. Only an integer result saturates. */
+kr_expr *kr_convert_rounded(kr_compiler *compiler, kr_expr *value, const kr_type *type,
+                            kr_rounding rounding, bool saturates);
 
 #endif
