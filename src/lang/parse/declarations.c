@@ -5,8 +5,8 @@ static unsigned parse_qualifiers(kr_parser *parser, kr_attributes *attributes)
 {
     unsigned qualifiers = 0;
     kr_parse_attributes(parser, attributes);
-    while (kr_qualifier_of(parser->token->text)) {
-        qualifiers |= kr_qualifier_of(parser->token++->text);
+    while (kr_qualifier_of(parser, parser->token->text)) {
+        qualifiers |= kr_qualifier_of(parser, parser->token++->text);
         kr_parse_attributes(parser, attributes);
     }
     return qualifiers;
@@ -183,6 +183,37 @@ static void check_variable(kr_parser *parser, const kr_symbol *symbol, const kr_
     }
 }
 
+static void declare_cuda_static(kr_parser *parser, const kr_specifiers *specifiers,
+                                const kr_declarator *declarator)
+{
+    kr_compiler *compiler = parser->compiler;
+    unsigned space = specifiers->space;
+    kr_symbol *symbol =
+        kr_symbol_new(compiler, declarator->name, declarator->type, declarator->place);
+    symbol->is_static = true;
+    symbol->alignment_bytes = specifiers->attributes.alignment_bytes;
+    kr_declare(parser, symbol->name, symbol);
+    if (kr_accept(parser, "=")) {
+        kr_expr *initialiser = kr_parse_initialiser(parser, symbol->type);
+        symbol->type = symbol->type->kind == KR_ARRAY ? initialiser->type : symbol->type;
+        symbol->value = kr_fold(compiler, initialiser);
+        if (!symbol->value) {
+            kr_reject(compiler, symbol->place, "the value of '%s' is not a constant", symbol->name);
+        }
+    }
+    bool is_constant = symbol->value && (symbol->type->qualifiers & KR_CONST);
+    if (!is_constant && !space) {
+        kr_reject(compiler, symbol->place, "'%s' is a variable of the host", symbol->name);
+    }
+    space = is_constant || space == KR_CONSTANT ? KR_CONSTANT | KR_CONST : space;
+    symbol->type = kr_qualified(compiler, symbol->type, space);
+    symbol->is_module_variable = !is_constant && space != KR_LOCAL;
+    if (space == KR_LOCAL && specifiers->is_extern) {
+        symbol->is_extern_shared = true;
+        parser->extern_shared = parser->extern_shared ? parser->extern_shared : symbol;
+    }
+}
+
 /* Gives the statement that declares it, or NULL for a constant that lives at file scope. */
 static kr_stmt *declare_variable(kr_parser *parser, const kr_specifiers *specifiers,
                                  const kr_declarator *declarator)
@@ -232,6 +263,8 @@ kr_stmt *kr_parse_declaration(kr_parser *parser)
             }
         } else if (own.is_typedef) {
             declare_typedef(parser, &declarator, &own.attributes);
+        } else if (parser->is_cuda && (own.space || own.is_static || parser->scope == 0)) {
+            declare_cuda_static(parser, &own, &declarator);
         } else if (!own.is_extern || kr_peek(parser, "=")) {
             *end = declare_variable(parser, &own, &declarator);
             end = *end ? &(*end)->next : end;

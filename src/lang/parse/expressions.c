@@ -173,7 +173,7 @@ static kr_expr *parse_unary(kr_parser *parser)
 static kr_expr *right_operand(kr_parser *parser, const char *op, const kr_expr *left,
                               kr_expr *right)
 {
-    if (!op || !kr_is_among(op, "<< >>") || !kr_is_integer(left->type) ||
+    if (parser->is_cuda || !op || !kr_is_among(op, "<< >>") || !kr_is_integer(left->type) ||
         !kr_is_integer(right->type)) {
         return right;
     }

@@ -2,6 +2,7 @@
 #ifndef KR_LANG_PARSE_PARSER_H
 #define KR_LANG_PARSE_PARSER_H
 
+#include "lang/cuda/library.h"
 #include "lang/parse/parse.h"
 #include "lang/tree/typing.h"
 
@@ -32,6 +33,9 @@ typedef struct {
     kr_pending_body *bodies;
     size_t body_count;
 
+    bool is_cuda;
+    kr_symbol *extern_shared;
+
     kr_function *function;
     kr_map labels;
     unsigned loop_depth;
@@ -52,6 +56,7 @@ typedef struct {
     bool is_static;
     bool is_extern;
     bool is_kernel;
+    unsigned space; /* of a CUDA variable */
 } kr_specifiers;
 
 typedef struct {
@@ -77,9 +82,9 @@ kr_symbol *kr_look_up_here(kr_parser *parser, const char *name);
 
 /* specifiers.c */
 const kr_type *kr_named_type(kr_parser *parser, const char *name);
-bool kr_is_keyword(const char *name);
+bool kr_is_keyword(const kr_parser *parser, const char *name);
 bool kr_starts_type(kr_parser *parser, const kr_token *token);
-unsigned kr_qualifier_of(const char *word);
+unsigned kr_qualifier_of(const kr_parser *parser, const char *word);
 void kr_parse_attributes(kr_parser *parser, kr_attributes *attributes);
 kr_specifiers kr_parse_specifiers(kr_parser *parser);
 

@@ -42,7 +42,7 @@ static kr_expr *number_literal(kr_parser *parser)
         (*suffix && !kr_is_among(suffix, "f F"))) {
         kr_reject(compiler, kr_here(parser), "'%.80s' is not a valid number", text);
     }
-    if (*suffix || !compiler->target->has_double) {
+    if (*suffix || !(compiler->target->has_double || parser->is_cuda)) {
         if (!*suffix) {
             kr_note(compiler, "the device has no double, so literals such as 0.5 are floats");
         }
@@ -237,13 +237,26 @@ static kr_expr *builtin_value(kr_compiler *compiler, const char *name, kr_place 
     return NULL;
 }
 
+static kr_expr *parse_cuda_name(kr_parser *parser, const char *name, kr_place place)
+{
+    kr_compiler *compiler = parser->compiler;
+    if (kr_peek(parser, "(") && kr_cuda_has_function(name)) {
+        size_t count;
+        kr_expr **arguments = kr_parse_arguments(parser, &count);
+        return kr_cuda_call(compiler, name, arguments, count, place);
+    }
+    const char *member = kr_accept(parser, ".") ? kr_expect_name(parser) : NULL;
+    kr_expr *expr = kr_cuda_value(compiler, name, member, place);
+    return expr ? expr : builtin_value(compiler, name, place);
+}
+
 static kr_expr *parse_name(kr_parser *parser)
 {
     kr_compiler *compiler = parser->compiler;
     kr_place place = kr_here(parser);
     const char *name = parser->token->text;
     kr_symbol *symbol = kr_look_up(parser, name);
-    if (symbol ? symbol->kind == KR_SYMBOL_TYPEDEF : kr_is_keyword(name)) {
+    if (symbol ? symbol->kind == KR_SYMBOL_TYPEDEF : kr_is_keyword(parser, name)) {
         kr_expected(parser, "a value");
     }
     parser->token++;
@@ -253,11 +266,19 @@ static kr_expr *parse_name(kr_parser *parser)
     if (symbol && symbol->kind == KR_SYMBOL_ENUMERATOR && !symbol->is_static) {
         return kr_expr_copy(compiler, symbol->value);
     }
+    if (symbol && symbol->is_extern_shared) {
+        kr_expr *all = kr_expr_symbol(compiler, parser->extern_shared, place);
+        return kr_same_type(all->type, symbol->type)
+                   ? all
+                   : kr_cast(compiler, all,
+                             kr_pointer_type(compiler, symbol->type->element, place));
+    }
     if (symbol) {
         return kr_expr_symbol(compiler, symbol, place);
     }
-    kr_expr *expr = kr_peek(parser, "(") ? parse_builtin_call(parser, name, place)
-                                         : builtin_value(compiler, name, place);
+    kr_expr *expr = parser->is_cuda        ? parse_cuda_name(parser, name, place)
+                    : kr_peek(parser, "(") ? parse_builtin_call(parser, name, place)
+                                           : builtin_value(compiler, name, place);
     if (!expr && is_refused_builtin(name)) {
         kr_refuse(compiler, place, "%s", name);
     }

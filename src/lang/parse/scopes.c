@@ -36,7 +36,7 @@ void kr_expect(kr_parser *parser, const char *text)
 
 const char *kr_expect_name(kr_parser *parser)
 {
-    if (parser->token->kind != KR_TOKEN_NAME || kr_is_keyword(parser->token->text)) {
+    if (parser->token->kind != KR_TOKEN_NAME || kr_is_keyword(parser, parser->token->text)) {
         kr_expected(parser, "a name");
     }
     return parser->token++->text;
@@ -103,7 +103,8 @@ void kr_parse_mentions(kr_parser *parser, const char *name)
 {
     for (const kr_mention *mention = kr_map_get(&parser->unit->mentions, name); mention;
          mention = mention->earlier) {
-        if (!parser->is_parsed[mention->declaration]) {
+        if (!parser->is_parsed[mention->declaration] &&
+            !parser->unit->declarations[mention->declaration].is_host_function) {
             parse_at_file_scope(parser, mention->declaration);
         }
     }
@@ -121,7 +122,7 @@ kr_symbol *kr_look_up(kr_parser *parser, const char *name)
     return kr_map_get(&parser->globals, name);
 }
 
-static kr_function *parse_function(kr_parser *parser, const char *name)
+static kr_function *parse_signature(kr_parser *parser, const char *name)
 {
     parser->token = parser->unit->tokens.items;
     parser->is_parsed =
@@ -131,22 +132,65 @@ static kr_function *parse_function(kr_parser *parser, const char *name)
         kr_reject(parser->compiler, symbol ? symbol->place : kr_here(parser),
                   "'%s' is not a function", name);
     }
+    return symbol->function;
+}
+
+static kr_function *parse_function(kr_parser *parser, const char *name)
+{
+    kr_function *function = parse_signature(parser, name);
+    for (size_t i = 0; parser->is_cuda && i < function->parameter_count; i++) {
+        kr_symbol *parameter = function->parameters[i];
+        const kr_type *type = parameter->type;
+        if (type->kind == KR_POINTER) {
+            kr_compiler *compiler = parser->compiler;
+            parameter->type = kr_qualified(
+                compiler,
+                kr_pointer_type(compiler, kr_qualified(compiler, type->element, KR_GLOBAL),
+                                parameter->place),
+                type->qualifiers);
+        }
+    }
     /* Each body may add more to the list. */
     for (size_t i = 0; i < parser->body_count; i++) {
         parser->token = parser->bodies[i].body;
         kr_parse_body(parser, parser->bodies[i].function);
     }
-    return symbol->function;
+    return function;
 }
 
 kr_function *kr_parse_kernel(kr_unit *unit, const char *name)
 {
-    return parse_function(&(kr_parser){.compiler = unit->compiler, .unit = unit}, name);
+    return parse_function(&(kr_parser){.compiler = unit->compiler,
+                                       .unit = unit,
+                                       .is_cuda = unit->language == KR_LANGUAGE_CUDA},
+                          name);
 }
 
 kr_heading kr_parse_heading(kr_unit *unit, const char *name)
 {
-    return (kr_heading){.kernel = kr_parse_kernel(unit, name)};
+    kr_parser parser = {
+        .compiler = unit->compiler, .unit = unit, .is_cuda = unit->language == KR_LANGUAGE_CUDA};
+    kr_heading heading = {.kernel = parse_signature(&parser, name)};
+    const bool *is_reached =
+        parser.is_cuda ? kr_unit_reach(unit, (const char *[]){name, NULL}) : NULL;
+    for (size_t i = 0; is_reached && i < unit->declaration_count; i++) {
+        const kr_declaration *declaration = &unit->declarations[i];
+        if (is_reached[i] && declaration->is_module_variable && !parser.is_parsed[i]) {
+            parse_at_file_scope(&parser, i);
+        }
+        for (size_t k = declaration->first; is_reached[i] && k < declaration->end; k++) {
+            const kr_token *token = &unit->tokens.items[k];
+            kr_symbol *symbol =
+                declaration->is_module_variable ? kr_map_get(&parser.globals, token->text) : NULL;
+            if (symbol && symbol->is_module_variable && !symbol->visit++) {
+                KR_APPEND(unit->compiler, kr_symbol *, heading.variables, heading.variable_count,
+                          symbol);
+            }
+            heading.uses_extern_shared |=
+                kr_token_is(token, "extern") && kr_token_is(token + 1, "__shared__");
+        }
+    }
+    return heading;
 }
 
 kr_function *kr_parse_generic(kr_unit *unit, const char *name, const kr_instance *instance)

@@ -12,7 +12,7 @@ static const char other_specifiers[] =
     "typedef static extern kernel __kernel inline __inline __inline__ register auto";
 static const char type_words[] = "void bool _Bool char short int long float double signed unsigned";
 
-unsigned kr_qualifier_of(const char *word)
+unsigned kr_qualifier_of(const kr_parser *parser, const char *word)
 {
     static const struct {
         const char *words;
@@ -26,7 +26,7 @@ unsigned kr_qualifier_of(const char *word)
         {"constant __constant", KR_CONSTANT | KR_CONST},
         {"private __private", KR_PRIVATE},
     };
-    for (size_t i = 0; i < KR_COUNT(rows); i++) {
+    for (size_t i = 0; i < (parser->is_cuda ? 3 : KR_COUNT(rows)); i++) {
         if (kr_is_among(word, rows[i].words)) {
             return rows[i].qualifiers;
         }
@@ -34,15 +34,24 @@ unsigned kr_qualifier_of(const char *word)
     return 0;
 }
 
-static bool is_specifier_word(const char *name)
+static bool is_other_specifier(const kr_parser *parser, const char *name)
 {
-    return kr_qualifier_of(name) || kr_is_among(name, other_specifiers) ||
+    return kr_is_among(
+        name, parser->is_cuda
+                  ? "typedef static extern inline __inline __inline__ register __device__ __host__ "
+                    "__global__ __shared__ __constant__ __managed__ __forceinline__ __noinline__"
+                  : other_specifiers);
+}
+
+static bool is_specifier_word(const kr_parser *parser, const char *name)
+{
+    return kr_qualifier_of(parser, name) || is_other_specifier(parser, name) ||
            kr_is_among(name, type_words) || kr_is_among(name, "struct union enum");
 }
 
-bool kr_is_keyword(const char *name)
+bool kr_is_keyword(const kr_parser *parser, const char *name)
 {
-    return is_specifier_word(name) ||
+    return is_specifier_word(parser, name) ||
            kr_is_among(name, "if else for while do switch case default break continue return goto "
                              "sizeof");
 }
@@ -76,6 +85,9 @@ static unsigned read_number_type(const char *name, kr_type_kind *kind)
 
 const kr_type *kr_named_type(kr_parser *parser, const char *name)
 {
+    if (parser->is_cuda) {
+        return kr_cuda_type(parser->compiler, name, kr_here(parser));
+    }
     if (kr_is_among(name, "size_t uintptr_t ptrdiff_t intptr_t")) {
         return kr_address_type(parser->compiler, kr_is_among(name, "ptrdiff_t intptr_t"));
     }
@@ -96,13 +108,14 @@ static const kr_type *type_of_name(kr_parser *parser, const char *name)
     if (symbol) {
         return symbol->kind == KR_SYMBOL_TYPEDEF ? symbol->type : NULL;
     }
-    return kr_named_type(parser, name);
+    symbol = parser->is_cuda ? kr_look_up(parser, kr_tag_key(parser->compiler, name)) : NULL;
+    return symbol ? symbol->type : kr_named_type(parser, name);
 }
 
 bool kr_starts_type(kr_parser *parser, const kr_token *token)
 {
     return token->kind == KR_TOKEN_NAME &&
-           (is_specifier_word(token->text) || type_of_name(parser, token->text));
+           (is_specifier_word(parser, token->text) || type_of_name(parser, token->text));
 }
 
 static uint32_t parse_bounded(kr_parser *parser, const char *what, int64_t lowest, int64_t highest)
@@ -133,14 +146,14 @@ static void parse_attribute(kr_parser *parser, kr_attributes *attributes)
             attributes->required_size[i] = parse_bounded(parser, "a group's size", 1, INT32_MAX);
             kr_expect(parser, i < 2 ? "," : ")");
         }
-    } else if (kr_is_among(name, "aligned __aligned__") && has_arguments) {
+    } else if (kr_is_among(name, "aligned __aligned__ __align__") && has_arguments) {
         attributes->alignment_bytes = parse_bounded(parser, "an alignment", 1, MAX_ALIGNMENT_BYTES);
         if (attributes->alignment_bytes & (attributes->alignment_bytes - 1)) {
             kr_reject(parser->compiler, place, "an alignment must be a power of two");
         }
     } else if (!kr_is_among(name, "always_inline __always_inline__ noinline unused __unused__ used "
                                   "const pure vec_type_hint work_group_size_hint overloadable "
-                                  "nosvm fallthrough convergent")) {
+                                  "__launch_bounds__ nosvm fallthrough convergent")) {
         kr_refuse(parser->compiler, place, "the attribute '%s'", name);
     }
     parser->token = end;
@@ -148,6 +161,9 @@ static void parse_attribute(kr_parser *parser, kr_attributes *attributes)
 
 void kr_parse_attributes(kr_parser *parser, kr_attributes *attributes)
 {
+    while (kr_peek(parser, "__align__") || kr_peek(parser, "__launch_bounds__")) {
+        parse_attribute(parser, attributes);
+    }
     while (kr_accept(parser, "__attribute__") || kr_accept(parser, "__attribute")) {
         kr_expect(parser, "(");
         kr_expect(parser, "(");
@@ -314,12 +330,18 @@ kr_specifiers kr_parse_specifiers(kr_parser *parser)
         kr_parse_attributes(parser, &specifiers.attributes);
         const char *word = parser->token->text;
         bool has_type = specifiers.type || spelled.has_any;
-        if (kr_qualifier_of(word) || kr_is_among(word, other_specifiers)) {
-            qualifiers |= kr_qualifier_of(word);
+        if (kr_qualifier_of(parser, word) || is_other_specifier(parser, word)) {
+            qualifiers |= kr_qualifier_of(parser, word);
             specifiers.is_typedef |= kr_same(word, "typedef");
             specifiers.is_static |= kr_same(word, "static");
             specifiers.is_extern |= kr_same(word, "extern");
-            specifiers.is_kernel |= kr_is_among(word, "kernel __kernel");
+            specifiers.is_kernel |= kr_is_among(word, "kernel __kernel __global__");
+            specifiers.space = kr_same(word, "__shared__")     ? KR_LOCAL
+                               : kr_same(word, "__constant__") ? KR_CONSTANT
+                               : !specifiers.space && kr_is_among(word, "__device__ __managed__")
+                                   ? KR_GLOBAL
+                                   : specifiers.space;
+            parser->token += kr_same(word, "extern") && parser->token[1].kind == KR_TOKEN_STRING;
         } else if (!specifiers.type && kr_is_among(word, type_words)) {
             add_type_word(parser, &spelled, word);
         } else if (has_type || parser->token->kind != KR_TOKEN_NAME) {

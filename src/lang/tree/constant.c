@@ -184,7 +184,7 @@ kr_expr *kr_fold(kr_compiler *compiler, kr_expr *expr)
     case KR_EXPR_REAL:
         return expr;
     case KR_EXPR_SYMBOL:
-        return expr->symbol->value && kr_is_number(expr->type)
+        return expr->symbol->value && !expr->symbol->is_module_variable && kr_is_number(expr->type)
                    ? kr_expr_copy(compiler, expr->symbol->value)
                    : NULL;
     case KR_EXPR_LIST:

@@ -36,7 +36,8 @@ const kr_type *kr_address_type(const kr_compiler *compiler, bool is_signed)
 {
     kr_language language = compiler->target->language;
     bool is_glsl = language == KR_LANGUAGE_GLSL || language == KR_LANGUAGE_VULKAN;
-    return kr_address_type_of_kind((is_glsl ? KR_UINT : KR_ULONG) - is_signed);
+    bool is_short = is_glsl && compiler->language == KR_LANGUAGE_OPENCL;
+    return kr_address_type_of_kind((is_short ? KR_UINT : KR_ULONG) - is_signed);
 }
 
 static unsigned depth_around(kr_compiler *compiler, const kr_type *inner, kr_place place)

@@ -85,7 +85,7 @@ typedef struct kr_record {
 const kr_type *kr_vector_type(kr_type_kind kind, unsigned width);
 const kr_type *kr_scalar_type(kr_type_kind kind);
 
-/* size_t, or ptrdiff_t: 32 bits in GLSL and 64 elsewhere. */
+/* size_t, or ptrdiff_t: 32 bits from OpenCL to GLSL, and 64 elsewhere. */
 const kr_type *kr_address_type(const kr_compiler *compiler, bool is_signed);
 const kr_type *kr_address_type_of_kind(kr_type_kind kind);
 const kr_type *kr_pointer_type(kr_compiler *compiler, const kr_type *element, kr_place place);
