@@ -9,6 +9,11 @@
 #include "base/error.h"
 #include "base/notes.h"
 
+/* A binary file, and the buffer made from any file, may have this many bytes. A picture has its own
+ * limit. */
+#define KR_ARRAY_MOST_BYTES (16 * KR_GIB)
+#define KR_ARRAY_MOST_TEXT_BYTES KR_GIB
+
 typedef struct {
     void *data; /* release with free */
     uint64_t count;
@@ -26,7 +31,8 @@ kr_status kr_array_read(const char *path, const kr_element *element, kr_array *a
 kr_status kr_array_check_format(const char *path, const kr_element *element, const kr_array *array,
                                 kr_error *error);
 
-/* The path's extension picks the format. */
+/* The path's extension picks the format. In a picture, reals are clamped to 0 to 1, and an integer
+ * that is no sample is refused. */
 kr_status kr_array_write(const char *path, const kr_element *element, const kr_array *array,
                          kr_error *error);
 

@@ -1,10 +1,9 @@
 #include "formats/csv.h"
 
 #include <ctype.h>
-#include <float.h>
 #include <stdlib.h>
-#include <strings.h>
 
+#include "formats/csv_dialect.h"
 #include "formats/csv_layout.h"
 #include "formats/decimal.h"
 #include "formats/encoding.h"
@@ -65,23 +64,6 @@ static kr_status check_width(const reader *csv, kr_error *error)
     return KR_OK;
 }
 
-/* A spreadsheet's last row often adds up the others, and would pass for one more of them. */
-static kr_status check_not_summary(const reader *csv, kr_error *error)
-{
-    static const char *const labels[] = {"total", "totals", "total:", "sum", "mean", "average"};
-    for (size_t place = 0; place < csv->row->width; place++) {
-        const char *cell = csv->row->cells[place];
-        for (size_t i = 0; isalpha((unsigned char)*cell) && i < KR_COUNT(labels); i++) {
-            if (strcasecmp(cell, labels[i]) == 0) {
-                return KR_FAIL(error, KR_BAD_INPUT,
-                               "'%s' looks like a summary of the other rows; remove or rename it",
-                               cell);
-            }
-        }
-    }
-    return KR_OK;
-}
-
 static kr_status blame(const kr_column *column, kr_error *error)
 {
     kr_error_add_context(error, "%s", column->name);
@@ -99,7 +81,7 @@ static kr_status survey_rows(reader *csv, size_t *row_count, kr_error *error)
             continue;
         }
         KR_TRY(check_width(csv, error));
-        KR_TRY(check_not_summary(csv, error));
+        KR_TRY(kr_csv_check_not_summary(row, error));
         for (size_t i = 0; i < csv->columns.count; i++) {
             const char *cell = row->cells[csv->layout.places[i]];
             if (kr_decimal_observe(&csv->style, cell, error) != KR_OK) {
@@ -115,25 +97,20 @@ static kr_status survey_rows(reader *csv, size_t *row_count, kr_error *error)
     return KR_OK;
 }
 
-/* Adds what the separator tells. Semicolons go with decimal commas, so there a lone "1.234" stays
- * ambiguous. Between commas, a file with decimal points quotes a comma only for thousands. */
-static void settle_style(kr_decimal_style *style, char separator)
-{
-    style->groups |= style->point && separator == ',';
-    style->point |= !style->comma && separator != ';';
-}
-
 static kr_status convert_rows(const reader *csv, double *value, kr_error *error)
 {
+    const kr_number_type type = {KR_NUMBER_REAL, sizeof(double)};
     for (kr_csv_cursor cursor = csv->layout.first_row; *cursor.next;) {
         KR_TRY(kr_csv_next_row(&cursor, csv->row, error));
         for (size_t i = 0; csv->row->width > 0 && i < csv->columns.count; i++, value++) {
             const kr_column *column = &csv->columns.items[i];
             const char *cell = csv->row->cells[csv->layout.places[i]];
-            if (kr_decimal_read(&csv->style, cell, value, error) != KR_OK ||
-                kr_column_check(column, *value, error) != KR_OK) {
+            kr_number number;
+            if (kr_decimal_read(&csv->style, cell, type, &number, error) != KR_OK ||
+                kr_column_check(column, number.as_real, error) != KR_OK) {
                 return blame(column, error);
             }
+            *value = number.as_real;
         }
     }
     return KR_OK;
@@ -144,7 +121,7 @@ static kr_status read_table(reader *csv, const char *text, kr_table *table, kr_e
     size_t row_count = 0;
     KR_TRY(kr_csv_find_layout(text, csv->columns, csv->row, &csv->layout, error));
     KR_TRY(survey_rows(csv, &row_count, error));
-    settle_style(&csv->style, csv->layout.first_row.separator);
+    kr_decimal_settle(&csv->style, csv->layout.first_row.separator);
     KR_TRY(kr_columns_allocate(csv->columns, row_count, table, error));
     return convert_rows(csv, table->values, error);
 }
@@ -166,27 +143,12 @@ kr_status kr_csv_read_table(const char *path, const char *text, kr_columns colum
     return status;
 }
 
-/* The fewest digits, from those that any value keeps, that read back as the same value. */
-static kr_label spell(double value, bool single)
-{
-    kr_label label;
-    double exact = single ? (float)value : value;
-    int most_digits = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
-    for (int digits = single ? FLT_DIG : DBL_DIG;; digits++) {
-        kr_format(label.text, sizeof label.text, "%.*g", digits, exact);
-        double again = strtod(label.text, NULL);
-        if (digits == most_digits || (single ? (float)again : again) == exact) {
-            return label;
-        }
-    }
-}
-
 void kr_csv_format_table(kr_columns columns, const kr_table *table, bool single, kr_text *text)
 {
     kr_columns_join(columns, ",", text);
     for (size_t i = 0; i < table->row_count * columns.count; i++) {
         kr_text_append(text, i % columns.count == 0 ? "\n" : ",");
-        kr_text_append(text, spell(table->values[i], single).text);
+        kr_text_append(text, kr_label_real(table->values[i], single).text);
     }
     kr_text_append(text, "\n");
 }

@@ -2,18 +2,10 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
+#include "formats/csv_dialect.h"
 #include "formats/decimal.h"
 #include "formats/encoding.h"
-
-enum {
-    MOST_LINES_ABOVE = 10000, /* titles, comments and blank lines above the first row */
-    SAMPLED_ROWS = 50
-};
-
-/* In order of preference: a comma may be a decimal mark, and a blank may be part of a name. */
-static const char separators[] = {'\t', ';', '|', ',', KR_CSV_BLANKS};
 
 /* What stands above the first row of numbers. A cursor with no text means that there is none. */
 typedef struct {
@@ -24,90 +16,23 @@ typedef struct {
     kr_csv_cursor end;     /* after a whole header, else at the first row of numbers */
 } preamble;
 
-/* Reads the row at `start` as `separator` splits it. One that cannot be read so is left empty. */
-static void split(kr_csv_cursor start, char separator, kr_csv_row *row)
-{
-    kr_error ignored;
-    start.separator = separator;
-    if (kr_csv_next_row(&start, row, &ignored) != KR_OK) {
-        row->width = 0;
-    }
-}
-
 static bool is_half_of(size_t count, kr_columns columns)
 {
     return 2 * count >= columns.count;
 }
 
-/* The separator */
-
-/* How many of the wanted numbers the first rows yield. */
-static size_t score_separator(kr_csv_cursor cursor, kr_columns columns, kr_csv_row *row)
-{
-    kr_error ignored;
-    size_t score = 0;
-    size_t rows = 0;
-    while (*cursor.next && cursor.line <= MOST_LINES_ABOVE + 1 && rows < SAMPLED_ROWS &&
-           kr_csv_next_row(&cursor, row, &ignored) == KR_OK) {
-        size_t numbers = row->cell_count > 1 ? kr_csv_count_numbers(row) : 0;
-        score += kr_min(numbers, columns.count);
-        rows += numbers > 0;
-    }
-    return score;
-}
-
-/* The start of the text, past any "sep=;" line, with the separator that it states or shows. */
-static kr_csv_cursor find_separator(const char *text, kr_columns columns, kr_csv_row *row)
-{
-    const char *hint = text + (*text == '"');
-    if (strncasecmp(hint, "sep=", 4) == 0 && hint[4] && strchr(",;|:\t ", hint[4])) {
-        return (kr_csv_cursor){hint + strcspn(hint, "\n"), 1, hint[4]};
-    }
-    kr_csv_cursor best = {text, 1, ','};
-    size_t best_score = 0;
-    for (size_t i = 0; i < KR_COUNT(separators); i++) {
-        kr_csv_cursor cursor = {text, 1, separators[i]};
-        size_t score = score_separator(cursor, columns, row);
-        /* Blanks split whatever tabs do, and "Body 1" too, so they must win clearly. */
-        if (score > (separators[i] == KR_CSV_BLANKS ? 2 * best_score : best_score)) {
-            best = cursor;
-            best_score = score;
-        }
-    }
-    return best;
-}
-
 /* Above the values */
-
-/* Leaves in `row` the line as split by the separator that finds the most names, and gives their
- * count. A header that was typed by hand need not share the separator of the values. */
-static size_t split_headings(kr_csv_cursor start, kr_columns columns, kr_csv_row *row)
-{
-    split(start, start.separator, row);
-    size_t most = kr_columns_count_named(columns, row->cells, row->width);
-    char best = start.separator;
-    for (size_t i = 0; i < KR_COUNT(separators); i++) {
-        split(start, separators[i], row);
-        size_t named = kr_columns_count_named(columns, row->cells, row->width);
-        if (named > most) {
-            most = named;
-            best = separators[i];
-        }
-    }
-    split(start, best, row);
-    return most;
-}
 
 /* Whether a line cannot be a damaged row, nor a header of names that we do not know. */
 static bool is_title(kr_csv_cursor start, kr_columns columns, kr_csv_row *row)
 {
-    for (size_t i = 0; i < KR_COUNT(separators); i++) {
-        split(start, separators[i], row);
+    for (const char *separator = kr_csv_separators; *separator; separator++) {
+        kr_csv_split(start, *separator, row);
         if (2 * kr_csv_count_numbers(row) > row->width) {
             return false;
         }
     }
-    split(start, start.separator, row);
+    kr_csv_split(start, start.separator, row);
     size_t numbers = kr_csv_count_numbers(row);
     const char *opening = row->cells[0] + strspn(row->cells[0], "+-.");
     if (isdigit((unsigned char)*opening) || *opening == '#') {
@@ -125,15 +50,15 @@ static kr_status read_preamble(kr_csv_cursor cursor, kr_columns columns, kr_csv_
     while (*cursor.next && above->named < columns.count) {
         kr_csv_cursor start = cursor;
         KR_TRY(kr_csv_next_row(&cursor, row, error));
-        if (start.line > MOST_LINES_ABOVE + 1) {
+        if (start.line > KR_CSV_MOST_LINES_ABOVE + 1) {
             return KR_FAIL(error, KR_BAD_INPUT, "no header or row of numbers in the first %d lines",
-                           MOST_LINES_ABOVE);
+                           KR_CSV_MOST_LINES_ABOVE);
         }
         if (row->width == 0) {
             continue;
         }
         bool has_values = is_half_of(kr_csv_count_numbers(row), columns);
-        size_t named = split_headings(start, columns, row);
+        size_t named = kr_csv_split_headings(start, columns, row);
         if (has_values && named < columns.count) {
             cursor = start;
             break;
@@ -159,40 +84,13 @@ static kr_status use_header(const kr_csv_row *row, kr_columns columns, kr_csv_la
     return kr_columns_locate(columns, row->cells, row->width, layout->places, error);
 }
 
-/* Whether a row beneath the header holds only units ("-" for none), or rules such as "-----". */
-static bool decorates_header(const kr_csv_row *row)
-{
-    bool decorated = false;
-    for (size_t i = 0; i < row->width; i++) {
-        const char *cell = row->cells[i];
-        bool bracketed = (*cell == '(' || *cell == '[') && isalpha((unsigned char)cell[1]);
-        bool unit = bracketed || kr_is_unit(cell);
-        bool dashes = cell[strspn(cell, "-=+:|[]()")] == '\0';
-        if (!unit && !dashes) {
-            return false;
-        }
-        decorated |= unit || strstr(cell, "---") || strstr(cell, "===");
-    }
-    return decorated;
-}
-
 static void skip_decoration(kr_csv_cursor *cursor, kr_csv_row *row)
 {
     kr_error ignored;
     kr_csv_cursor after = *cursor;
-    while (kr_csv_next_row(&after, row, &ignored) == KR_OK && decorates_header(row)) {
+    while (kr_csv_next_row(&after, row, &ignored) == KR_OK && kr_csv_decorates_header(row)) {
         *cursor = after;
     }
-}
-
-/* The text of a comment, past further '#' and a label such as "columns:". */
-static const char *skip_label(const char *comment)
-{
-    const char *end = comment += strspn(comment, "#");
-    while (isalpha((unsigned char)*end) || *end == ' ') {
-        end++;
-    }
-    return *end == ':' ? end + 1 : comment;
 }
 
 /* Looks among the comments for a header, as numpy.savetxt writes one, and leaves it in `row`. It
@@ -205,15 +103,16 @@ static bool find_comment_header(kr_csv_cursor cursor, const char *end, kr_column
     size_t most = 1;
     while (cursor.next < end && kr_csv_next_row(&cursor, row, &ignored) == KR_OK) {
         if (row->comment) {
-            kr_csv_cursor start = {skip_label(row->comment), row->start.line, cursor.separator};
-            size_t named = split_headings(start, columns, row);
+            kr_csv_cursor start = {kr_csv_skip_label(row->comment), row->start.line,
+                                   cursor.separator};
+            size_t named = kr_csv_split_headings(start, columns, row);
             if (named >= most && (named == columns.count || row->width == width)) {
                 best = start;
                 most = named;
             }
         }
     }
-    return best.next && split_headings(best, columns, row) > 0;
+    return best.next && kr_csv_split_headings(best, columns, row) > 0;
 }
 
 /* A comment may be a sentence around the names. Their order counts where they stand together, or
@@ -242,17 +141,6 @@ static kr_status use_comment_header(const kr_csv_row *row, kr_columns columns, s
     return KR_OK;
 }
 
-/* Whether the row is 0, 1, 2 and so on, as pandas heads columns that have no names. */
-static bool counts_from_zero(const kr_csv_row *row)
-{
-    for (size_t i = 0; i < row->width; i++) {
-        if (strcmp(row->cells[i], kr_label_count(i).text) != 0) {
-            return false;
-        }
-    }
-    return row->width > 2;
-}
-
 /* With no header the columns are in order, and only text may stand before or after them. */
 static kr_status use_order(const kr_csv_row *row, kr_columns columns, kr_csv_layout *layout,
                            kr_error *error)
@@ -268,7 +156,7 @@ static kr_status use_order(const kr_csv_row *row, kr_columns columns, kr_csv_lay
     if (end - first != columns.count) {
         return kr_columns_refuse_width(columns, end - first, error);
     }
-    if (counts_from_zero(row)) {
+    if (row->width > 2 && kr_csv_counts_from_zero(row, 0)) {
         return KR_FAIL(error, KR_BAD_INPUT,
                        "0, 1, 2... may be values or the numbers of the columns; start the file "
                        "with the columns' names");
@@ -283,7 +171,7 @@ static kr_status use_order(const kr_csv_row *row, kr_columns columns, kr_csv_lay
 static kr_status refuse_suspect(kr_csv_cursor suspect, kr_columns columns, kr_csv_row *row,
                                 kr_csv_layout *layout, kr_error *error)
 {
-    split(suspect, suspect.separator, row);
+    kr_csv_split(suspect, suspect.separator, row);
     if (row->width >= columns.count && kr_csv_count_numbers(row) == 0) {
         KR_TRY(use_header(row, columns, layout, error));
     }
@@ -296,13 +184,13 @@ static kr_status refuse_suspect(kr_csv_cursor suspect, kr_columns columns, kr_cs
 kr_status kr_csv_find_layout(const char *text, kr_columns columns, kr_csv_row *row,
                              kr_csv_layout *layout, kr_error *error)
 {
-    kr_csv_cursor start = find_separator(text, columns, row);
+    kr_csv_cursor start = kr_csv_find_separator(text, columns.count, row);
     preamble above = {0};
     KR_TRY(read_preamble(start, columns, row, &above, error));
     layout->first_row = above.end;
     if (above.header.next) {
         skip_decoration(&layout->first_row, row);
-        split_headings(above.header, columns, row);
+        kr_csv_split_headings(above.header, columns, row);
         return use_header(row, columns, layout, error);
     }
     if (above.suspect.next) {
@@ -313,13 +201,13 @@ kr_status kr_csv_find_layout(const char *text, kr_columns columns, kr_csv_row *r
         return KR_FAIL(error, KR_BAD_INPUT, "the file %s",
                        text[strspn(text, " \t\n")] ? "has no rows of numbers" : "is empty");
     }
-    split(above.end, start.separator, row);
+    kr_csv_split(above.end, start.separator, row);
     size_t width = row->width;
     bool has_names = row->cells[0][0] && !kr_is_decimal(row->cells[0]) && width > columns.count;
     if (find_comment_header(start, above.end.next, columns, width, row)) {
         KR_TRY(use_comment_header(row, columns, width, layout, error));
     } else {
-        split(above.end, start.separator, row);
+        kr_csv_split(above.end, start.separator, row);
         KR_TRY(use_order(row, columns, layout, error));
     }
     /* Where rows start with a name, a line of text may be a row that lost its values. */

@@ -142,13 +142,15 @@ static kr_status read_cell(kr_csv_cursor *cursor, kr_csv_row *row, kr_error *err
     return add_cell(row, text, cursor->next, error);
 }
 
-kr_status kr_csv_next_row(kr_csv_cursor *cursor, kr_csv_row *row, kr_error *error)
+static kr_status read_cells(kr_csv_cursor *cursor, size_t most_cells, kr_csv_row *row,
+                            kr_error *error)
 {
     char separator = cursor->separator;
     row->start = *cursor;
     row->cell_count = 0;
     row->width = 0;
     row->used_bytes = 0;
+    row->unfinished = false;
     const char *first = skip_blanks(cursor->next, KR_CSV_BLANKS);
     row->comment = starts_comment(first, separator) ? first + 1 : NULL;
 
@@ -156,6 +158,10 @@ kr_status kr_csv_next_row(kr_csv_cursor *cursor, kr_csv_row *row, kr_error *erro
         cursor->next = skip_blanks(cursor->next, separator);
         if (row->cell_count > 0 && starts_late_comment(cursor->next, separator)) {
             break;
+        }
+        if (row->cell_count == most_cells) {
+            row->unfinished = true;
+            return KR_OK;
         }
         KR_TRY(read_cell(cursor, row, error));
         if (separator == KR_CSV_BLANKS) {
@@ -170,6 +176,16 @@ kr_status kr_csv_next_row(kr_csv_cursor *cursor, kr_csv_row *row, kr_error *erro
     cursor->next += *cursor->next == '\n';
     cursor->line++;
     return KR_OK;
+}
+
+kr_status kr_csv_next_row(kr_csv_cursor *cursor, kr_csv_row *row, kr_error *error)
+{
+    return read_cells(cursor, SIZE_MAX, row, error);
+}
+
+kr_status kr_csv_next_part(kr_csv_cursor *cursor, kr_csv_row *row, kr_error *error)
+{
+    return read_cells(cursor, KR_CSV_MOST_CELLS, row, error);
 }
 
 size_t kr_csv_count_numbers(const kr_csv_row *row)

@@ -25,12 +25,16 @@ typedef struct {
     size_t cell_count;
     size_t width; /* the count without the empty cells at the end; 0 for a blank row */
     const char *cells[KR_CSV_MOST_CELLS]; /* with no quotes or blanks around them */
+    bool unfinished;                      /* more parts of the row follow */
     size_t used_bytes;
     char bytes[KR_CSV_ROW_BYTES];
 } kr_csv_row;
 
 /* Reads one row and moves past it. A message gives the cause alone; the line is in `row->start`. */
 kr_status kr_csv_next_row(kr_csv_cursor *cursor, kr_csv_row *row, kr_error *error);
+
+/* The same, but a row of more than KR_CSV_MOST_CELLS cells comes in several parts. */
+kr_status kr_csv_next_part(kr_csv_cursor *cursor, kr_csv_row *row, kr_error *error);
 
 /* How many of the row's cells are numbers. */
 size_t kr_csv_count_numbers(const kr_csv_row *row);

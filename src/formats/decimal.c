@@ -1,6 +1,7 @@
 #include "formats/decimal.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,11 +108,22 @@ static void read_with_mark(const char *text, char mark, reading *number)
     number->valid = strlen(text) <= LONGEST_NUMBER && respell(text, mark, number);
 }
 
+bool kr_decimal_read_special(const char *text, double *value)
+{
+    size_t minus = length_of_any(text, minus_signs);
+    text += *text == '+' ? 1 : minus;
+    if (!isalpha((unsigned char)*text)) {
+        return false;
+    }
+    bool infinite = strcasecmp(text, "inf") == 0 || strcasecmp(text, "infinity") == 0;
+    *value = !infinite ? NAN : minus > 0 ? -INFINITY : INFINITY;
+    return infinite || strcasecmp(text, "nan") == 0;
+}
+
 static bool is_nan_or_infinity(const char *text)
 {
-    text += *text == '+' ? 1 : length_of_any(text, minus_signs);
-    return strcasecmp(text, "nan") == 0 || strcasecmp(text, "inf") == 0 ||
-           strcasecmp(text, "infinity") == 0;
+    double ignored;
+    return kr_decimal_read_special(text, &ignored);
 }
 
 bool kr_is_decimal(const char *text)
@@ -145,8 +157,38 @@ kr_status kr_decimal_observe(kr_decimal_style *style, const char *text, kr_error
     return KR_OK;
 }
 
-kr_status kr_decimal_read(const kr_decimal_style *style, const char *text, double *value,
-                          kr_error *error)
+/* Semicolons go with decimal commas, so there a lone "1.234" stays
+ * ambiguous. Between commas, a file with decimal points quotes a comma only for thousands. */
+void kr_decimal_settle(kr_decimal_style *style, char separator)
+{
+    style->groups |= style->point && separator == ',';
+    style->point |= !style->comma && separator != ';';
+}
+
+/* A double has too few digits for a 64-bit integer, and a float made from one is rounded twice. */
+static kr_number convert(const char *plain, kr_number_type type)
+{
+    if (type.kind == KR_NUMBER_REAL && type.size_bytes == sizeof(float)) {
+        float single = strtof(plain, NULL);
+        if (isfinite(single)) {
+            return (kr_number){KR_NUMBER_REAL, .as_real = single};
+        }
+    }
+    double real = strtod(plain, NULL);
+    if (type.kind == KR_NUMBER_REAL || fabs(real) < 0x1p53) {
+        return (kr_number){KR_NUMBER_REAL, .as_real = real};
+    }
+    long double wide = strtold(plain, NULL);
+    if (wide < -0x1p63L || wide >= 0x1p64L) {
+        return (kr_number){KR_NUMBER_REAL,
+                           .as_real = real == -0x1p63 ? nextafter(real, -INFINITY) : real};
+    }
+    return wide < 0 ? (kr_number){KR_NUMBER_SIGNED, .as_signed = (int64_t)wide}
+                    : (kr_number){KR_NUMBER_UNSIGNED, .as_unsigned = (uint64_t)wide};
+}
+
+kr_status kr_decimal_read(const kr_decimal_style *style, const char *text, kr_number_type type,
+                          kr_number *value, kr_error *error)
 {
     reading point;
     reading comma;
@@ -165,10 +207,24 @@ kr_status kr_decimal_read(const kr_decimal_style *style, const char *text, doubl
                            ? "the file has both decimal points and decimal commas"
                            : "write it with a fourth decimal, or with no thousands separator");
     }
-    *value = strtod(number->plain, NULL);
-    if (!isfinite(*value)) {
+    *value = convert(number->plain, type);
+    if (!isfinite(kr_number_real(*value))) {
         return KR_FAIL(error, KR_BAD_INPUT, "'%s' is too large for a double",
                        kr_label_excerpt(text).text);
     }
     return KR_OK;
+}
+
+kr_label kr_label_real(double value, bool single)
+{
+    kr_label label;
+    double exact = single ? (float)value : value;
+    int most_digits = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+    for (int digits = single ? FLT_DIG : DBL_DIG;; digits++) {
+        kr_format(label.text, sizeof label.text, "%.*g", digits, exact);
+        double again = strtod(label.text, NULL);
+        if (digits == most_digits || (single ? (float)again : again) == exact) {
+            return label;
+        }
+    }
 }

@@ -22,6 +22,9 @@ static const signature binary_formats[] = {
     {"PK\x03\x04", 4, "a workbook or zip archive (.xlsx, .ods, .npz); save the table as CSV"},
     {"\xD0\xCF\x11\xE0", 4, "an Excel workbook (.xls); save the table as CSV"},
     {"\x1F\x8B", 2, "compressed with gzip; unpack it first"},
+    {"\xFF\xD8\xFF", 3, "a JPEG picture; save it as PNG"},
+    {"II*\0", 4, "a TIFF picture; save it as PNG"},
+    {"\x89HDF", 4, "in HDF5; save the array as .npy"},
 };
 
 static const signature byte_order_marks[] = {

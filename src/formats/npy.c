@@ -64,7 +64,7 @@ static kr_status copy_rows(const kr_npy_array *array, kr_columns columns, const 
     for (size_t row = 0; row < table->row_count; row++) {
         for (size_t i = 0; i < columns.count; i++, value++) {
             size_t item = sources[i].first_item + row * sources[i].item_step;
-            *value = kr_npy_value(array, sources[i].field, item);
+            *value = kr_number_real(kr_npy_number(array, sources[i].field, item));
             if (kr_column_check(&columns.items[i], *value, error) != KR_OK) {
                 kr_error_add_context(error, "row %zu: %s", row + 1, columns.items[i].name);
                 return KR_BAD_INPUT;
@@ -83,7 +83,8 @@ static kr_status read_table(const kr_file *file, kr_columns columns, kr_arena *a
     KR_TRY(array.structured ? find_by_name(&array, columns, arena, sources, error)
                             : find_in_order(&array, columns, sources, error));
     for (size_t i = 0; i < columns.count; i++) {
-        if (!sources[i].field->kind) {
+        char kind = sources[i].field->kind;
+        if (kind != 'f' && kind != 'i' && kind != 'u') {
             return KR_FAIL(error, KR_BAD_INPUT,
                            "%s: the type '%s' is not one float or integer of up to 64 bits",
                            columns.items[i].name, kr_label_excerpt(sources[i].field->type).text);
@@ -111,11 +112,10 @@ kr_status kr_npy_read_table(const char *path, const kr_file *file, kr_columns co
 
 void kr_npy_format_table(const kr_table *table, bool single, kr_text *bytes)
 {
-    const char type[] = {__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<', 'f',
-                         single ? '4' : '8', '\0'};
+    kr_number_type type = {KR_NUMBER_REAL, single ? sizeof(float) : sizeof(double)};
     const size_t shape[] = {table->row_count, table->column_count};
     size_t count = table->row_count * table->column_count;
-    kr_npy_format_header(type, shape, KR_COUNT(shape), bytes);
+    kr_npy_format_header(kr_npy_label_type(type).text, shape, KR_COUNT(shape), bytes);
     if (!single) {
         kr_text_append_bytes(bytes, table->values, count * sizeof(double));
         return;

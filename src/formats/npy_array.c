@@ -1,25 +1,28 @@
 #include "formats/npy_array.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "formats/encoding.h"
 
 static const char magic[] = "\x93NUMPY";
+static const char kind_letters[] = "biuf"; /* in the order of kr_number_kind */
 
 enum {
     MAGIC_BYTES = sizeof magic - 1,
     LENGTH_OFFSET = MAGIC_BYTES + 2, /* after the major and minor version */
     ALIGNMENT_BYTES = 64,
-    UNICODE_BYTES = 4
+    UNICODE_BYTES = 4,
+    NAME_BYTES = 128,
+    MOST_FIELD_BYTES = 32 * 1024 * 1024
 };
 
 /* The header is a Python dictionary. After the first mistake nothing more is accepted. */
 typedef struct {
     const char *next;
     bool failed;
+    bool past_limit;
     kr_arena *arena;
 } parser;
 
@@ -82,63 +85,125 @@ static size_t parse_shape(parser *header, size_t shape[KR_NPY_MOST_AXES], size_t
     return item_count;
 }
 
-static kr_npy_field parse_type(parser *header)
+static void add_field(parser *header, kr_npy_array *array, kr_npy_field field)
+{
+    if (array->field_count == KR_NPY_MOST_FIELDS) {
+        header->failed = header->past_limit = true;
+        return;
+    }
+    array->fields = kr_arena_grow(header->arena, array->fields, array->field_count, sizeof field);
+    array->fields[array->field_count++] = field;
+}
+
+static bool is_readable(char kind, size_t size_bytes)
+{
+    bool wide = size_bytes == 2 || size_bytes == 4 || size_bytes == 8;
+    return kind == 'f' || kind == 'c'   ? wide || size_bytes == sizeof(long double)
+           : kind == 'i' || kind == 'u' ? wide || size_bytes == 1
+                                        : kind == 'b' && size_bytes == 1;
+}
+
+static void parse_simple_type(parser *header, kr_npy_array *array)
 {
     kr_npy_field field = {.name = "", .type = parse_string(header)};
     const char *code = field.type + (*field.type && strchr("<>|=", *field.type));
     if (!isalpha((unsigned char)*code)) {
         header->failed = true;
-        return field;
+        return;
     }
     char *end;
     size_t size = strtoull(code + 1, &end, 10);
-    bool known_size = size == 2 || size == 4 || size == 8 || (size == 1 && *code != 'f');
-    if (strchr("fiu", *code) && known_size && *end == '\0') {
+    size_t parts = *code == 'c' ? 2 : 1;
+    field.big_endian = *field.type == '>';
+    field.size_bytes = *code == 'U' ? kr_size_multiply(size, UNICODE_BYTES) : size / parts;
+    if (*end == '\0' && is_readable(*code, field.size_bytes)) {
         field.kind = *code;
     }
-    field.big_endian = *field.type == '>';
-    field.size_bytes = *code == 'U' ? kr_size_multiply(size, UNICODE_BYTES) : size;
-    return field;
+    for (size_t part = 0; part < parts; part++) {
+        field.name = parts == 1 ? "" : part == 0 ? ".x" : ".y";
+        field.offset_bytes = array->item_bytes;
+        array->item_bytes = kr_size_add(array->item_bytes, field.size_bytes);
+        add_field(header, array, field);
+    }
 }
 
-static kr_npy_field parse_named_field(parser *header)
+static void put_before_names(parser *header, const char *prefix, kr_npy_array *array, size_t first)
 {
+    for (size_t i = first; i < array->field_count; i++) {
+        char name[NAME_BYTES];
+        kr_format(name, sizeof name, "%.*s%s", NAME_BYTES, prefix, array->fields[i].name);
+        array->fields[i].name = kr_arena_copy(header->arena, name, strlen(name));
+    }
+}
+
+/* Makes an array of `count` out of the fields from `first` on, which start at `start_bytes`. */
+static void repeat_fields(parser *header, kr_npy_array *array, size_t first, size_t start_bytes,
+                          size_t count)
+{
+    size_t length = array->field_count - first;
+    size_t stride_bytes = array->item_bytes - start_bytes;
+    kr_npy_field *pattern = kr_allocate(length + 1, sizeof *pattern);
+    for (size_t i = 0; i < length; i++) {
+        pattern[i] = array->fields[first + i];
+    }
+    array->field_count = first;
+    for (size_t index = 0; index < count && length > 0 && !header->failed; index++) {
+        for (size_t i = 0; i < length; i++) {
+            add_field(header, array, pattern[i]);
+            pattern[i].offset_bytes += stride_bytes;
+        }
+        char subscript[32];
+        kr_format(subscript, sizeof subscript, "[%zu]", index);
+        put_before_names(header, subscript, array, first + index * length);
+    }
+    array->item_bytes = kr_size_add(start_bytes, kr_size_multiply(stride_bytes, count));
+    free(pattern);
+}
+
+static bool within_limits(parser *header, size_t depth)
+{
+    if (depth > KR_NPY_MOST_DEPTH || header->arena->total_bytes > MOST_FIELD_BYTES) {
+        header->failed = header->past_limit = true;
+    }
+    return !header->failed;
+}
+
+static void parse_type(parser *header, kr_npy_array *array, size_t depth);
+
+static void parse_member(parser *header, kr_npy_array *array, size_t depth)
+{
+    size_t first = array->field_count;
+    size_t start_bytes = array->item_bytes;
     expect(header, "(");
     const char *name = parse_string(header);
     expect(header, ",");
-    kr_npy_field field = parse_type(header);
-    field.name = name;
+    parse_type(header, array, depth + 1);
     if (continues(header, 1, ")")) {
         size_t shape[KR_NPY_MOST_AXES];
         size_t axis_count;
-        size_t count = parse_shape(header, shape, &axis_count);
+        bool empty = parse_shape(header, shape, &axis_count) == 0;
         expect(header, ")");
-        field.size_bytes = kr_size_multiply(field.size_bytes, count);
-        if (count != 1) {
-            field.type = kr_arena_format(header->arena, "%zu times %s", count, field.type);
-            field.kind = 0;
+        header->failed |= empty;
+        while (axis_count > 0 && within_limits(header, depth)) {
+            repeat_fields(header, array, first, start_bytes, shape[--axis_count]);
         }
     }
-    return field;
+    if (*name == '\0') { /* padding */
+        array->field_count = first;
+    }
+    put_before_names(header, kr_arena_format(header->arena, "%s%s", depth > 0 ? "." : "", name),
+                     array, first);
 }
 
-static void add_field(kr_arena *arena, kr_npy_array *array, kr_npy_field field)
+static void parse_type(parser *header, kr_npy_array *array, size_t depth)
 {
-    field.offset_bytes = array->item_bytes;
-    array->item_bytes = kr_size_add(array->item_bytes, field.size_bytes);
-    array->fields = kr_arena_grow(arena, array->fields, array->field_count, sizeof field);
-    array->fields[array->field_count++] = field;
-}
-
-static void parse_fields(parser *header, kr_npy_array *array)
-{
-    array->structured = accept(header, "[");
-    if (!array->structured) {
-        add_field(header->arena, array, parse_type(header));
+    if (!within_limits(header, depth) || !accept(header, "[")) {
+        parse_simple_type(header, array);
         return;
     }
-    while (continues(header, array->field_count, "]")) {
-        add_field(header->arena, array, parse_named_field(header));
+    array->structured = true;
+    for (size_t count = 0; continues(header, count, "]"); count++) {
+        parse_member(header, array, depth);
     }
 }
 
@@ -153,7 +218,7 @@ static bool parse_dictionary(parser *header, kr_npy_array *array)
         expect(header, ":");
         if (!has_fields && strcmp(key, "descr") == 0) {
             has_fields = true;
-            parse_fields(header, array);
+            parse_type(header, array, 0);
         } else if (!has_order && strcmp(key, "fortran_order") == 0) {
             has_order = true;
             array->fortran_order = accept(header, "True");
@@ -166,15 +231,6 @@ static bool parse_dictionary(parser *header, kr_npy_array *array)
         }
     }
     return accept(header, "") && *header->next == '\0' && has_fields && has_order && has_shape;
-}
-
-static uint64_t read_bits(const unsigned char *bytes, size_t size_bytes, bool big_endian)
-{
-    uint64_t bits = 0;
-    for (size_t i = 0; i < size_bytes; i++) {
-        bits = bits << 8 | bytes[big_endian ? i : size_bytes - 1 - i];
-    }
-    return bits;
 }
 
 bool kr_is_npy(const kr_file *file)
@@ -194,7 +250,8 @@ static kr_status find_header(const kr_file *file, size_t *start, size_t *end, kr
         return KR_FAIL(error, KR_BAD_INPUT, ".npy version %d is not one of 1, 2 and 3", version);
     }
     *start = LENGTH_OFFSET + (version == 1 ? sizeof(uint16_t) : sizeof(uint32_t));
-    size_t length = read_bits(bytes + LENGTH_OFFSET, *start - LENGTH_OFFSET, false);
+    kr_number_type length_type = {KR_NUMBER_UNSIGNED, (uint32_t)(*start - LENGTH_OFFSET)};
+    size_t length = kr_number_load(length_type, bytes + LENGTH_OFFSET).as_unsigned;
     if (length > KR_NPY_HEADER_BYTES) {
         return KR_FAIL(error, KR_BAD_INPUT, "the .npy header is longer than the limit of %s",
                        kr_label_bytes(KR_NPY_HEADER_BYTES).text);
@@ -213,7 +270,13 @@ kr_status kr_npy_open(const kr_file *file, kr_arena *arena, kr_npy_array *array,
     KR_TRY(find_header(file, &start, &end, error));
     *array = (kr_npy_array){.items = (const unsigned char *)file->data + end};
     parser header = {.next = kr_arena_copy(arena, file->data + start, end - start), .arena = arena};
-    if (!parse_dictionary(&header, array)) {
+    bool parsed = parse_dictionary(&header, array);
+    if (header.past_limit) {
+        return KR_FAIL(error, KR_BAD_INPUT,
+                       "the structured type is past the limit of %s fields, nested %d deep",
+                       kr_label_count(KR_NPY_MOST_FIELDS).text, KR_NPY_MOST_DEPTH);
+    }
+    if (!parsed) {
         return KR_FAIL(error, KR_BAD_INPUT, "the .npy header is damaged or unsupported at '%s'",
                        kr_label_excerpt(header.next).text);
     }
@@ -236,71 +299,60 @@ kr_status kr_npy_open(const kr_file *file, kr_arena *arena, kr_npy_array *array,
     return KR_OK;
 }
 
-/* IEEE 754 binary16: a sign, 5 bits of exponent and 10 of fraction. */
-static double half_value(uint64_t bits)
-{
-    int exponent = (int)(bits >> 10 & 0x1F);
-    double fraction = (double)(bits & 0x3FF);
-    double magnitude = exponent == 0 ? ldexp(fraction, -24) : ldexp(1024 + fraction, exponent - 25);
-    if (exponent == 0x1F) {
-        magnitude = fraction == 0 ? INFINITY : NAN;
-    }
-    return bits >> 15 ? -magnitude : magnitude;
-}
-
-static double float_value(uint64_t bits, size_t size_bytes)
-{
-    if (size_bytes == sizeof(double)) {
-        double value;
-        memcpy(&value, &bits, sizeof value);
-        return value;
-    }
-    if (size_bytes == sizeof(float)) {
-        uint32_t low_bits = (uint32_t)bits;
-        float value;
-        memcpy(&value, &low_bits, sizeof value);
-        return value;
-    }
-    return half_value(bits);
-}
-
-static double signed_value(uint64_t bits, size_t size_bytes)
-{
-    switch (size_bytes) {
-    case sizeof(int8_t):
-        return (int8_t)bits;
-    case sizeof(int16_t):
-        return (int16_t)bits;
-    case sizeof(int32_t):
-        return (int32_t)bits;
-    default:
-        return (double)(int64_t)bits;
-    }
-}
-
-double kr_npy_value(const kr_npy_array *array, const kr_npy_field *field, size_t item)
+kr_number kr_npy_number(const kr_npy_array *array, const kr_npy_field *field, size_t item)
 {
     const unsigned char *bytes = array->items + item * array->item_bytes + field->offset_bytes;
-    uint64_t bits = read_bits(bytes, field->size_bytes, field->big_endian);
-    if (field->kind == 'f') {
-        return float_value(bits, field->size_bytes);
+    unsigned char swapped[sizeof(long double)];
+    if (field->big_endian) {
+        for (size_t i = 0; i < field->size_bytes; i++) {
+            swapped[i] = bytes[field->size_bytes - 1 - i];
+        }
+        bytes = swapped;
     }
-    return field->kind == 'i' ? signed_value(bits, field->size_bytes) : (double)bits;
+    if (field->size_bytes > sizeof(double)) {
+        long double wide;
+        memcpy(&wide, bytes, sizeof wide);
+        return (kr_number){KR_NUMBER_REAL, .as_real = (double)wide};
+    }
+    return kr_number_load(kr_npy_number_type(field), bytes);
+}
+
+kr_number_type kr_npy_number_type(const kr_npy_field *field)
+{
+    const char *letter = strchr(kind_letters, field->kind == 'c' ? 'f' : field->kind);
+    return (kr_number_type){(kr_number_kind)(letter - kind_letters), (uint32_t)field->size_bytes};
+}
+
+kr_label kr_npy_label_type(kr_number_type type)
+{
+    kr_label label;
+    kr_format(label.text, sizeof label.text, "'%c%c%u'", type.size_bytes == 1 ? '|' : '<',
+              kind_letters[type.kind], type.size_bytes);
+    return label;
 }
 
 void kr_npy_format_header(const char *type, const size_t *shape, size_t axis_count, kr_text *bytes)
 {
-    kr_text_append_bytes(bytes, magic, MAGIC_BYTES);
-    kr_text_append_bytes(bytes, "\1\0\0\0", 4); /* version 1.0, and room for the length */
-    size_t start = bytes->length;
-    kr_text_format(bytes, "{'descr': '%s', 'fortran_order': False, 'shape': (", type);
+    kr_text header = {0};
+    kr_text_format(&header, "{'descr': %s, 'fortran_order': False, 'shape': (", type);
     for (size_t i = 0; i < axis_count; i++) {
-        kr_text_format(bytes, "%s%zu", i > 0 ? ", " : "", shape[i]);
+        kr_text_format(&header, "%s%zu", i > 0 ? ", " : "", shape[i]);
     }
-    kr_text_append(bytes, axis_count == 1 ? ",), }" : "), }");
-    kr_text_repeat(bytes, ' ', ALIGNMENT_BYTES - 1 - bytes->length % ALIGNMENT_BYTES);
-    kr_text_append(bytes, "\n");
-    size_t length = bytes->length - start;
-    bytes->data[LENGTH_OFFSET] = (char)(length & 0xFF);
-    bytes->data[LENGTH_OFFSET + 1] = (char)(length >> 8);
+    kr_text_append(&header, axis_count == 1 ? ",), }" : "), }");
+
+    /* Version 3 has room for a long header, and for names in UTF-8. */
+    bool first_version = header.length < UINT16_MAX - ALIGNMENT_BYTES;
+    for (const char *letter = type; *letter; letter++) {
+        first_version = first_version && isascii(*letter);
+    }
+    size_t length_bytes = first_version ? sizeof(uint16_t) : sizeof(uint32_t);
+    size_t end = LENGTH_OFFSET + length_bytes + header.length;
+    kr_text_repeat(&header, ' ', ALIGNMENT_BYTES - 1 - end % ALIGNMENT_BYTES);
+    kr_text_append(&header, "\n");
+
+    kr_text_append_bytes(bytes, magic, MAGIC_BYTES);
+    kr_text_append_bytes(bytes, first_version ? "\1" : "\3", 2);
+    kr_text_append_bytes(bytes, &header.length, length_bytes);
+    kr_text_append_bytes(bytes, header.data, header.length);
+    kr_text_free(&header);
 }

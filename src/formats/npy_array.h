@@ -3,19 +3,24 @@
 #ifndef KR_FORMATS_NPY_ARRAY_H
 #define KR_FORMATS_NPY_ARRAY_H
 
+#include "base/element.h"
 #include "base/file.h"
+#include "base/number.h"
 #include "base/text.h"
 
 enum {
     KR_NPY_MOST_AXES = 32,
+    KR_NPY_MOST_FIELDS = 65536,
+    KR_NPY_MOST_DEPTH = 16,
     KR_NPY_HEADER_BYTES = 1024 * 1024
 };
 
-/* One part of an array's items. The items of a plain array have one, with no name. */
+/* One value of an array's items, named as in C: "mass", "cell.weights[2]". A plain array's has no
+ * name. A complex number is two, which end in ".x" and ".y". */
 typedef struct {
     const char *name;
     const char *type; /* as the file spells it, such as "<f8" */
-    char kind;        /* 'f', 'i' or 'u' for a number that can be read, else 0 */
+    char kind;        /* 'f', 'c', 'i', 'u' or 'b' for a number that can be read, else 0 */
     bool big_endian;
     size_t offset_bytes;
     size_t size_bytes;
@@ -39,9 +44,13 @@ bool kr_is_npy(const kr_file *file);
 kr_status kr_npy_open(const kr_file *file, kr_arena *arena, kr_npy_array *array, kr_error *error);
 
 /* A numeric field of an item, counted in the file's order. */
-double kr_npy_value(const kr_npy_array *array, const kr_npy_field *field, size_t item);
+kr_number kr_npy_number(const kr_npy_array *array, const kr_npy_field *field, size_t item);
+kr_number_type kr_npy_number_type(const kr_npy_field *field);
 
-/* Starts a file in C order, in empty `bytes`. The caller appends the items. */
+/* A type as a header spells it, in quotes. */
+kr_label kr_npy_label_type(kr_number_type type);
+
+/* Starts a file in C order, in empty `bytes`. `type` is in Python. The caller appends the items. */
 void kr_npy_format_header(const char *type, const size_t *shape, size_t axis_count, kr_text *bytes);
 
 #endif

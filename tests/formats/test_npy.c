@@ -1,29 +1,11 @@
-/* .npy files, built here byte by byte as the format describes them. */
-#include <string.h>
-
+/* Tables as .npy files. */
 #include "formats/bodies.h"
+#include "formats/npy_files.h"
 
-#define DICTIONARY(descr, order, shape)                                                            \
-    "{'descr': " descr ", 'fortran_order': " order ", 'shape': " shape ", }\n"
 #define BYTES(shape) DICTIONARY("'|i1'", "False", shape)
 
 static const char counting[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14};
 static const double counted[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14};
-
-/* The name has no extension, since the magic string alone must tell the format. */
-static const char *write_npy(char version, const char *header, const void *items, size_t size_bytes)
-{
-    const char length[] = {(char)(strlen(header) & 0xFF), (char)(strlen(header) >> 8), 0, 0};
-    kr_text bytes = {0};
-    kr_text_append(&bytes, "\x93NUMPY");
-    kr_text_append_bytes(&bytes, (char[]){version, 0}, 2);
-    kr_text_append_bytes(&bytes, length, version == 1 ? 2 : 4);
-    kr_text_append(&bytes, header);
-    kr_text_append_bytes(&bytes, items, size_bytes);
-    const char *path = kr_test_write_bytes("array", bytes.data, bytes.length);
-    kr_text_free(&bytes);
-    return path;
-}
 
 static void reads_each_version_shape_and_order(void **state)
 {
