@@ -44,6 +44,15 @@ void kr_write_title(kr_writer *writer, const kr_function *kernel, const kr_entry
     }
 }
 
+void kr_write_unroll_pragma(kr_writer *writer, const kr_stmt *stmt)
+{
+    if (stmt->unroll == KR_UNROLL_FULLY) {
+        kr_write(writer, "#pragma unroll\n");
+    } else if (stmt->unroll > 0) {
+        kr_write_format(writer, "#pragma unroll %d\n", stmt->unroll);
+    }
+}
+
 static void write_statements(kr_writer *writer, const kr_stmt *list);
 
 static void write_block(kr_writer *writer, const kr_stmt *list)
@@ -172,7 +181,7 @@ static void write_content(kr_writer *writer, const kr_stmt *stmt)
         break;
     case KR_STMT_CASE:
         write_simple(writer, stmt->value ? "case" : "default", stmt->value,
-                     stmt->next ? ":" : ": {}");
+                     stmt->next && !stmt->next->symbol ? ":" : ": {}");
         break;
     case KR_STMT_BREAK:
     case KR_STMT_CONTINUE:

@@ -58,6 +58,9 @@ int kr_write_real(kr_writer *writer, const kr_expr *literal, const char *suffix)
 /* What goes before part `index` of a list: nothing, a comma, or a comma and a new line. */
 void kr_write_separator(kr_writer *writer, size_t index);
 
+/* The `#pragma unroll` of CUDA and OpenCL, if the statement has a hint. */
+void kr_write_unroll_pragma(kr_writer *writer, const kr_stmt *stmt);
+
 /* From the opening brace to the closing one. */
 void kr_write_body(kr_writer *writer, const kr_function *function);
 

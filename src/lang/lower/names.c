@@ -3,6 +3,8 @@
  *
  * A list of reserved words is a text of words and # comments. A word that ends in * reserves all
  * that start so, and one that starts with ^ is reserved at file scope only. */
+#include <ctype.h>
+
 #include "lang/lower/passes.h"
 
 enum {
@@ -43,10 +45,31 @@ static void read_reserved(namer *n, const char *list)
     }
 }
 
+/* C++ names such as "grid::at<float>" as one word. */
+static const char *as_word(kr_arena *arena, const char *name)
+{
+    char *word = kr_arena_copy(arena, name, strlen(name));
+    size_t length = 0;
+    bool has_gap = false;
+    for (const char *at = name; *at; at++) {
+        bool is_letter = isalnum((unsigned char)*at) || *at == '_';
+        if (is_letter && has_gap) {
+            word[length++] = '_';
+        }
+        if (is_letter) {
+            word[length++] = *at;
+        }
+        has_gap = !is_letter && length > 0;
+    }
+    word[length] = '\0';
+    return length > 0 && !isdigit((unsigned char)word[0]) ? word : "unnamed";
+}
+
 /* The name without what a number would not mend: a reserved start, or two underscores in a row. */
 static const char *stem_of(namer *n, const char *name, bool is_generated)
 {
     kr_arena *arena = &n->compiler->arena;
+    name = as_word(arena, name);
     bool is_reserved = !is_generated && kr_starts_with(name, "kr_");
     for (size_t i = 0; i < n->prefix_count; i++) {
         is_reserved |= name[0] == n->prefixes[i][0] && kr_starts_with(name, n->prefixes[i]);
@@ -161,7 +184,11 @@ void kr_choose_names(kr_lowering *lowering)
     }
     for (size_t i = 0; i < program->record_count; i++) {
         kr_record *record = program->records[i];
-        record->spelling = name_at_file_scope(&n, record->name ? record->name : "unnamed", false);
+        const char *name = record->name ? record->name : "unnamed";
+        if (kr_map_get(&n.reserved, name)) {
+            name = kr_arena_format(&n.compiler->arena, "%s_struct", name);
+        }
+        record->spelling = name_at_file_scope(&n, name, false);
         add(&n, &n.record_names, record->spelling);
     }
     for (size_t i = 0; i < program->record_count; i++) {

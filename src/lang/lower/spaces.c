@@ -1,7 +1,170 @@
-/* Address spaces, for a target whose pointers must name theirs. */
-#include "lang/lower/passes.h"
+/* Address spaces, for a target whose pointers must name theirs. A function is copied for each
+ * combination of spaces that it is given, and the types in the copy name them. */
+#include "lang/lower/spaces.h"
+
+enum {
+    MAX_COPIES = 20000
+};
+
+typedef struct {
+    kr_lowering *lowering;
+    kr_compiler *compiler;
+    kr_inference inference;
+    kr_map copies;    /* by function and spaces */
+    kr_map originals; /* the first copy of each function */
+    size_t copy_count;
+} copier;
+
+/* Each of these takes the copy, whose variables stand in the original's order. */
+static kr_symbol *copied_symbol(const kr_function *copy, kr_symbol *symbol)
+{
+    bool is_own = symbol && !symbol->is_static && symbol->kind == KR_SYMBOL_VARIABLE;
+    return is_own ? copy->variables[symbol->index] : symbol;
+}
+
+static kr_expr *copy_expr(kr_compiler *compiler, const kr_function *copy, const kr_expr *original)
+{
+    if (!original) {
+        return NULL;
+    }
+    kr_expr *expr = kr_expr_like(compiler, original, original->operands);
+    for (size_t i = 0; i < expr->count; i++) {
+        expr->operands[i] = copy_expr(compiler, copy, original->operands[i]);
+    }
+    if (expr->kind == KR_EXPR_SYMBOL) {
+        expr->symbol = copied_symbol(copy, expr->symbol);
+    }
+    return expr;
+}
+
+static kr_stmt *copy_statements(kr_compiler *compiler, const kr_function *copy, const kr_stmt *list)
+{
+    kr_stmt *first = NULL;
+    for (kr_stmt **end = &first; list; list = list->next, end = &(*end)->next) {
+        kr_stmt *stmt = *end = kr_stmt_new(compiler, list->kind, list->place, NULL);
+        *stmt = *list;
+        stmt->symbol = copied_symbol(copy, list->symbol);
+        stmt->value = copy_expr(compiler, copy, list->value);
+        stmt->step = copy_expr(compiler, copy, list->step);
+        stmt->start = copy_statements(compiler, copy, list->start);
+        stmt->body = copy_statements(compiler, copy, list->body);
+        stmt->otherwise = copy_statements(compiler, copy, list->otherwise);
+    }
+    return first;
+}
+
+kr_function *kr_copy_function(kr_compiler *compiler, const kr_function *original)
+{
+    kr_function *copy = KR_NEW(compiler, kr_function);
+    *copy = *original;
+    copy->variables = copy->parameters = NULL;
+    copy->variable_count = copy->parameter_count = 0;
+    for (size_t i = 0; i < original->variable_count; i++) {
+        kr_symbol *symbol = kr_symbol_new(compiler, NULL, NULL, original->place);
+        *symbol = *original->variables[i];
+        kr_add_variable(compiler, copy, symbol);
+    }
+    for (size_t i = 0; i < original->parameter_count; i++) {
+        KR_APPEND(compiler, kr_symbol *, copy->parameters, copy->parameter_count,
+                  copied_symbol(copy, original->parameters[i]));
+    }
+    copy->body = copy_statements(compiler, copy, original->body);
+    return copy;
+}
+
+static kr_function *callee_for(copier *c, const kr_routed_call *call);
+
+static kr_function *specialise(copier *c, const kr_function *original, kr_route *const *given)
+{
+    kr_compiler *compiler = c->compiler;
+    if (++c->copy_count > MAX_COPIES) {
+        kr_refuse(compiler, original->place, "more than %d copies of functions that take pointers",
+                  MAX_COPIES);
+    }
+    kr_function *copy = kr_copy_function(compiler, original);
+    kr_routing routing = kr_route_function(&c->inference, copy, given);
+    for (size_t i = 0; i < routing.type_count; i++) {
+        const kr_typed_route *typed = &routing.types[i];
+        *typed->type = kr_routed_type(compiler, *typed->type, typed->route);
+    }
+    for (size_t i = 0; i < routing.call_count; i++) {
+        routing.calls[i].call->function = callee_for(c, &routing.calls[i]);
+    }
+    c->lowering->function = copy;
+    kr_rewrite(copy->body, kr_lower_access, c->lowering);
+    return copy;
+}
+
+/* Such as "_global_local", for the spaces that a call gives. */
+static const char *suffix_of(kr_compiler *compiler, const kr_routed_call *call)
+{
+    static const char *const words[] = {
+        [KR_GLOBAL] = "_global",
+        [KR_LOCAL] = "_local",
+        [KR_CONSTANT] = "_constant",
+        [KR_PRIVATE] = "_private",
+    };
+    kr_text suffix = {0};
+    for (size_t i = 0; i <= call->call->count; i++) {
+        for (const kr_route *route = call->routes[i]; route; route = route->next) {
+            kr_text_append(&suffix, words[kr_space_of_route(route)]);
+        }
+    }
+    return kr_text_finish(&suffix, &compiler->arena);
+}
+
+typedef struct {
+    kr_function *copy;
+    const char *full_name;
+} first_copy;
+
+/* Where a function has several copies, their names tell them apart. */
+static void name_copy(copier *c, const char *identity, kr_function *copy, const char *suffix)
+{
+    const char *full_name = kr_arena_format(&c->compiler->arena, "%s%s", copy->name, suffix);
+    first_copy *first = kr_map_get(&c->originals, identity);
+    if (first) {
+        first->copy->name = first->full_name;
+        copy->name = full_name;
+        return;
+    }
+    first = KR_NEW(c->compiler, first_copy);
+    *first = (first_copy){copy, full_name};
+    kr_map_set(c->compiler, &c->originals, identity, first);
+}
+
+static kr_function *callee_for(copier *c, const kr_routed_call *call)
+{
+    kr_compiler *compiler = c->compiler;
+    const char *identity = kr_identity(compiler, call->call->function);
+    const char *suffix = suffix_of(compiler, call);
+    const char *key = kr_arena_format(&compiler->arena, "%s%s", identity, suffix);
+    kr_function *copy = kr_map_get(&c->copies, key);
+    if (!copy) {
+        copy = specialise(c, call->call->function, call->routes);
+        kr_map_set(compiler, &c->copies, key, copy);
+        name_copy(c, identity, copy, suffix);
+    }
+    return copy;
+}
 
 void kr_lower_spaces(kr_lowering *lowering)
 {
-    (void)lowering;
+    kr_compiler *compiler = lowering->compiler;
+    kr_program *program = lowering->program;
+    copier c = {.lowering = lowering, .compiler = compiler, .inference.compiler = compiler};
+    kr_hand_down_statics(lowering);
+    kr_infer_spaces(&c.inference, program);
+    if (c.inference.conflict) {
+        kr_separate_pointers(lowering);
+        c.inference = (kr_inference){.compiler = compiler};
+        kr_infer_spaces(&c.inference, program);
+    }
+    if (c.inference.conflict) {
+        kr_refuse(compiler, c.inference.conflict_place, "%s", c.inference.conflict);
+    }
+    for (size_t i = 0; i < program->record_count; i++) {
+        kr_route_members(&c.inference, program->records[i]);
+    }
+    program->kernel = specialise(&c, program->kernel, NULL);
 }

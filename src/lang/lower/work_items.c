@@ -22,8 +22,16 @@ static kr_expr *grid_parameter(kr_lowering *lowering, size_t index, kr_place pla
     return kr_expr_symbol(lowering->compiler, function->parameters[first + index], place);
 }
 
-static kr_expr *variable(kr_compiler *compiler, const char *vector, size_t axis, kr_place place)
+/* A target with no `vector` has OpenCL's function, `name`. */
+static kr_expr *variable(kr_compiler *compiler, const char *vector, const char *name, size_t axis,
+                         kr_place place)
 {
+    if (!vector) {
+        const char *call = kr_arena_format(&compiler->arena, "%s(%zu)", name, axis);
+        return kr_convert(compiler,
+                          kr_expr_native(compiler, call, kr_scalar_type(KR_ULONG), place, NULL, 0),
+                          kr_scalar_type(KR_UINT));
+    }
     const char *form = kr_arena_format(&compiler->arena, "%s.%c", vector, "xyz"[axis]);
     return kr_expr_native(compiler, form, kr_scalar_type(KR_UINT), place, NULL, 0);
 }
@@ -39,23 +47,23 @@ static kr_expr *along(kr_lowering *lowering, const char *name, size_t axis, kr_p
         return kr_expr_integer(compiler, kr_scalar_type(KR_UINT), is_count, place);
     }
     if (kr_same(name, "get_local_id")) {
-        return variable(compiler, dialect->local_id, axis, place);
+        return variable(compiler, dialect->local_id, name, axis, place);
     }
     if (kr_same(name, "get_local_size")) {
-        return variable(compiler, dialect->local_size, axis, place);
+        return variable(compiler, dialect->local_size, name, axis, place);
     }
     if (kr_same(name, "get_group_id")) {
-        kr_expr *own = variable(compiler, dialect->group_id, axis, place);
+        kr_expr *own = variable(compiler, dialect->group_id, name, axis, place);
         return is_split ? kr_binary(compiler, "+", grid_parameter(lowering, axis, place), own)
                         : own;
     }
     if (kr_same(name, "get_num_groups")) {
         return is_split ? grid_parameter(lowering, 3 + axis, place)
-                        : variable(compiler, dialect->group_count, axis, place);
+                        : variable(compiler, dialect->group_count, name, axis, place);
     }
     bool is_id = kr_same(name, "get_global_id");
     if (is_id && dialect->global_id && !is_split) {
-        return variable(compiler, dialect->global_id, axis, place);
+        return variable(compiler, dialect->global_id, name, axis, place);
     }
     kr_expr *groups = along(lowering, is_id ? "get_group_id" : "get_num_groups", axis, place);
     kr_expr *items =
@@ -133,8 +141,43 @@ static kr_expr *lower_work_item(void *context, kr_expr *expr, bool is_discarded)
     return expr;
 }
 
+static bool is_query(const kr_expr *expr, const char *name, uint64_t axis)
+{
+    return expr->kind == KR_EXPR_BUILTIN && kr_same(expr->builtin->name, name) &&
+           expr->operands[0]->kind == KR_EXPR_INTEGER && expr->operands[0]->integer == axis;
+}
+
+static bool is_group_start(const kr_expr *expr, uint64_t axis)
+{
+    for (size_t i = 0; i < 2 && kr_is_operator(expr, "*"); i++) {
+        if (is_query(expr->operands[i], "get_group_id", axis) &&
+            is_query(expr->operands[1 - i], "get_local_size", axis)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* OpenCL has a name for blockIdx.x * blockDim.x + threadIdx.x. */
+static kr_expr *name_global_id(void *compiler, kr_expr *expr, bool is_discarded)
+{
+    (void)is_discarded;
+    for (size_t i = 0; i < 2 && kr_is_operator(expr, "+") && expr->type->kind == KR_UINT; i++) {
+        for (size_t axis = 0; axis < 3; axis++) {
+            if (is_query(expr->operands[i], "get_local_id", axis) &&
+                is_group_start(expr->operands[1 - i], axis)) {
+                return variable(compiler, NULL, "get_global_id", axis, expr->place);
+            }
+        }
+    }
+    return expr;
+}
+
 void kr_lower_work_items(kr_lowering *lowering, kr_function *function)
 {
     lowering->function = function;
+    if (!lowering->dialect->local_id && !lowering->entry->split_grid) {
+        kr_rewrite(function->body, name_global_id, lowering->compiler);
+    }
     kr_rewrite(function->body, lower_work_item, lowering);
 }
