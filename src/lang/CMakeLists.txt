@@ -1,4 +1,4 @@
-kr_add_module(lang kr_base)
+kr_add_module(lang kr_base kr_formats)
 foreach(stage preprocess outline tree cuda parse lower emit)
   kr_add_sources(kr_lang ${CMAKE_CURRENT_SOURCE_DIR}/${stage})
 endforeach()

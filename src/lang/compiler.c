@@ -8,6 +8,12 @@ enum {
     FIRST_MAP_CAPACITY = 16
 };
 
+void kr_give_up(kr_compiler *compiler, kr_status status)
+{
+    compiler->status = status;
+    longjmp(compiler->failed, 1);
+}
+
 static _Noreturn void fail(kr_compiler *compiler, kr_status status, kr_place place,
                            const char *cause)
 {
@@ -16,8 +22,7 @@ static _Noreturn void fail(kr_compiler *compiler, kr_status status, kr_place pla
     kr_error_set(compiler->error, "%s:%u:%u: %s", place.path, place.line, place.column,
                  kr_text_string(&printable));
     kr_text_free(&printable);
-    compiler->status = status;
-    longjmp(compiler->failed, 1);
+    kr_give_up(compiler, status);
 }
 
 void kr_reject(kr_compiler *compiler, kr_place place, const char *format, ...)
@@ -27,7 +32,9 @@ void kr_reject(kr_compiler *compiler, kr_place place, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    fail(compiler, KR_BAD_INPUT, place, cause);
+    const char *missing = compiler->missing_includes;
+    fail(compiler, KR_BAD_INPUT, place,
+         missing ? kr_arena_format(&compiler->arena, "%s; %s", cause, missing) : cause);
 }
 
 void kr_refuse(kr_compiler *compiler, kr_place place, const char *format, ...)

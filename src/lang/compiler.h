@@ -44,6 +44,7 @@ typedef struct {
     kr_map library_types; /* CUDA's, by name */
     const char **notes;
     size_t note_count;
+    const char *missing_includes; /* a sentence on those that were passed over, or NULL */
     unsigned nesting;
     size_t node_count;
 
@@ -52,7 +53,10 @@ typedef struct {
     kr_error *error;
 } kr_compiler;
 
-/* The source is at fault. */
+/* Leaves with the message that is in the error. */
+_Noreturn void kr_give_up(kr_compiler *compiler, kr_status status);
+
+/* The source is at fault, or else an include that is missing. */
 _Noreturn void kr_reject(kr_compiler *compiler, kr_place place, const char *format, ...)
     KR_PRINTF(3, 4);
 

@@ -2,6 +2,7 @@
 #include "lang/cuda/library.h"
 #include "lang/outline/outliner.h"
 
+extern const char kr_embedded_nvcc_macros_cuh[];
 extern const char kr_embedded_predefined_cl[];
 
 enum {
@@ -74,21 +75,21 @@ const char *kr_predefined_macros(kr_compiler *compiler, const kr_source *source)
 {
     if (source->language == KR_LANGUAGE_CUDA) {
         uint32_t architecture = source->cuda_architecture;
-        return kr_arena_format(&compiler->arena,
-                               "#define __CUDACC__ 1\n#define __cplusplus 201703L\n"
-                               "#define __CUDA_ARCH__ %u\n%s",
-                               architecture ? architecture : DEFAULT_CUDA_ARCHITECTURE, "");
+        return kr_arena_format(&compiler->arena, "#define __CUDA_ARCH__ %u\n%s%s",
+                               architecture ? architecture : DEFAULT_CUDA_ARCHITECTURE,
+                               kr_embedded_nvcc_macros_cuh, kr_cuda_predefined());
     }
     return kr_arena_format(&compiler->arena, "%s%s",
                            compiler->target->has_double ? "#define cl_khr_fp64 1\n" : "",
                            kr_embedded_predefined_cl);
 }
 
-kr_unit *kr_unit_of(kr_compiler *compiler, kr_language language, kr_tokens tokens)
+kr_unit *kr_unit_of(kr_compiler *compiler, const kr_source *source, kr_tokens tokens)
 {
     kr_unit *unit = KR_NEW(compiler, kr_unit);
-    *unit = (kr_unit){.compiler = compiler, .language = language, .tokens = tokens};
-    if (language == KR_LANGUAGE_CUDA) {
+    *unit = (kr_unit){
+        .compiler = compiler, .source = source, .language = source->language, .tokens = tokens};
+    if (unit->language == KR_LANGUAGE_CUDA) {
         kr_outline_cpp(unit);
     } else {
         kr_outline_c(unit);
@@ -100,6 +101,6 @@ kr_unit *kr_unit_of(kr_compiler *compiler, kr_language language, kr_tokens token
 
 kr_unit *kr_unit_open(kr_compiler *compiler, const kr_source *source)
 {
-    return kr_unit_of(compiler, source->language,
+    return kr_unit_of(compiler, source,
                       kr_preprocess(compiler, source, kr_predefined_macros(compiler, source)));
 }

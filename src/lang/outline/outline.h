@@ -33,6 +33,7 @@ typedef struct kr_mention {
  * instantiations mention nothing, nor does what a class declares within itself. */
 typedef struct kr_unit {
     kr_compiler *compiler;
+    const kr_source *source;
     kr_language language;
     kr_tokens tokens;
     kr_declaration *declarations;

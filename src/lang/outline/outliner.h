@@ -22,7 +22,7 @@ static inline const kr_token *kr_step_over(kr_compiler *compiler, const kr_token
 
 /* outline.c. Mentions are of the declaration that was added last. */
 const char *kr_predefined_macros(kr_compiler *compiler, const kr_source *source);
-kr_unit *kr_unit_of(kr_compiler *compiler, kr_language language, kr_tokens tokens);
+kr_unit *kr_unit_of(kr_compiler *compiler, const kr_source *source, kr_tokens tokens);
 kr_declaration *kr_add_declaration(kr_unit *unit, const kr_token *first, const char *space);
 void kr_add_mention(kr_unit *unit, const char *name);
 void kr_add_kernel(kr_unit *unit, const char *name);

@@ -50,7 +50,7 @@ static value read_unary(reader *r, bool is_live)
     } else if (r->token->kind == KR_TOKEN_NAME) {
         result.bits = kr_token_is(r->token++, "true");
     } else if (r->token->kind == KR_TOKEN_CHARACTER) {
-        const char *text = r->token++->text + 1;
+        const char *text = strchr(r->token++->text, '\'') + 1;
         result.bits = (uint64_t)kr_read_character(&text);
     } else if (kr_read_integer(r->token, &literal)) {
         result = (value){literal.value, literal.has_unsigned_suffix || literal.value > INT64_MAX};

@@ -1,309 +1,307 @@
-/* Cuts text into preprocessing tokens, and reads the values of literals. */
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-
+/* Cuts text into preprocessing tokens. */
 #include "lang/preprocess/preprocessor.h"
 
-/* A position in the text. It never rests on a line continuation. */
-typedef struct {
-    const char *at;
-    const char *end;
-    kr_place place;
-    bool is_cpp;
-} cursor;
+enum {
+    MAX_RAW_DELIMITER = 16
+};
 
-static size_t newline_length(const char *at, const char *end)
+static const char no_break_space[] = "\xC2\xA0";
+static const char *no_joints[] = {NULL};
+
+kr_joined_text kr_join_lines(kr_compiler *compiler, const char *text)
 {
-    if (at < end && *at == '\r') {
-        return at + 1 < end && at[1] == '\n' ? 2 : 1;
+    const char *backslash = strchr(text, '\\');
+    if (!backslash) {
+        return (kr_joined_text){text, no_joints};
     }
-    return at < end && *at == '\n';
-}
-
-static void skip_continuations(cursor *c)
-{
-    while (c->at < c->end && *c->at == '\\') {
-        const char *after = c->at + 1;
-        while (after < c->end && (*after == ' ' || *after == '\t')) {
-            after++;
+    char *to = kr_arena_allocate(&compiler->arena, strlen(text) + 1, 1);
+    kr_joined_text joined = {to, NULL};
+    size_t count = 0;
+    for (; backslash; backslash = strchr(text, '\\')) {
+        const char *end = backslash + 1 + strspn(backslash + 1, " \t");
+        bool joins = *end == '\n';
+        to = mempcpy(to, text, (size_t)((joins ? backslash : end) - text));
+        text = end + joins;
+        if (joins) {
+            KR_APPEND(compiler, const char *, joined.joints, count, to);
         }
-        size_t length = newline_length(after, c->end);
-        if (length == 0) {
-            return;
-        }
-        c->at = after + length;
-        c->place.line++;
-        c->place.column = 1;
     }
+    memcpy(to, text, strlen(text) + 1);
+    KR_APPEND(compiler, const char *, joined.joints, count, NULL);
+    return joined;
 }
 
-/* The character here: -1 at the end, and '\n' for any kind of line end. */
-static int current(const cursor *c)
+kr_lexer kr_lexer_start(const kr_preprocessor *preprocessor, const char *path, kr_joined_text text)
 {
-    if (c->at == c->end) {
-        return -1;
-    }
-    return *c->at == '\r' ? '\n' : (unsigned char)*c->at;
+    return (kr_lexer){.compiler = preprocessor->compiler,
+                      .is_cpp = preprocessor->source->language == KR_LANGUAGE_CUDA,
+                      .at = text.text,
+                      .joint = text.joints,
+                      .line_start = text.text,
+                      .place = {path, 1, 0}};
 }
 
-static void advance(cursor *c)
+/* Brings the place up to `at`, over no line ends but those of continued lines. */
+static void move_to(kr_lexer *lexer, const char *at)
 {
-    size_t length = newline_length(c->at, c->end);
-    if (length > 0) {
-        c->at += length;
-        c->place.line++;
-        c->place.column = 1;
-    } else if (c->at < c->end) {
-        c->at++;
-        c->place.column++;
+    for (; *lexer->joint && *lexer->joint <= at; lexer->joint++) {
+        lexer->place.line++;
+        lexer->line_start = *lexer->joint;
     }
-    skip_continuations(c);
+    lexer->at = at;
+    lexer->place.column = (uint32_t)(at - lexer->line_start) + 1;
 }
 
-static bool take(cursor *c, const char *text)
+static void move_over_lines(kr_lexer *lexer, const char *to)
 {
-    cursor ahead = *c;
-    for (; *text; text++) {
-        if (current(&ahead) != *text) {
-            return false;
-        }
-        advance(&ahead);
+    for (const char *end; (end = memchr(lexer->at, '\n', (size_t)(to - lexer->at)));) {
+        move_to(lexer, end);
+        lexer->place.line++;
+        lexer->at = lexer->line_start = end + 1;
     }
-    *c = ahead;
-    return true;
+    move_to(lexer, to);
 }
 
-static bool is_digit(int character)
+static bool is_digit(char character)
 {
     return character >= '0' && character <= '9';
 }
 
-static bool is_name_character(int character)
+static bool is_name_character(char character)
 {
     int lower = character | 0x20;
     return (lower >= 'a' && lower <= 'z') || is_digit(character) || character == '_';
 }
 
-static void skip_space(kr_compiler *compiler, cursor *c, kr_token *token)
+static void skip_space(kr_lexer *lexer, kr_token *token)
 {
+    const char *at = lexer->at;
     for (bool line_is_blank = false;; token->follows_space = true) {
-        int character = current(c);
-        kr_place start = c->place;
-        token->follows_blank_line |= line_is_blank && character == '\n';
-        line_is_blank = character == '\n' || (line_is_blank && character != '/');
-        if (character == ' ' || (character >= '\t' && character <= '\f')) {
-            token->starts_line |= character == '\n';
-            advance(c);
-        } else if (character == '/' && take(c, "//")) {
-            while (current(c) != '\n' && current(c) != -1) {
-                advance(c);
+        if (*at == ' ' || *at == '\t' || *at == '\v' || *at == '\f') {
+            at++;
+        } else if (*at == '\n' || *at == '\0') {
+            move_to(lexer, at);
+            lexer->ended_line = token->starts_line ? lexer->ended_line : lexer->place.line;
+            token->starts_line = true;
+            if (*at == '\0') {
+                return;
             }
-        } else if (character == '/' && take(c, "/*")) {
-            while (!take(c, "*/")) {
-                if (current(c) == -1) {
-                    kr_reject(compiler, start, "this comment never ends");
-                }
-                advance(c);
+            token->follows_blank_line |= line_is_blank;
+            line_is_blank = true;
+            move_over_lines(lexer, ++at);
+        } else if (at[0] == '/' && at[1] == '/') {
+            at += strcspn(at, "\n");
+            line_is_blank = false;
+        } else if (at[0] == '/' && at[1] == '*') {
+            move_to(lexer, at);
+            at = strstr(at + 2, "*/");
+            if (!at) {
+                kr_reject(lexer->compiler, lexer->place, "this comment never ends");
             }
+            at += 2;
+            move_over_lines(lexer, at);
+            line_is_blank = false;
+        } else if (at[0] == no_break_space[0] && at[1] == no_break_space[1]) {
+            at += 2;
         } else {
+            move_to(lexer, at);
             return;
         }
     }
 }
 
-static void skip_number(cursor *c)
+static const char *end_of_number(const kr_lexer *lexer, const char *at)
 {
-    int previous = 0;
+    for (at++;; at++) {
+        int previous = at[-1] | 0x20;
+        bool is_exponent_sign = (*at == '+' || *at == '-') && (previous == 'e' || previous == 'p');
+        bool is_separator = *at == '\'' && lexer->is_cpp && is_name_character(at[1]);
+        if (!is_name_character(*at) && *at != '.' && !is_exponent_sign && !is_separator) {
+            return at;
+        }
+    }
+}
+
+/* Letters from outside ASCII count, but not Latin-1's signs, nor typographic quotes and dashes. */
+static const char *end_of_name(const char *at)
+{
     for (;;) {
-        int character = current(c);
-        bool is_exponent_sign =
-            (character == '+' || character == '-') && (previous == 'e' || previous == 'p');
-        if (c->is_cpp && character == '\'' && c->at + 1 < c->end && is_name_character(c->at[1])) {
-            advance(c);
-            continue;
+        unsigned char byte = (unsigned char)*at;
+        if (is_name_character(*at) || byte == '$') {
+            at++;
+        } else if (byte > 0xC2 && byte != 0xE2 && byte < 0xEF && kr_utf8_length(at) > 0) {
+            at += kr_utf8_length(at);
+        } else {
+            return at;
         }
-        if (!is_name_character(character) && character != '.' && !is_exponent_sign) {
-            return;
-        }
-        previous = character | 0x20;
-        advance(c);
     }
 }
 
 /* An unclosed quote, which text under #if 0 may well hold, makes the rest of its line a stray. */
-static kr_token_kind skip_quoted(cursor *c)
+static const char *end_of_quoted(const char *opening, kr_token *token)
 {
-    int quote = current(c);
-    advance(c);
-    while (current(c) != quote) {
-        if (current(c) == '\n' || current(c) == -1) {
-            return KR_TOKEN_STRAY;
+    const char *at = opening + 1;
+    for (; *at != *opening; at++) {
+        at += *at == '\\' && at[1] != '\0' && at[1] != '\n';
+        if (*at == '\n' || *at == '\0') {
+            token->kind = KR_TOKEN_STRAY;
+            return at;
         }
-        if (current(c) == '\\') {
-            advance(c);
-        }
-        advance(c);
     }
-    advance(c);
-    return quote == '"' ? KR_TOKEN_STRING : KR_TOKEN_CHARACTER;
+    token->kind = *opening == '"' ? KR_TOKEN_STRING : KR_TOKEN_CHARACTER;
+    return at + 1;
 }
 
-static const char *take_punctuator(cursor *c)
+static const char *end_of_raw_string(const kr_lexer *lexer, const char *quote, kr_token *token)
 {
-    static const char *const longest_first[] = {
-        "(",  ")",  ",",  ";",  "[",  "]",  "{",  "}",  "<<=", ">>=", "...", "->",
-        "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&",  "||",  "+=",  "-=",
-        "*=", "/=", "%=", "&=", "|=", "^=", "##", "+",  "-",   "*",   "/",   "%",
-        "&",  "|",  "^",  "~",  "!",  "<",  ">",  "=",  "?",   ":",   ".",   "#",
-    };
-    int first = current(c);
-    if (c->is_cpp && take(c, "::")) {
-        return "::";
+    size_t length = strcspn(quote + 1, "()\\\" \t\n");
+    if (quote[1 + length] != '(' || length > MAX_RAW_DELIMITER) {
+        return end_of_quoted(quote, token);
     }
-    if (c->is_cpp && take(c, "<<<")) {
-        return "<<<";
+    char closing[MAX_RAW_DELIMITER + 3];
+    kr_format(closing, sizeof closing, ")%.*s\"", (int)length, quote + 1);
+    const char *end = strstr(quote + length + 2, closing);
+    if (!end) {
+        kr_reject(lexer->compiler, lexer->place, "this raw string never ends");
     }
-    for (size_t i = 0; i < KR_COUNT(longest_first); i++) {
-        if (longest_first[i][0] == first && take(c, longest_first[i])) {
-            return longest_first[i];
-        }
-    }
-    return NULL;
+    token->kind = KR_TOKEN_STRING;
+    return end + strlen(closing);
 }
 
-static void read_token(kr_compiler *compiler, cursor *c, kr_token *token)
+static void take_text(kr_lexer *lexer, const char *end, kr_token *token)
 {
-    cursor start = *c;
-    cursor second = *c;
-    advance(&second);
-    int first = current(c);
-    if (is_digit(first) || (first == '.' && is_digit(current(&second)))) {
-        token->kind = KR_TOKEN_NUMBER;
-        skip_number(c);
-    } else if (c->is_cpp && take(c, "R\"")) {
-        const char *opening = memchr(c->at, '(', (size_t)(c->end - c->at));
-        const char *closing = kr_arena_format(&compiler->arena, ")%.*s\"",
-                                              opening ? (int)(opening - c->at) : 0, c->at);
-        while (!take(c, closing) && current(c) != -1) {
-            advance(c);
-        }
-        token->kind = KR_TOKEN_STRING;
-    } else if (is_name_character(first)) {
-        token->kind = KR_TOKEN_NAME;
-        while (is_name_character(current(c))) {
-            advance(c);
-        }
-    } else if (first == '"' || first == '\'') {
-        token->kind = skip_quoted(c);
-    } else if (first == '\0') {
-        kr_reject(compiler, c->place, "a NUL byte: the source must be ASCII or UTF-8 text");
-    } else {
-        token->text = take_punctuator(c);
-        if (token->text) {
-            token->kind = KR_TOKEN_PUNCTUATOR;
-            return;
-        }
-        token->kind = KR_TOKEN_STRAY;
-        advance(c);
-    }
-    char *text = kr_arena_allocate(&compiler->arena, (size_t)(c->at - start.at) + 1, 1);
+    char *text = kr_arena_copy(&lexer->compiler->arena, lexer->at, (size_t)(end - lexer->at));
     token->text = text;
-    for (; start.at < c->at; advance(&start)) {
-        if (token->kind != KR_TOKEN_NUMBER || *start.at != '\'') {
-            *text++ = *start.at;
+    if (token->kind == KR_TOKEN_NUMBER) {
+        for (const char *at = text; *at; at++) {
+            *text = *at;
+            text += *at != '\'';
         }
+        *text = '\0';
+    } else if (token->kind == KR_TOKEN_STRING) {
+        move_over_lines(lexer, end);
     }
+    lexer->at = end;
 }
 
-void kr_tokens_add(kr_compiler *compiler, kr_tokens *tokens, kr_token token)
+static void spell_operator_word(kr_token *token)
 {
-    KR_APPEND(compiler, kr_token, tokens->items, tokens->count, token);
-}
-
-kr_tokens kr_lex(const kr_preprocessor *preprocessor, const char *path, const char *text,
-                 size_t size_bytes)
-{
-    kr_compiler *compiler = preprocessor->compiler;
-    cursor c = {
-        text, text + size_bytes, {path, 1, 1}, preprocessor->source->language == KR_LANGUAGE_CUDA};
-    if (size_bytes > KR_MAX_SOURCE_BYTES) {
-        kr_reject(compiler, c.place, "the file is larger than %d MiB", KR_MAX_SOURCE_BYTES >> 20);
-    }
-    if (size_bytes >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) {
-        c.at += 3;
-    }
-    skip_continuations(&c);
-    kr_tokens tokens = {0};
-    for (;;) {
-        kr_token token = {.text = "", .starts_line = tokens.count == 0};
-        skip_space(compiler, &c, &token);
-        token.place = c.place;
-        if (current(&c) == -1) {
-            token.starts_line = true;
-            kr_tokens_add(compiler, &tokens, token);
-            return tokens;
-        }
-        if (tokens.count == KR_MAX_TOKENS) {
-            kr_reject(compiler, c.place, "the file has more than %d tokens", KR_MAX_TOKENS);
-        }
-        read_token(compiler, &c, &token);
-        kr_tokens_add(compiler, &tokens, token);
-    }
-}
-
-bool kr_read_integer(const kr_token *token, kr_integer_literal *literal)
-{
-    const char *text = token->text;
-    bool is_binary = text[0] == '0' && (text[1] | 0x20) == 'b';
-    char *suffix;
-    errno = 0;
-    *literal = (kr_integer_literal){
-        .value = is_binary ? strtoull(text + 2, &suffix, 2) : strtoull(text, &suffix, 0),
-        .is_decimal = text[0] != '0',
+    static const char *const words[][2] = {
+        {"and", "&&"},    {"or", "||"},     {"not", "!"},    {"xor", "^"},
+        {"bitand", "&"},  {"bitor", "|"},   {"compl", "~"},  {"not_eq", "!="},
+        {"and_eq", "&="}, {"xor_eq", "^="}, {"or_eq", "|="},
     };
-    literal->has_unsigned_suffix = strpbrk(suffix, "uU") != NULL;
-    literal->has_long_suffix = strpbrk(suffix, "lL") != NULL;
-    return errno == 0 && token->kind == KR_TOKEN_NUMBER &&
-           (*suffix == '\0' || kr_is_among(suffix, "u U l L ul uL Ul UL lu lU Lu LU ll LL "
-                                                   "ull uLL Ull ULL llu llU LLu LLU"));
+    for (size_t i = 0; i < KR_COUNT(words); i++) {
+        if (kr_token_is(token, words[i][0])) {
+            token->text = words[i][1];
+            token->kind = KR_TOKEN_PUNCTUATOR;
+        }
+    }
 }
 
-int kr_read_character(const char **text)
+/* A name, or the literal whose prefix it is. */
+static void read_name(kr_lexer *lexer, const char *end, kr_token *token)
 {
-    static const char letters[] = "abfnrtv";
-    static const char codes[] = "\a\b\f\n\r\t\v";
-    const char *at = *text;
-    unsigned value = (unsigned char)*at++;
-    if (value == '\\' && *at == 'x') {
-        for (value = 0, at++; isxdigit((unsigned char)*at); at++) {
-            value = value * 16 + (unsigned)(is_digit(*at) ? *at - '0' : (*at | 0x20) - 'a' + 10);
-        }
-    } else if (value == '\\' && *at >= '0' && *at <= '7') {
-        value = 0;
-        for (int i = 0; i < 3 && *at >= '0' && *at <= '7'; i++) {
-            value = value * 8 + (unsigned)(*at++ - '0');
-        }
-    } else if (value == '\\') {
-        const char *letter = strchr(letters, *at);
-        value = (unsigned char)(letter ? codes[letter - letters] : *at);
-        at++;
+    const char *start = lexer->at;
+    token->kind = KR_TOKEN_NAME;
+    take_text(lexer, end, token);
+    bool is_raw = lexer->is_cpp && *end == '"' && kr_is_among(token->text, "R LR uR UR u8R");
+    if (is_raw || ((*end == '"' || *end == '\'') && kr_is_among(token->text, "L u U u8"))) {
+        lexer->at = start;
+        take_text(lexer, is_raw ? end_of_raw_string(lexer, end, token) : end_of_quoted(end, token),
+                  token);
+    } else if (lexer->is_cpp) {
+        spell_operator_word(token);
     }
-    *text = at;
-    return (int)((value & 0xFF) ^ 0x80) - 0x80; /* char is signed */
 }
 
-int kr_binary_precedence(const char *text)
+static bool read_punctuator(kr_lexer *lexer, kr_token *token)
 {
-    static const char *const levels[] = {"||",    "&&",        "|",     "^",   "&",
-                                         "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
-    if (!strchr("|&^=!<>+-*/%", text[0])) {
-        return 0;
-    }
-    for (int i = (int)KR_COUNT(levels); i > 0; i--) {
-        if (kr_is_among(text, levels[i - 1])) {
-            return i;
+    /* By first character, longest first. A digraph is followed by what it stands for. */
+    typedef struct {
+        const char *written;
+        const char *meant;
+    } spelling;
+    static const spelling spellings[128][8] = {
+        ['('] = {{"("}},
+        [')'] = {{")"}},
+        ['['] = {{"["}},
+        [']'] = {{"]"}},
+        ['{'] = {{"{"}},
+        ['}'] = {{"}"}},
+        [','] = {{","}},
+        [';'] = {{";"}},
+        ['?'] = {{"?"}},
+        ['~'] = {{"~"}},
+        ['.'] = {{"..."}, {"."}},
+        ['#'] = {{"##"}, {"#"}},
+        ['='] = {{"=="}, {"="}},
+        ['!'] = {{"!="}, {"!"}},
+        ['*'] = {{"*="}, {"*"}},
+        ['/'] = {{"/="}, {"/"}},
+        ['^'] = {{"^="}, {"^"}},
+        ['+'] = {{"++"}, {"+="}, {"+"}},
+        ['-'] = {{"--"}, {"-="}, {"->"}, {"-"}},
+        ['&'] = {{"&&"}, {"&="}, {"&"}},
+        ['|'] = {{"||"}, {"|="}, {"|"}},
+        ['>'] = {{">>="}, {">>"}, {">="}, {">"}},
+        ['<'] = {{"<<<"}, {"<<="}, {"<<"}, {"<="}, {"<:", "["}, {"<%", "{"}, {"<"}},
+        [':'] = {{"::"}, {":>", "]"}, {":"}},
+        ['%'] = {{"%="}, {"%>", "}"}, {"%:%:", "##"}, {"%:", "#"}, {"%"}},
+    };
+    const char *at = lexer->at;
+    unsigned char first = (unsigned char)*at;
+    for (const spelling *s = spellings[first < 128 ? first : 0]; s->written; s++) {
+        size_t length = 1;
+        while (s->written[length] && s->written[length] == at[length]) {
+            length++;
+        }
+        bool is_cpp_only = kr_same(s->written, "::") || kr_same(s->written, "<<<");
+        bool hides_scope = kr_same(s->written, "<:") && kr_starts_with(at, "<::");
+        if (!s->written[length] && (lexer->is_cpp ? !hides_scope : !is_cpp_only)) {
+            token->kind = KR_TOKEN_PUNCTUATOR;
+            token->text = s->meant ? s->meant : s->written;
+            lexer->at += length;
+            return true;
         }
     }
-    return 0;
+    return false;
+}
+
+void kr_lex(kr_lexer *lexer, kr_token *token)
+{
+    *token = (kr_token){.text = "", .starts_line = lexer->place.column == 0};
+    skip_space(lexer, token);
+    token->place = lexer->place;
+    const char *at = lexer->at;
+    if (*at == '\0') {
+        return;
+    }
+    if (is_digit(at[0]) || (at[0] == '.' && is_digit(at[1]))) {
+        token->kind = KR_TOKEN_NUMBER;
+        take_text(lexer, end_of_number(lexer, at), token);
+    } else if (*at == '"' || *at == '\'') {
+        take_text(lexer, end_of_quoted(at, token), token);
+    } else if (!read_punctuator(lexer, token)) {
+        const char *end = end_of_name(at);
+        if (end > at) {
+            read_name(lexer, end, token);
+        } else {
+            token->kind = KR_TOKEN_STRAY;
+            take_text(lexer, at + kr_max(kr_utf8_length(at), 1), token);
+        }
+    }
+}
+
+kr_tokens kr_lex_at(const kr_preprocessor *preprocessor, const char *text, kr_place place)
+{
+    kr_lexer lexer = kr_lexer_start(preprocessor, place.path, (kr_joined_text){text, no_joints});
+    lexer.place = place;
+    kr_tokens tokens = {0};
+    kr_token token;
+    for (kr_lex(&lexer, &token); token.kind != KR_TOKEN_END; kr_lex(&lexer, &token)) {
+        token.place = place;
+        kr_tokens_add(preprocessor->compiler, &tokens, token);
+    }
+    return tokens;
 }

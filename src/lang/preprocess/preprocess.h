@@ -34,11 +34,60 @@ static inline bool kr_token_is(const kr_token *token, const char *text)
     return kr_same(token->text, text);
 }
 
-/* In CUDA, :: and <<< are tokens, >>> is >> and then >, and a number loses its digit separators.
+/* The last token is KR_TOKEN_END. `predefined` is a text of directives that is read first.
  *
- * The last token is KR_TOKEN_END. `predefined` is a text of directives that is read first. Unroll
- * pragmas come out as __attribute__((opencl_unroll_hint(N))). */
+ * Unroll pragmas come out as __attribute__((opencl_unroll_hint(N))), and under #pragma pack each
+ * struct, class or union is followed by __attribute__((packed)).
+ *
+ * In CUDA, :: and <<< are tokens, >>> is >> and then >, `and` and its kin are the operators they
+ * stand for, and a number loses its digit separators. An include that is not found is passed over,
+ * and named in the compiler's `missing_includes` unless it is a system's. */
 kr_tokens kr_preprocess(kr_compiler *compiler, const kr_source *source, const char *predefined);
+
+/* A source both as written and as expanded. Predefined macros count in conditions alone, and what
+ * stands in for a system header is left out. */
+typedef struct {
+    kr_tokens expanded;
+
+    /* All that was read and not skipped, includes in their places, with macros unexpanded. Each
+     * #define, #undef, #pragma and passed-over #include is one token. No other directive is here.
+     */
+    kr_tokens written;
+
+    /* For each expanded token, the written one that it is, or that names its outermost macro. */
+    uint32_t *origins;
+} kr_transcript;
+
+kr_transcript kr_transcribe(kr_compiler *compiler, const kr_source *source, const char *predefined);
+
+static inline bool kr_is_directive(const kr_token *written)
+{
+    return written->kind == KR_TOKEN_STRAY && written->text[0] == '#';
+}
+
+/* A file as it was read once, and the directive that brought it in. */
+typedef struct kr_inclusion {
+    const char *path;
+    const char
+        *text; /* UTF-8 with plain line ends; NULL when #pragma once leaves nothing to read */
+    struct kr_inclusion *inner;
+    size_t inner_count;
+
+    uint32_t line; /* of the directive, whatever #line has said */
+    uint32_t column;
+    uint32_t last_line;
+    kr_place next_place; /* the line after it, as messages name it */
+} kr_inclusion;
+
+/* The source's own file. What a driver may see otherwise, #error and missing files, is no fault. */
+kr_inclusion kr_trace_includes(kr_compiler *compiler, const kr_source *source,
+                               const char *predefined);
+
+/* The tokens as one text, or as a string literal of that. */
+char *kr_spell_tokens(kr_compiler *compiler, kr_tokens tokens, bool as_string);
+
+/* The text as a string literal. */
+const char *kr_quote(kr_compiler *compiler, const char *text);
 
 typedef struct {
     uint64_t value;

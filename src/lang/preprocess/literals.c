@@ -1,0 +1,73 @@
+/* The values of literals, and the ranks of operators. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "lang/preprocess/preprocessor.h"
+
+bool kr_read_integer(const kr_token *token, kr_integer_literal *literal)
+{
+    const char *text = token->text;
+    bool is_binary = text[0] == '0' && (text[1] | 0x20) == 'b';
+    char *suffix;
+    errno = 0;
+    *literal = (kr_integer_literal){
+        .value = is_binary ? strtoull(text + 2, &suffix, 2) : strtoull(text, &suffix, 0),
+        .is_decimal = text[0] != '0',
+    };
+    literal->has_unsigned_suffix = strpbrk(suffix, "uU") != NULL;
+    literal->has_long_suffix = strpbrk(suffix, "lL") != NULL;
+    return errno == 0 && token->kind == KR_TOKEN_NUMBER &&
+           (*suffix == '\0' || kr_is_among(suffix, "u U l L ul uL Ul UL lu lU Lu LU ll LL "
+                                                   "ull uLL Ull ULL llu llU LLu LLU"));
+}
+
+int kr_read_character(const char **text)
+{
+    static const char letters[] = "abfnrtv";
+    static const char codes[] = "\a\b\f\n\r\t\v";
+    const char *at = *text;
+    unsigned value = (unsigned char)*at++;
+    if (value == '\\' && *at == 'x') {
+        for (value = 0, at++; isxdigit((unsigned char)*at); at++) {
+            value = value * 16 + (unsigned)(*at <= '9' ? *at - '0' : (*at | 0x20) - 'a' + 10);
+        }
+    } else if (value == '\\' && *at >= '0' && *at <= '7') {
+        value = 0;
+        for (int i = 0; i < 3 && *at >= '0' && *at <= '7'; i++) {
+            value = value * 8 + (unsigned)(*at++ - '0');
+        }
+    } else if (value == '\\') {
+        const char *letter = strchr(letters, *at);
+        value = (unsigned char)(letter ? codes[letter - letters] : *at);
+        at++;
+    }
+    *text = at;
+    return (int)((value & 0xFF) ^ 0x80) - 0x80; /* char is signed */
+}
+
+int kr_binary_precedence(const char *text)
+{
+    static const char *const levels[] = {"||",    "&&",        "|",     "^",   "&",
+                                         "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
+    if (!strchr("|&^=!<>+-*/%", text[0])) {
+        return 0;
+    }
+    for (int i = (int)KR_COUNT(levels); i > 0; i--) {
+        if (kr_is_among(text, levels[i - 1])) {
+            return i;
+        }
+    }
+    return 0;
+}
+
+const char *kr_unquote(kr_compiler *compiler, const kr_token *string)
+{
+    const char *at = strchr(string->text, '"') + 1;
+    char *text = kr_arena_allocate(&compiler->arena, strlen(at), 1);
+    for (char *to = text; at[0] && at[1]; at++) {
+        at += at[0] == '\\' && (at[1] == '"' || at[1] == '\\');
+        *to++ = *at;
+    }
+    return text;
+}
