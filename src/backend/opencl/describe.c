@@ -104,7 +104,16 @@ static void describe(cl_platform_id platform, cl_device_id device, kr_adapter *a
     kr_format(adapter->name, sizeof adapter->name, "%s", text(device, CL_DEVICE_NAME, &arena));
     kr_format(adapter->driver, sizeof adapter->driver, "%s %s, %.10s", platform_name,
               text(device, CL_DRIVER_VERSION, &arena), text(device, CL_DEVICE_VERSION, &arena));
-    identify(device, text(device, CL_DEVICE_EXTENSIONS, &arena), &adapter->identity);
+    const char *extensions = text(device, CL_DEVICE_EXTENSIONS, &arena);
+    identify(device, extensions, &adapter->identity);
+    adapter->target = (kr_target){
+        .language = KR_LANGUAGE_OPENCL,
+        .has_double = kr_opencl_number(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+        .has_int64 = true,
+        .has_inline_ptx = kr_starts_with(platform_name, "NVIDIA CUDA"),
+        .has_int64_atomics = strstr(extensions, "cl_khr_int64_base_atomics") &&
+                             strstr(extensions, "cl_khr_int64_extended_atomics"),
+    };
     kr_arena_free(&arena);
 
     if (!kr_opencl_number(device, CL_DEVICE_AVAILABLE) ||
@@ -118,11 +127,6 @@ static void describe(cl_platform_id platform, cl_device_id device, kr_adapter *a
     adapter->facts.memory_bytes = kr_opencl_number(device, CL_DEVICE_GLOBAL_MEM_SIZE);
     adapter->facts.compute_units = (uint32_t)kr_opencl_number(device, CL_DEVICE_MAX_COMPUTE_UNITS);
     adapter->limits = limits_of(device);
-    adapter->target = (kr_target){
-        .language = KR_LANGUAGE_OPENCL,
-        .has_double = kr_opencl_number(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
-        .has_int64 = true,
-    };
 }
 
 kr_status kr_opencl_enumerate(const kr_visibility *visibility, kr_adapters *adapters,

@@ -4,6 +4,15 @@
 #include <string.h>
 
 #include "backend/opengl/display.h"
+#include "lang/tree/builtins.h"
+
+/* From GL_KHR_shader_subgroup, since older headers lack them. */
+enum {
+    SUBGROUP_SIZE = 0x9532,
+    SUBGROUP_SUPPORTED_STAGES = 0x9533,
+    SUBGROUP_SUPPORTED_FEATURES = 0x9534,
+    WARP_FEATURES = 0x3F, /* basic, vote, arithmetic, ballot, shuffle and relative shuffle */
+};
 
 static uint32_t number(GLenum name)
 {
@@ -54,6 +63,13 @@ static void identify(EGLDeviceEXT device, kr_adapter *adapter)
     }
 }
 
+static bool has_warps(void)
+{
+    return kr_opengl_has("GL_KHR_shader_subgroup") && number(SUBGROUP_SIZE) == KR_WARP_SIZE &&
+           (number(SUBGROUP_SUPPORTED_STAGES) & GL_COMPUTE_SHADER_BIT) &&
+           (number(SUBGROUP_SUPPORTED_FEATURES) & WARP_FEATURES) == WARP_FEATURES;
+}
+
 static void describe_context(kr_adapter *adapter)
 {
     const char *renderer = (const char *)kr_gl.glGetString(GL_RENDERER);
@@ -82,6 +98,10 @@ static void describe_context(kr_adapter *adapter)
         .has_double = true, /* core since OpenGL 4.0 */
         .has_int64 = kr_opengl_has("GL_ARB_gpu_shader_int64"),
         .has_unroll_attribute = kr_opengl_has("GL_EXT_control_flow_attributes"),
+        .has_warps = has_warps(),
+        .has_float_atomics = kr_opengl_has("GL_NV_shader_atomic_float"),
+        .has_double_atomics = kr_opengl_has("GL_NV_shader_atomic_float64"),
+        .has_int64_atomics = kr_opengl_has("GL_NV_shader_atomic_int64"),
         .max_buffers = number(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
         .max_scalar_bytes = number(GL_MAX_UNIFORM_BLOCK_SIZE),
     };

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backend/vulkan/device.h"
+#include "lang/tree/builtins.h"
 
 static bool has_extension(VkPhysicalDevice physical, const char *name)
 {
@@ -84,6 +85,53 @@ static uint64_t largest_local_heap(VkPhysicalDevice physical)
     return largest;
 }
 
+/* A driver that may choose another size for a shader cannot promise warps. */
+static bool has_warps(VkPhysicalDevice physical)
+{
+    const VkSubgroupFeatureFlags needed =
+        VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
+        VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT |
+        VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT;
+    VkPhysicalDeviceSubgroupProperties subgroups = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceSubgroupSizeControlPropertiesEXT sizes = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT};
+    ask(physical, &subgroups);
+    if (has_extension(physical, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) {
+        ask(physical, &sizes);
+    }
+    return subgroups.subgroupSize == KR_WARP_SIZE &&
+           sizes.minSubgroupSize == sizes.maxSubgroupSize &&
+           (subgroups.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT) &&
+           (subgroups.supportedOperations & needed) == needed;
+}
+
+static void add_atomics(VkPhysicalDevice physical, const char *extension, void *features,
+                        kr_vulkan_atomics *atomics)
+{
+    if (!has_extension(physical, extension)) {
+        return;
+    }
+    VkPhysicalDeviceFeatures2 head = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+        .pNext = features,
+    };
+    vkGetPhysicalDeviceFeatures2(physical, &head);
+    ((VkBaseOutStructure *)features)->pNext = atomics->chain;
+    atomics->chain = features;
+    atomics->extensions[atomics->extension_count++] = extension;
+}
+
+void kr_vulkan_find_atomics(VkPhysicalDevice physical, kr_vulkan_atomics *atomics)
+{
+    *atomics = (kr_vulkan_atomics){
+        .reals.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT,
+        .longs.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_INT64_FEATURES_KHR,
+    };
+    add_atomics(physical, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME, &atomics->reals, atomics);
+    add_atomics(physical, VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME, &atomics->longs, atomics);
+}
+
 void kr_vulkan_describe(VkPhysicalDevice physical, kr_adapter *adapter)
 {
     VkPhysicalDeviceProperties properties;
@@ -115,11 +163,22 @@ void kr_vulkan_describe(VkPhysicalDevice physical, kr_adapter *adapter)
     memcpy(adapter->limits.group_size, limits->maxComputeWorkGroupSize,
            sizeof adapter->limits.group_size);
     memcpy(adapter->limits.groups, limits->maxComputeWorkGroupCount, sizeof adapter->limits.groups);
+    kr_vulkan_atomics atomics;
+    kr_vulkan_find_atomics(physical, &atomics);
+    const VkPhysicalDeviceShaderAtomicFloatFeaturesEXT *reals = &atomics.reals;
     adapter->target = (kr_target){
         .language = KR_LANGUAGE_VULKAN,
         .has_double = features.shaderFloat64,
         .has_int64 = features.shaderInt64,
         .has_unroll_attribute = true,
+        .has_warps = has_warps(physical),
+        .has_float_atomics =
+            reals->shaderBufferFloat32Atomics && reals->shaderSharedFloat32Atomics &&
+            reals->shaderBufferFloat32AtomicAdd && reals->shaderSharedFloat32AtomicAdd,
+        .has_double_atomics =
+            reals->shaderBufferFloat64AtomicAdd && reals->shaderSharedFloat64AtomicAdd,
+        .has_int64_atomics =
+            atomics.longs.shaderBufferInt64Atomics && atomics.longs.shaderSharedInt64Atomics,
         .max_buffers = limits->maxPerStageDescriptorStorageBuffers,
         .max_scalar_bytes = limits->maxPushConstantsSize,
     };

@@ -79,6 +79,9 @@ kr_status kr_vulkan_open(kr_vulkan_device *vulkan, uint32_t index, const char *e
         .shaderFloat64 = offered.shaderFloat64,
         .shaderInt64 = offered.shaderInt64,
     };
+    kr_vulkan_atomics atomics;
+    kr_vulkan_find_atomics(vulkan->physical, &atomics);
+    atomics.extensions[atomics.extension_count] = extension;
     const float priority = 1;
     const VkDeviceQueueCreateInfo queue = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -88,10 +91,11 @@ kr_status kr_vulkan_open(kr_vulkan_device *vulkan, uint32_t index, const char *e
     };
     const VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+        .pNext = atomics.chain,
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue,
-        .enabledExtensionCount = extension != NULL,
-        .ppEnabledExtensionNames = &extension,
+        .enabledExtensionCount = atomics.extension_count + (extension != NULL),
+        .ppEnabledExtensionNames = atomics.extensions,
         .pEnabledFeatures = &features,
     };
     VkDevice device;

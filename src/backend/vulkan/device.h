@@ -27,7 +27,8 @@ typedef struct kr_vulkan_device {
 /* Makes the instance and lists the physical devices. kr_vulkan_end follows, after a failure too. */
 kr_status kr_vulkan_start(kr_vulkan_device *vulkan, kr_error *error);
 
-/* Makes the logical device, with one compute queue and, unless it is NULL, one extension. */
+/* Makes the logical device, with one compute queue, the atomics that it offers and, unless it is
+ * NULL, one more extension. */
 kr_status kr_vulkan_open(kr_vulkan_device *vulkan, uint32_t index, const char *extension,
                          kr_error *error);
 void kr_vulkan_end(kr_vulkan_device *vulkan);
@@ -39,6 +40,16 @@ kr_status kr_vulkan_allocate(const kr_vulkan_device *vulkan,
                              VkMemoryPropertyFlags wished, const void *next, VkDeviceMemory *memory,
                              kr_error *error);
 
+/* The atomics that a device has beyond the core's. It points into itself, so it is not copied. */
+typedef struct {
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT reals;
+    VkPhysicalDeviceShaderAtomicInt64FeaturesKHR longs;
+    void *chain;               /* of those two that the device knows */
+    const char *extensions[3]; /* with room for one more */
+    uint32_t extension_count;
+} kr_vulkan_atomics;
+
+void kr_vulkan_find_atomics(VkPhysicalDevice physical, kr_vulkan_atomics *atomics);
 void kr_vulkan_describe(VkPhysicalDevice physical, kr_adapter *adapter);
 
 #endif

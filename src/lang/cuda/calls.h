@@ -6,10 +6,6 @@
 #include "lang/tree/builtins.h"
 #include "lang/tree/typing.h"
 
-enum {
-    KR_WARP_SIZE = 32
-};
-
 typedef struct {
     kr_compiler *compiler;
     const char *name;

@@ -10,9 +10,19 @@ static kr_expr *make_fence(kr_call *call, const char *builtin)
     return KR_APPLY(call, builtin, kr_literal(call, KR_UINT, ALL_MEMORY));
 }
 
+/* Only PTX has a barrier that counts. Elsewhere the count takes a word of shared memory. */
 static kr_expr *count_votes(kr_call *call, kr_expr *vote)
 {
-    return KR_APPLY(call, "group_count", vote, kr_literal(call, KR_UINT, ALL_MEMORY));
+    kr_compiler *compiler = call->compiler;
+    if (compiler->target->has_inline_ptx || compiler->target->language == KR_LANGUAGE_CUDA) {
+        return KR_APPLY(call, "group_count", vote);
+    }
+    kr_note(compiler, "%s takes three barriers and an atomic operation", call->name);
+    const kr_type *type = kr_qualified(compiler, kr_scalar_type(KR_INT), KR_LOCAL);
+    kr_symbol *tally = kr_symbol_new(compiler, "tally", type, call->place);
+    tally->is_static = true;
+    return KR_APPLY(call, "group_tally", vote,
+                    kr_address(compiler, kr_expr_symbol(compiler, tally, call->place)));
 }
 
 static kr_expr *make_block_vote(kr_call *call, const char *which)
@@ -26,7 +36,7 @@ static kr_expr *make_block_vote(kr_call *call, const char *which)
     return kr_same(which, "any") ? kr_binary_with(compiler, "!=", count, 0) : count;
 }
 
-/* Only the target can tell whether it has warps, but only here is the source's word known. */
+/* It is refused here, where the source's own word is known. */
 static kr_expr *make_in_warp(kr_call *call, const char *builtin)
 {
     const kr_target *target = call->compiler->target;
@@ -52,9 +62,8 @@ static void insert_argument(kr_call *call, size_t index, kr_expr *argument)
 static void add_missing_mask(kr_call *call)
 {
     if (!strstr(call->name, "_sync")) {
-        insert_argument(call, 0,
-                        make_in_warp(&(kr_call){call->compiler, call->name, NULL, 0, call->place},
-                                     "warp_active"));
+        kr_call query = {.compiler = call->compiler, .name = call->name, .place = call->place};
+        insert_argument(call, 0, make_in_warp(&query, "warp_active"));
     }
 }
 
@@ -116,7 +125,7 @@ static kr_expr *make_warp_barrier(kr_call *call, const char *builtin)
     if (call->count == 0) {
         insert_argument(call, 0, kr_literal(call, KR_UINT, UINT32_MAX));
     }
-    return kr_apply(call, builtin);
+    return KR_APPLY(call, builtin, call->arguments[0], kr_literal(call, KR_UINT, ALL_MEMORY));
 }
 
 const kr_cuda_function kr_cuda_group_functions[] = {
@@ -124,7 +133,7 @@ const kr_cuda_function kr_cuda_group_functions[] = {
     {"__syncthreads_count", "ib", "count", make_block_vote},
     {"__syncthreads_and", "ib", "all", make_block_vote},
     {"__syncthreads_or", "ib", "any", make_block_vote},
-    {"__threadfence_block", "v", "mem_fence", make_fence},
+    {"__threadfence_block", "v", "group_fence", make_fence},
     {"__threadfence __threadfence_system", "v", "device_fence", make_fence},
     {"__syncwarp", NULL, "warp_barrier", make_warp_barrier},
     {"__activemask", "u", "warp_active", make_in_warp},

@@ -22,6 +22,8 @@ static const kr_native natives[] = {
     {"popcount", KR_FOR_UINT, "uint(bitCount($0))"},
     {"clz", KR_FOR_INT, "(31 - findMSB(uint($0)))"},
     {"clz", KR_FOR_UINT, "uint(31 - findMSB($0))"},
+    {"first_set_bit", KR_FOR_UINT, "(findLSB($0) + 1)"},
+    {"reverse_bits", KR_FOR_UINT, "bitfieldReverse"},
     {"mul_hi", KR_FOR_INT, "kr_signed_high_product"},
     {"mul_hi", KR_FOR_UINT, "kr_unsigned_high_product"},
     {"float_from_int", KR_FOR_NUMBERS, "intBitsToFloat"},
@@ -37,8 +39,9 @@ static const kr_native natives[] = {
     {"sign_extend", KR_FOR_LONGS, "kr_sign_extend"},
     {"barrier_local", KR_FOR_UINT, "barrier()"},
     {"barrier_global", KR_FOR_UINT, "kr_global_barrier()"},
-    {"fence_local", KR_FOR_UINT, "memoryBarrierShared()"},
-    {"fence_global", KR_FOR_UINT, "memoryBarrier()"},
+    {"fence_local group_fence_local", KR_FOR_UINT, "memoryBarrierShared()"},
+    {"group_fence_global", KR_FOR_UINT, "groupMemoryBarrier()"},
+    {"fence_global device_fence_global", KR_FOR_UINT, "memoryBarrier()"},
     {"atomic_add", KR_FOR_WORDS, "atomicAdd"},
     {"atomic_min", KR_FOR_WORDS, "atomicMin"},
     {"atomic_max", KR_FOR_WORDS, "atomicMax"},
@@ -49,9 +52,88 @@ static const kr_native natives[] = {
     {"atomic_cmpxchg", KR_FOR_WORDS, "atomicCompSwap"},
 };
 
+static bool has_warps(const kr_target *target)
+{
+    return target->has_warps;
+}
+
+static bool opengl_adds_floats(const kr_target *target)
+{
+    return target->language == KR_LANGUAGE_GLSL && target->has_float_atomics;
+}
+
+static bool opengl_adds_doubles(const kr_target *target)
+{
+    return target->language == KR_LANGUAGE_GLSL && target->has_double_atomics;
+}
+
+static bool vulkan_adds_floats(const kr_target *target)
+{
+    return target->language == KR_LANGUAGE_VULKAN && target->has_float_atomics;
+}
+
+static bool vulkan_adds_doubles(const kr_target *target)
+{
+    return target->language == KR_LANGUAGE_VULKAN && target->has_double_atomics;
+}
+
+static bool opengl_changes_longs(const kr_target *target)
+{
+    return target->language == KR_LANGUAGE_GLSL && target->has_int64_atomics;
+}
+
+static bool vulkan_changes_longs(const kr_target *target)
+{
+    return target->language == KR_LANGUAGE_VULKAN && target->has_int64_atomics;
+}
+
+#define EXTENSION(name) "#extension " name " : require"
+#define SUBGROUPS(part) has_warps, EXTENSION("GL_KHR_shader_subgroup_" part)
+
+enum {
+    FOR_32_BITS = KR_FOR_WORDS | KR_FOR_FLOAT
+};
+
+static const char atomics[] =
+    "atomic_add atomic_min atomic_max atomic_and atomic_or atomic_xor atomic_xchg atomic_cmpxchg";
+
+static const kr_extension extensions[] = {
+    {opengl_adds_floats,
+     EXTENSION("GL_NV_shader_atomic_float"),
+     {"atomic_add atomic_xchg", KR_FOR_FLOAT, NULL}},
+    {opengl_adds_doubles,
+     EXTENSION("GL_NV_shader_atomic_float64"),
+     {"atomic_add", KR_FOR_DOUBLE, NULL}},
+    {opengl_changes_longs, EXTENSION("GL_NV_shader_atomic_int64"), {atomics, KR_FOR_LONGS, NULL}},
+    {vulkan_adds_floats,
+     EXTENSION("GL_EXT_shader_atomic_float"),
+     {"atomic_add atomic_xchg", KR_FOR_FLOAT, NULL}},
+    {vulkan_adds_doubles,
+     EXTENSION("GL_EXT_shader_atomic_float"),
+     {"atomic_add", KR_FOR_DOUBLE, NULL}},
+    {vulkan_changes_longs, EXTENSION("GL_EXT_shader_atomic_int64"), {atomics, KR_FOR_LONGS, NULL}},
+    {SUBGROUPS("basic"), {"warp_lane", KR_FOR_UINT, "gl_SubgroupInvocationID"}},
+    {SUBGROUPS("basic"),
+     {"warp_barrier_local warp_barrier_global", KR_FOR_UINT, "subgroupBarrier()"}},
+    {SUBGROUPS("ballot"), {"warp_active", KR_FOR_UINT, "subgroupBallot(true).x"}},
+    {SUBGROUPS("ballot"), {"subgroup_ballot", KR_FOR_UINT, "subgroupBallot($0).x"}},
+    {SUBGROUPS("shuffle"), {"subgroup_shuffle", FOR_32_BITS, "subgroupShuffle"}},
+    {SUBGROUPS("shuffle"), {"subgroup_shuffle_xor", FOR_32_BITS, "subgroupShuffleXor"}},
+    {SUBGROUPS("shuffle_relative"), {"subgroup_shuffle_up", FOR_32_BITS, "subgroupShuffleUp"}},
+    {SUBGROUPS("shuffle_relative"), {"subgroup_shuffle_down", FOR_32_BITS, "subgroupShuffleDown"}},
+    {SUBGROUPS("arithmetic"), {"subgroup_add", KR_FOR_WORDS, "subgroupAdd"}},
+    {SUBGROUPS("arithmetic"), {"subgroup_min", KR_FOR_WORDS, "subgroupMin"}},
+    {SUBGROUPS("arithmetic"), {"subgroup_max", KR_FOR_WORDS, "subgroupMax"}},
+    {SUBGROUPS("arithmetic"), {"subgroup_and", KR_FOR_WORDS, "subgroupAnd"}},
+    {SUBGROUPS("arithmetic"), {"subgroup_or", KR_FOR_WORDS, "subgroupOr"}},
+    {SUBGROUPS("arithmetic"), {"subgroup_xor", KR_FOR_WORDS, "subgroupXor"}},
+};
+
 const kr_dialect kr_glsl_dialect = {
     .natives = natives,
     .native_count = KR_COUNT(natives),
+    .extensions = extensions,
+    .extension_count = KR_COUNT(extensions),
     .reserved_words = kr_embedded_glsl_words_txt,
     .local_id = "gl_LocalInvocationID",
     .local_size = "gl_WorkGroupSize",

@@ -1,7 +1,7 @@
 /* The built-in functions that some target lacks. Each is generic, and is parsed anew for each type
- * that it is used with. A name that ends in _for_float, _for_double, _for_signed or _for_WIDTH
+ * that it is used with. A name that ends in _for_TYPE, _for_WIDTH, _for_64_bits or _for_signed
  * serves only such types, and comes before the plain name. A function that works by components is
- * only ever asked for scalars.
+ * only ever asked for scalars. A variable whose name starts with exact_ is worked out as written.
  *
  *   T  the generic type     S  its component     U  T unsigned     I  as many ints as T has parts
  *   R  the result's type    LOWEST, HIGHEST  the range of R        BITS  in a component of T
@@ -125,6 +125,20 @@ T kr_add_sat_for_signed(T a, T b)
 T kr_sub_sat_for_signed(T a, T b)
 {
     return b < 0 ? (a > HIGHEST + b ? HIGHEST : a - b) : (a < LOWEST + b ? LOWEST : a - b);
+}
+
+T kr_mad_sat(T a, T b, T c)
+{
+    return mul_hi(a, b) ? HIGHEST : add_sat((T)(1u * a * b), c);
+}
+
+/* The sum fits when its high half only repeats the sign of its low half. */
+T kr_mad_sat_for_signed(T a, T b, T c)
+{
+    U product = 1u * (U)a * (U)b;
+    U low = product + (U)c;
+    T high = mul_hi(a, b) + (low < product) - (c < 0);
+    return high == (T)low >> (BITS - 1) ? (T)low : high < 0 ? LOWEST : HIGHEST;
 }
 
 T kr_rotate(T x, T count)
@@ -300,4 +314,72 @@ T kr_normalize(T v)
 {
     S squared = dot(v, v);
     return squared == 0 ? v : v * rsqrt(squared);
+}
+
+/* ---- Copies that a group makes together. They are whole after the barrier that waits. ---- */
+
+void copy_together(T *to, uint to_stride, const T *from, uint from_stride, uint count)
+{
+    uint items = get_local_size(0) * get_local_size(1) * get_local_size(2);
+    uint row = get_local_id(2) * get_local_size(1) + get_local_id(1);
+    for (uint i = row * get_local_size(0) + get_local_id(0); i < count; i += items) {
+        to[(size_t)i * to_stride] = from[(size_t)i * from_stride];
+    }
+}
+
+int kr_copy_in(T *to, const T *from, size_t count, size_t stride, int event)
+{
+    copy_together(to, 1, from, stride, count);
+    return event;
+}
+
+int kr_copy_out(T *to, const T *from, size_t count, size_t stride, int event)
+{
+    copy_together(to, stride, from, 1, count);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    return event;
+}
+
+void kr_wait_group_events(int count, const T *events)
+{
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+/* ---- Atomics that swap until no other item has come between ---- */
+
+#define SWAP_UNTIL_DONE(changed)                                                                   \
+    U *word = (U *)p;                                                                              \
+    U seen = *word;                                                                                \
+    U expected;                                                                                    \
+    T old;                                                                                         \
+    do {                                                                                           \
+        expected = seen;                                                                           \
+        old = as_T(expected);                                                                      \
+        seen = atomic_cmpxchg(word, expected, as_U((T)(changed)));                                 \
+    } while (seen != expected);                                                                    \
+    return old
+
+T kr_atomic_add(T *p, T x)
+{
+    SWAP_UNTIL_DONE(old + x);
+}
+T kr_atomic_min(T *p, T x)
+{
+    SWAP_UNTIL_DONE(min(old, x));
+}
+T kr_atomic_max(T *p, T x)
+{
+    SWAP_UNTIL_DONE(max(old, x));
+}
+T kr_atomic_inc_wrap(T *p, T last)
+{
+    SWAP_UNTIL_DONE(old >= last ? 0 : old + 1);
+}
+T kr_atomic_dec_wrap(T *p, T last)
+{
+    SWAP_UNTIL_DONE(old == 0 || old > last ? last : old - 1);
+}
+T kr_atomic_xchg(T *p, T x)
+{
+    return as_T(atomic_xchg((U *)p, as_U(x)));
 }

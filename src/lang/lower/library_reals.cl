@@ -173,6 +173,97 @@ T kr_fmod(T x, T y)
     return copysign(rest, x);
 }
 
+/* The same, keeping the quotient's last seven bits, and then rounding it to the nearest. */
+T kr_remquo_for_1(T x, T y, int *quotient)
+{
+    T rest = fabs(x);
+    T divisor = fabs(y);
+    int bits = 0;
+    *quotient = 0;
+    if (!isfinite(x) || isnan(y) || y == 0) {
+        return NAN;
+    }
+    while (rest >= divisor) {
+        int power = ilogb(rest) - ilogb(divisor);
+        power -= ldexp(divisor, power) > rest;
+        T exact_rest = rest - ldexp(divisor, power);
+        rest = exact_rest;
+        bits |= power < 7 ? 1 << power : 0;
+    }
+    T exact_lack = divisor - rest;
+    if (rest > exact_lack || (rest == exact_lack && (bits & 1))) {
+        rest = -exact_lack;
+        bits = (bits + 1) & 127;
+    }
+    *quotient = signbit(x) == signbit(y) ? bits : -bits;
+    return signbit(x) ? -rest : rest;
+}
+
+T kr_remainder(T x, T y)
+{
+    int quotient;
+    return remquo(x, y, &quotient);
+}
+
+R kr_nan(T code)
+{
+    return NAN;
+}
+
+T kr_nextafter_for_float(T x, T y)
+{
+    if (isunordered(x, y) || x == y) {
+        return isnan(x) ? x : y;
+    }
+    uint least = (as_uint(y) & 0x80000000) | 1;
+    return as_float(x == 0 ? least : (x < y) == (x > 0) ? as_uint(x) + 1 : as_uint(x) - 1);
+}
+
+T kr_nextafter_for_double(T x, T y)
+{
+    if (isunordered(x, y) || x == y) {
+        return isnan(x) ? x : y;
+    }
+    uint2 bits = as_uint2(x);
+    if (x == 0) {
+        return as_double((uint2)(1, as_uint2(y).y & 0x80000000));
+    }
+    return as_double((x < y) == (x > 0) ? (uint2)(bits.x + 1, bits.y + (bits.x == UINT_MAX))
+                                        : (uint2)(bits.x - 1, bits.y - (bits.x == 0)));
+}
+
+/* ---- Conversions that round one way ---- */
+
+/* Whether the nearest R to x lies above it: 1, or below it: -1. One past T's range lies above. */
+int side_of(R nearest, T x)
+{
+    bool is_integer = (T)0.5f == 0;
+    if (is_integer && nearest >= ldexp((R)1, BITS - ((T)-1 < 0))) {
+        return 1;
+    }
+    T exact_value = (T)nearest;
+    return (exact_value > x) - (exact_value < x);
+}
+
+R kr_convert_rtp(T x)
+{
+    R exact_nearest = (R)x;
+    return side_of(exact_nearest, x) < 0 ? nextafter(exact_nearest, (R)INFINITY) : exact_nearest;
+}
+
+R kr_convert_rtn(T x)
+{
+    R exact_nearest = (R)x;
+    return side_of(exact_nearest, x) > 0 ? nextafter(exact_nearest, -(R)INFINITY) : exact_nearest;
+}
+
+R kr_convert_rtz(T x)
+{
+    R exact_nearest = (R)x;
+    bool is_beyond = side_of(exact_nearest, x) == (x < 0 ? -1 : 1);
+    return is_beyond ? nextafter(exact_nearest, (R)0) : exact_nearest;
+}
+
 /* ---- Exponentials and logarithms ---- */
 
 /* Taylor's series for exp(x) - 1, good to the last bit of a double where |x| < 0.35. */

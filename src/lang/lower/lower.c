@@ -1,5 +1,5 @@
 /* The order of the passes. */
-#include "lang/lower/passes.h"
+#include "lang/lower/operations.h"
 
 kr_expr *kr_after(kr_compiler *compiler, kr_expr *steps, kr_expr *expr)
 {
@@ -39,6 +39,7 @@ void kr_lower(kr_compiler *compiler, const kr_dialect *dialect, const kr_entry *
 {
     kr_lowering lowering = {
         .compiler = compiler, .dialect = dialect, .entry = entry, .program = program};
+    kr_weaken_barriers(&lowering);
     if (!dialect->has_address_spaces) {
         kr_size_group_memory(&lowering);
     }

@@ -4,24 +4,38 @@
 
 #include "lang/tree/builtins.h"
 
-/* Built-in functions that a target has. In `form`, @ is the built-in's name and $0 its first
- * argument; a form with no bracket is a function that takes them all in order.
+/* Built-in functions that a target has. In `form`, @ is the built-in's name, # its result's type
+ * and $0 its first argument; a form with no bracket is a function that takes them all in order.
+ *
+ * A form that ends in ; or } is PTX. There @ has dots for its underscores, # is the generic type,
+ * $s is a pointer's space, %0 is the result unless there is none, and the arguments follow.
  *
  * A few names are not OpenCL's: TYPE_from_TYPE reinterprets bits, sign_extend makes a long of
- * an int where a cast will not do, and barrier and fence end in _local or _global. */
+ * an int where a cast will not do, convert_saturated_rint and its kin round first, and barriers and
+ * fences end in _local or _global. */
 typedef struct {
     const char *names;
     unsigned kinds;
     const char *form;
 } kr_native;
 
+/* Natives that only some devices have. They come before the others. */
+typedef struct {
+    bool (*is_offered)(const kr_target *target);
+    const char *requirement; /* a line for the top of the port, or NULL */
+    kr_native native;        /* with no form, it has that of the same function of a uint */
+} kr_extension;
+
 /* All that the passes know about a target's language. */
 typedef struct {
     const kr_native *natives;
     size_t native_count;
+    const kr_extension *extensions;
+    size_t extension_count;
     const char *reserved_words; /* see names.c */
 
-    /* Vectors of three uints. The last may be NULL. */
+    /* Vectors of three uints, or functions of an axis that start with get_. The last may be NULL.
+     */
     const char *local_id;
     const char *local_size;
     const char *group_id;

@@ -1,126 +1,6 @@
 /* Each built-in function, and each operator that the target lacks, becomes the target's own words
  * or a call into library.cl. */
-#include "lang/lower/passes.h"
-
-extern const char kr_embedded_library_cl[];
-extern const char kr_embedded_library_reals_cl[];
-
-enum {
-    GLOBAL_MEMORY_FLAG = 2 /* CLK_GLOBAL_MEM_FENCE */
-};
-
-/* `expr` in the target's words for `name`, or NULL when it has none. */
-static kr_expr *native_call(kr_lowering *lowering, const char *name, kr_type_kind kind,
-                            const kr_expr *expr)
-{
-    kr_compiler *compiler = lowering->compiler;
-    const kr_native *native = lowering->dialect->natives;
-    const kr_native *end = native + lowering->dialect->native_count;
-    while (native < end && !((native->kinds & 1U << kind) && kr_is_among(name, native->names))) {
-        native++;
-    }
-    if (native == end) {
-        return NULL;
-    }
-    kr_text form = {0};
-    for (const char *at = native->form; *at; at++) {
-        if (*at == '@') {
-            kr_text_append(&form, name + (kr_starts_with(name, "native_") ? strlen("native_") : 0));
-        } else {
-            kr_text_repeat(&form, *at, 1);
-        }
-    }
-    for (size_t i = 0; i < expr->count && !strchr(native->form, '('); i++) {
-        kr_text_format(&form, "%s$%zu%s", i == 0 ? "(" : ", ", i, i + 1 == expr->count ? ")" : "");
-    }
-    kr_expr *call = kr_expr_native(compiler, kr_text_finish(&form, &compiler->arena), expr->type,
-                                   expr->place, expr->operands, expr->count);
-    call->has_effects = expr->has_effects;
-    return call;
-}
-
-static kr_function *instantiate(kr_lowering *lowering, const char *name, const kr_type *type,
-                                const kr_expr *use)
-{
-    kr_compiler *compiler = lowering->compiler;
-    if (!lowering->library) {
-        const char *text = kr_arena_format(&compiler->arena, "%s%s", kr_embedded_library_cl,
-                                           kr_embedded_library_reals_cl);
-        kr_source source = {.path = "library.cl", .text = text, .size_bytes = strlen(text)};
-        lowering->library = kr_unit_open(compiler, &source);
-    }
-    const kr_type *result = use->type;
-    const kr_type *bounded = kr_scalar_type(kr_is_integer(result) ? result->kind : KR_INT);
-    const kr_type *count = kr_scalar_type(KR_INT);
-    const kr_binding bindings[] = {
-        {"T", type, NULL},
-        {"S", kr_scalar_type(type->kind), NULL},
-        {"U", kr_integer_like(type, false), NULL},
-        {"I", kr_vector_type(KR_INT, type->width), NULL},
-        {"R", result, NULL},
-        {"BITS", count, kr_expr_integer(compiler, count, kr_bits_of(type), use->place)},
-        {"LOWEST", bounded,
-         kr_expr_integer(compiler, bounded, (uint64_t)kr_lowest(bounded), use->place)},
-        {"HIGHEST", bounded, kr_expr_integer(compiler, bounded, kr_highest(bounded), use->place)},
-    };
-    const char *suffix = kr_type_name(compiler, type);
-    if (kr_same(name, "convert_saturated")) {
-        suffix = kr_arena_format(&compiler->arena, "%s_%s", suffix, kr_kind_name(result->kind));
-    }
-    const kr_instance instance = {bindings, KR_COUNT(bindings), suffix, use->place};
-    const char *const variants[] = {
-        kr_arena_format(&compiler->arena, "_for_%s", kr_kind_name(type->kind)),
-        kr_arena_format(&compiler->arena, "_for_%u", type->width),
-        kr_is_signed(type) ? "_for_signed" : "",
-        "",
-    };
-    kr_function *function = NULL;
-    for (size_t i = 0; i < KR_COUNT(variants) && !function; i++) {
-        function = kr_parse_generic(lowering->library,
-                                    kr_arena_format(&compiler->arena, "kr_%s%s", name, variants[i]),
-                                    &instance);
-    }
-    if (!function) {
-        kr_refuse(compiler, use->place, "%s of a %s", name, kr_type_name(compiler, type));
-    }
-    function->name = kr_arena_format(&compiler->arena, "kr_%s_%s", name, suffix);
-    return function;
-}
-
-/* The library spells its constants as sums and in terms of BITS. A port need not. */
-static kr_expr *fold_constant(void *compiler, kr_expr *expr, bool is_discarded)
-{
-    (void)is_discarded;
-    kr_expr *folded = expr->kind == KR_EXPR_BINARY ? kr_fold(compiler, expr) : NULL;
-    return folded ? folded : expr;
-}
-
-static kr_expr *library_call(kr_lowering *lowering, const char *name, const kr_type *type,
-                             const kr_expr *expr)
-{
-    kr_compiler *compiler = lowering->compiler;
-    const char *key = kr_arena_format(&compiler->arena, "%s %s %d", name,
-                                      kr_type_name(compiler, type), expr->type->kind);
-    kr_function *function = kr_map_get(&lowering->generated, key);
-    if (!function) {
-        if (kr_is_among(name,
-                        "acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 "
-                        "expm1 fmax fmin fmod log log1p log2 pow sin sinh tan tanh")) {
-            kr_note(compiler, "%s of a %s is emulated", name, kr_kind_name(type->kind));
-        }
-        function = instantiate(lowering, name, type, expr);
-        kr_map_set(compiler, &lowering->generated, key, function);
-        kr_rewrite(function->body, fold_constant, compiler);
-        kr_lower_function(lowering, function);
-    }
-    kr_expr **arguments = kr_expr_array(compiler, expr->count);
-    for (size_t i = 0; i < expr->count; i++) {
-        arguments[i] = kr_coerce(compiler, expr->operands[i], function->parameters[i]->type);
-    }
-    kr_expr *call = kr_expr_call(compiler, function, arguments, expr->place);
-    call->has_effects = expr->has_effects;
-    return call;
-}
+#include "lang/lower/operations.h"
 
 static kr_expr *lower_bitcast(kr_lowering *lowering, kr_expr *expr)
 {
@@ -136,59 +16,8 @@ static kr_expr *lower_bitcast(kr_lowering *lowering, kr_expr *expr)
     }
     const char *name = kr_arena_format(&compiler->arena, "%s_from_%s", kr_type_name(compiler, to),
                                        kr_type_name(compiler, from));
-    kr_expr *native = native_call(lowering, name, from->kind, expr);
+    kr_expr *native = kr_native_call(lowering, name, from->kind, expr);
     return native ? native : kr_regroup_bits(lowering, expr);
-}
-
-static kr_expr *lower_fence(kr_lowering *lowering, kr_expr *expr)
-{
-    int64_t flags;
-    bool is_global = !kr_fold_integer(lowering->compiler, expr->operands[0], &flags) ||
-                     (flags & GLOBAL_MEMORY_FLAG);
-    lowering->program->orders_global_memory |= is_global;
-    const char *name =
-        kr_arena_format(&lowering->compiler->arena, "%s_%s",
-                        kr_same(expr->builtin->name, "barrier") ? "barrier" : "fence",
-                        is_global ? "global" : "local");
-    kr_expr *steps = expr->operands[0]->has_effects ? expr->operands[0] : NULL;
-    expr->count = 0;
-    return kr_after(lowering->compiler, steps, native_call(lowering, name, KR_UINT, expr));
-}
-
-static kr_expr *lower_atomic(kr_lowering *lowering, const kr_expr *expr)
-{
-    kr_compiler *compiler = lowering->compiler;
-    const char *name = expr->builtin->name;
-    const kr_type *type = expr->type;
-    kr_expr *operands[3] = {0};
-    memcpy(operands, expr->operands, expr->count * sizeof(kr_expr *));
-    if (kr_is_among(name, "atomic_inc atomic_dec")) {
-        uint64_t change = kr_same(name, "atomic_inc") ? 1 : UINT64_MAX;
-        operands[1] = kr_expr_integer(compiler, type, change, expr->place);
-        name = "atomic_add";
-    } else if (kr_same(name, "atomic_sub")) {
-        operands[1] = kr_unary(compiler, "-", operands[1]);
-        name = "atomic_add";
-    } else if (type->kind == KR_FLOAT) {
-        type = kr_scalar_type(KR_UINT);
-        operands[1] = lower_bitcast(lowering, kr_bitcast(compiler, operands[1], type));
-    }
-    operands[0] = kr_convert(compiler, operands[0], kr_pointer_type(compiler, type, expr->place));
-    if (!lowering->dialect->has_pointers) {
-        operands[0] = kr_dereference(compiler, operands[0]);
-    }
-    kr_expr *call = native_call(
-        lowering, name, type->kind,
-        kr_expr_new(compiler, expr->kind, type, expr->place, operands, kr_max(expr->count, 2)));
-    if (!call) {
-        kr_refuse(compiler, expr->place, "%s of a %s", expr->builtin->name,
-                  kr_type_name(compiler, type));
-    }
-    call->builtin = expr->builtin;
-    call->has_effects = true;
-    call->stores_operand = true;
-    return type == expr->type ? call
-                              : lower_bitcast(lowering, kr_bitcast(compiler, call, expr->type));
 }
 
 /* Mesa 22's OpenGL gets umulExtended wrong by 1, and for two constants. */
@@ -198,26 +27,64 @@ static bool prefers_wide_product(const kr_target *target, const kr_builtin *buil
            kr_same(builtin->name, "mul_hi");
 }
 
+/* One instruction rounds and converts, where the target has a word for both. NULL if it has none.
+ */
+static kr_expr *rounded_conversion(kr_lowering *lowering, const kr_expr *expr)
+{
+    const kr_expr *value = expr->operands[0];
+    if (value->kind != KR_EXPR_NATIVE || !value->builtin || value->count != 1) {
+        return NULL;
+    }
+    const char *name =
+        kr_arena_format(&lowering->compiler->arena, "convert_saturated_%s", value->builtin->name);
+    return kr_native_call(lowering, name, value->type->kind,
+                          kr_expr_like(lowering->compiler, expr, value->operands));
+}
+
+/* Both forms become one with a stride, which is that of the side in global memory. */
+static kr_expr *lower_group_copy(kr_lowering *lowering, const kr_expr *expr)
+{
+    kr_compiler *compiler = lowering->compiler;
+    kr_expr *const *given = expr->operands;
+    kr_expr *one = kr_expr_integer(compiler, given[2]->type, 1, expr->place);
+    kr_expr *operands[] = {given[0], given[1], given[2], expr->count == 5 ? given[3] : one,
+                           given[expr->count - 1]};
+    kr_expr *copy =
+        kr_expr_new(compiler, expr->kind, expr->type, expr->place, operands, KR_COUNT(operands));
+    copy->has_effects = true;
+    kr_note(compiler, "an asynchronous copy is a loop that the group's items share");
+    bool goes_in = given[0]->type->element->qualifiers & KR_LOCAL;
+    return kr_library_call(lowering, goes_in ? "copy_in" : "copy_out", expr->operation_type, copy);
+}
+
 static kr_expr *lower_builtin(kr_lowering *lowering, kr_expr *expr)
 {
     const kr_builtin *builtin = expr->builtin;
     const kr_type *type = expr->operation_type;
     if (builtin->shape == KR_FENCE) {
-        return lower_fence(lowering, expr);
+        return kr_lower_fence(lowering, expr);
     }
     if (builtin->shape == KR_ATOMIC) {
-        return lower_atomic(lowering, expr);
+        return kr_lower_atomic(lowering, expr);
+    }
+    if (kr_starts_with(builtin->name, "async_work_group_")) {
+        return lower_group_copy(lowering, expr);
+    }
+    kr_expr *native =
+        kr_same(builtin->name, "convert_saturated") ? rounded_conversion(lowering, expr) : NULL;
+    if (native) {
+        return native;
     }
     bool takes_vectors = lowering->dialect->has_vector_operators &&
                          (builtin->kinds & KR_FOR_REALS) && strchr("TS", builtin->signature[0]);
     bool can_be_native = (!kr_is_vector(type) || takes_vectors) &&
                          !prefers_wide_product(lowering->compiler->target, builtin);
-    kr_expr *native = can_be_native ? native_call(lowering, builtin->name, type->kind, expr) : NULL;
+    native = can_be_native ? kr_native_call(lowering, builtin->name, type->kind, expr) : NULL;
     if (native) {
         return native;
     }
     return kr_is_componentwise(expr) ? kr_call_by_components(lowering, expr)
-                                     : library_call(lowering, builtin->name, type, expr);
+                                     : kr_library_call(lowering, builtin->name, type, expr);
 }
 
 static bool extends_sign(const kr_expr *expr)
@@ -228,7 +95,7 @@ static bool extends_sign(const kr_expr *expr)
 
 static kr_expr *lower_sign_extension(kr_lowering *lowering, kr_expr *expr)
 {
-    kr_expr *call = native_call(lowering, "sign_extend", KR_LONG, expr);
+    kr_expr *call = kr_native_call(lowering, "sign_extend", KR_LONG, expr);
     if (!call) {
         return expr;
     }
@@ -278,7 +145,7 @@ kr_expr *kr_lower_operation(void *context, kr_expr *expr, bool is_discarded)
     if (kr_is_operator(expr, "%") && kr_is_signed(expr->type) &&
         !lowering->dialect->has_c_arithmetic) {
         kr_expr *folded = kr_fold(lowering->compiler, expr);
-        return folded ? folded : library_call(lowering, "rem", kr_promoted(expr->type), expr);
+        return folded ? folded : kr_library_call(lowering, "rem", kr_promoted(expr->type), expr);
     }
     return expr;
 }

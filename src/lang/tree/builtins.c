@@ -15,6 +15,7 @@ static const kr_builtin families[] = {
      "TTT", KR_FOR_REALS, KR_BY_COMPONENT},
     {"fma mad mix smoothstep", "TTTT", KR_FOR_REALS, KR_BY_COMPONENT},
     {"ldexp pown rootn", "TTI", KR_FOR_REALS, KR_BY_COMPONENT},
+    {"nan", "FT", KR_FOR_UINT | 1 << KR_ULONG, KR_BY_COMPONENT},
     {"ilogb", "IT", KR_FOR_REALS, KR_BY_COMPONENT},
     {"fract modf sincos", "TTP", KR_FOR_REALS, KR_BY_VECTOR},
     {"frexp", "TTQ", KR_FOR_REALS, KR_BY_VECTOR},
@@ -43,6 +44,9 @@ static const kr_builtin families[] = {
      "get_global_offset",
      "zu", 0, KR_WORK_ITEM},
     {"barrier mem_fence read_mem_fence write_mem_fence", "vu", 0, KR_FENCE},
+    {"async_work_group_copy", "iPCzi", KR_FOR_NUMBERS, KR_COLLECTIVE},
+    {"async_work_group_strided_copy", "iPCzzi", KR_FOR_NUMBERS, KR_COLLECTIVE},
+    {"wait_group_events", "viP", KR_FOR_INT, KR_COLLECTIVE},
     {"atomic_inc atomic_dec", "TP", KR_FOR_WORDS | KR_FOR_LONGS, KR_ATOMIC},
     {"atomic_add atomic_sub atomic_min atomic_max atomic_and atomic_or atomic_xor", "TPT",
      KR_FOR_WORDS | KR_FOR_LONGS, KR_ATOMIC},
@@ -79,10 +83,11 @@ static const kr_builtin cuda_families[] = {
     {"fill_elements", "vPTz", KR_FOR_NUMBERS, KR_BY_VECTOR},
     {"atomic_add", "TPT", FOR_REGISTERS, KR_ATOMIC},
     {"atomic_inc_wrap atomic_dec_wrap", "TPT", KR_FOR_UINT, KR_ATOMIC},
-    {"device_fence", "vu", 0, KR_FENCE},
-    {"group_count", "ibu", 0, KR_COLLECTIVE},
+    {"device_fence group_fence", "vu", 0, KR_FENCE},
+    {"warp_barrier", "vuu", 0, KR_FENCE},
+    {"group_count", "ib", 0, KR_COLLECTIVE},
+    {"group_tally", "ibP", KR_FOR_INT, KR_COLLECTIVE},
     {"warp_lane warp_active", "u", 0, KR_COLLECTIVE},
-    {"warp_barrier", "vu", 0, KR_COLLECTIVE},
     {"warp_ballot", "uub", 0, KR_COLLECTIVE},
     {"warp_any warp_all warp_uniform", "bub", 0, KR_COLLECTIVE},
     {"warp_shuffle warp_shuffle_up warp_shuffle_down warp_shuffle_xor", "TuTuu", FOR_REGISTERS,
@@ -169,6 +174,8 @@ static const kr_type *letter_type(kr_compiler *compiler, char letter, const kr_t
         return kr_vector_type(KR_INT, generic->width);
     case 'U':
         return kr_integer_like(generic, false);
+    case 'F':
+        return kr_vector_type(kr_is_long(generic) ? KR_DOUBLE : KR_FLOAT, generic->width);
     case 'D':
         return kr_vector_type(generic->kind + 2, generic->width);
     case 'R':

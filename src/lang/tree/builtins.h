@@ -15,7 +15,11 @@ typedef enum {
     KR_COLLECTIVE, /* the items of a warp or of a group do it together */
 } kr_builtin_shape;
 
-/* The flags of a barrier or a fence. */
+enum {
+    KR_WARP_SIZE = 32
+};
+
+/* The flags of a barrier or a fence, which are its last argument. */
 enum {
     KR_ORDERS_LOCAL = 1,
     KR_ORDERS_GLOBAL = 2,
@@ -41,6 +45,7 @@ enum {
  *   I  ints, as many      Q  pointer to those   U  T unsigned      D  T with twice the bits
  *   R  a truth value      z  size_t             u  uint            v  void
  *   b  one truth value    i  int                C  pointer to T, only read
+ *   F  reals of T's size
  */
 typedef struct kr_builtin {
     const char *name;
