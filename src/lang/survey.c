@@ -22,11 +22,6 @@ static void survey_statement(void *context, kr_stmt *stmt)
     if ((stmt->kind >= KR_STMT_FOR && stmt->kind <= KR_STMT_DO) || stmt->kind == KR_STMT_GOTO) {
         survey->uses |= KR_USES_LOOPS;
     }
-    if (stmt->symbol && (stmt->symbol->type->qualifiers & KR_LOCAL)) {
-        const kr_type *type = stmt->symbol->type;
-        survey->local_bytes =
-            kr_round_up(survey->local_bytes, kr_alignment_of(type)) + kr_size_of(type);
-    }
 }
 
 static void survey_expression(void *context, kr_expr *expr)
@@ -56,14 +51,6 @@ kr_survey kr_survey_program(const kr_program *program)
             survey_type(&survey, function->variables[k]->type, function->variables[k]->place);
         }
         kr_visit(&(kr_visitor){survey_statement, survey_expression, &survey}, function->body);
-    }
-    /* Only GLSL moves __local variables to file scope. */
-    for (size_t i = 0; i < program->static_count; i++) {
-        const kr_type *type = program->statics[i]->type;
-        if (type->qualifiers & KR_LOCAL) {
-            survey.local_bytes = kr_round_up(survey.local_bytes, kr_widened_alignment_of(type)) +
-                                 kr_widened_size_of(type);
-        }
     }
     for (size_t i = 0; i < program->record_count; i++) {
         const kr_record *record = program->records[i];
@@ -187,6 +174,29 @@ static void add_statics(layout *list, const kr_program *program)
     }
 }
 
+typedef struct {
+    const kr_symbol *symbol;
+    bool is_found;
+} search;
+
+static void find_symbol(void *context, kr_expr *expr)
+{
+    search *s = context;
+    s->is_found |= expr->kind == KR_EXPR_SYMBOL && expr->symbol == s->symbol;
+}
+
+/* Where the device has too few bindings, the last buffers that are never used get none. */
+static void unbind_unused(layout *list, const kr_function *kernel, size_t own_count)
+{
+    uint32_t most = list->compiler->target->max_buffers;
+    for (size_t i = own_count; i-- > 0 && most > 0 && list->buffer_count > most;) {
+        search s = {.symbol = kernel->parameters[i]};
+        kr_visit(&(kr_visitor){.expression = find_symbol, .context = &s}, kernel->body);
+        list->parameters[i].is_unbound = list->parameters[i].kind == KR_TAKES_BUFFER && !s.is_found;
+        list->buffer_count -= list->parameters[i].is_unbound;
+    }
+}
+
 static void check_limits(const layout *list, kr_place place)
 {
     const kr_target *target = list->compiler->target;
@@ -217,6 +227,7 @@ void kr_lay_out_parameters(kr_compiler *compiler, const kr_program *program, con
         add(&list, "kr_watch", KR_TAKES_BUFFER, sizeof(uint32_t));
     }
     if (compiler->target->language != compiler->language) {
+        unbind_unused(&list, kernel, own_count);
         check_limits(&list, kernel->place);
     }
     translation->parameters = list.parameters;

@@ -6,7 +6,6 @@
 
 typedef struct {
     unsigned uses;
-    uint64_t local_bytes;
     kr_place first_double; /* their paths are NULL when there is none */
     kr_place first_long;
 } kr_survey;

@@ -47,21 +47,17 @@ static void refusals_name_their_construct(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {KERNEL("goto end; end:;"), "k.cl:2:1: cannot translate goto to GLSL"},
+        {KERNEL("goto in; if (*a) { in:; }"),
+         "k.cl:2:1: cannot translate a goto into a block to GLSL"},
         {KERNEL("float8 v;"), "a vector of 8 components"},
         {KERNEL("half h;"), "half precision"},
         {KERNEL("printf(\"x\");"), "printf"},
-        {KERNEL("a[0] = erf((double)a[1]);"), "erf of a double"},
-        {KERNEL("int c[2]; if (0) c[2] = 1;"), "a constant subscript outside its array"},
         {KERNEL("a[0] = get_global_id(0) << 32;"), "a shift of a size_t by 32 bits or more"},
         {KERNEL("for (;;) switch (*a) { case 0: switch (*b) { case 0: continue; } }"),
          "a continue that leaves two switches"},
-        {KERNEL("global int *p = a, *q = 0; for (;;) { if (q) p = q; *p = 1; q = b; }"),
-         "a pointer that is passed on before it is first set"},
-        {KERNEL("*(a[0] ? a : b) = 1;"), "a pointer that may point into 'a' or into 'b'"},
-        {KERNEL("global int *both[2] = {a, b};"), "a pointer that is kept in an array"},
+        {KERNEL("*a = a < b;"), "'<' of pointers into different variables"},
+        {KERNEL("**(global int *global *)a = 1;"), "a pointer that is kept in 'a'"},
         {"kernel void k(read_only image2d_t i) {}", "an image"},
-        {"kernel void k(local int *scratch) {}", "__local argument"},
     };
     for (size_t i = 0; i < KR_COUNT(cases); i++) {
         expect(cases[i][0], KR_UNSUPPORTED, cases[i][1]);
@@ -76,9 +72,14 @@ static void a_targets_limits_are_kept(void **state)
     assert_ok(try_translating(KERNEL("*a = *b * 0.5;"), (kr_entry){0}, target, &translation),
               &error);
     assert_int_equal(
-        try_translating(KERNEL(""), (kr_entry){.watch_loops = true}, target, &translation),
+        try_translating(KERNEL("*a = *b;"), (kr_entry){.watch_loops = true}, target, &translation),
         KR_UNSUPPORTED);
     assert_contains(error.message, "3 buffers");
+    assert_ok(
+        try_translating(KERNEL("*b = 1;"), (kr_entry){.watch_loops = true}, target, &translation),
+        &error);
+    assert_true(translation.parameters[0].is_unbound);
+    assert_contains(translation.text, "binding = 0) buffer kr_buffer_0 { int b[]; }");
     assert_int_equal(try_translating(KERNEL("*a = *b * 3L;"), (kr_entry){0}, target, &translation),
                      KR_UNSUPPORTED);
     assert_contains(error.message, "64-bit integer");

@@ -26,12 +26,15 @@ typedef unsigned char uchar;
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #pragma GCC diagnostic ignored "-Wreturn-type"
 #pragma GCC diagnostic ignored "-Wunused-variable"
+#pragma GCC diagnostic ignored "-Warray-bounds"
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #define kernel static
 #define global
 #define constant static const
 #define get_global_id(axis) host_item
 #define PAIR(opencl, c) c
 #include "kernels/expressions.cl"
+#include "kernels/pointers.cl"
 #include "kernels/statements.cl"
 #undef kernel
 #pragma GCC diagnostic pop
@@ -145,6 +148,21 @@ static void bytes_and_structs_keep_their_layout(void **state)
     check_exactly(state, "statements.cl", "layouts", layouts);
 }
 
+static void pointers_may_lead_into_several_variables(void **state)
+{
+    check_exactly(state, "pointers.cl", "choices", choices);
+}
+
+static void unions_are_values(void **state)
+{
+    check_exactly(state, "pointers.cl", "unions", unions);
+}
+
+static void goto_leaves_loops_and_makes_them(void **state)
+{
+    check_exactly(state, "pointers.cl", "jumps", jumps);
+}
+
 static kr_argument scalar(const void *value, uint32_t size_bytes)
 {
     kr_argument argument = {.size_bytes = size_bytes};
@@ -206,6 +224,9 @@ int main(void)
         cmocka_unit_test(double_literals_keep_every_bit),
         cmocka_unit_test(statements_and_pointers_mean_what_c_says),
         cmocka_unit_test(bytes_and_structs_keep_their_layout),
+        cmocka_unit_test(pointers_may_lead_into_several_variables),
+        cmocka_unit_test(unions_are_values),
+        cmocka_unit_test(goto_leaves_loops_and_makes_them),
         cmocka_unit_test(a_group_cooperates),
         cmocka_unit_test(a_long_loop_is_whole_or_reported),
     };

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "lang/emit/openings.h"
+
 typedef struct {
     bool has_own_vector[KR_DOUBLE + 1][KR_MAX_WIDTH + 1];
     bool in_constant; /* where no function may be called */
@@ -181,19 +183,14 @@ static void write_variable(kr_writer *writer, const kr_symbol *symbol, const kr_
     if (symbol->alignment_bytes > kr_alignment_of(type)) {
         kr_write_format(writer, "__align__(%u) ", symbol->alignment_bytes);
     }
-    write_declared(writer, type, symbol->spelling, symbol->place);
+    if (symbol->size_macro) {
+        write_declared(writer, type->element, kr_sized_name(writer, symbol), symbol->place);
+    } else {
+        write_declared(writer, type, symbol->spelling, symbol->place);
+    }
     if (value) {
         kr_write(writer, " = ");
         write_initialiser(writer, value, false);
-    }
-}
-
-static void before_statement(kr_writer *writer, const kr_stmt *stmt)
-{
-    if (stmt->unroll == KR_UNROLL_FULLY) {
-        kr_write(writer, "#pragma unroll\n");
-    } else if (stmt->unroll > 0) {
-        kr_write_format(writer, "#pragma unroll %d\n", stmt->unroll);
     }
 }
 
@@ -241,7 +238,7 @@ static void write_constants(kr_writer *writer, const kr_program *program)
         bool is_number = kr_is_number(symbol->type) && !kr_is_vector(symbol->type);
         if (symbol->kind == KR_SYMBOL_ENUMERATOR) {
             kr_write(writer, "const ");
-        } else {
+        } else if (!(symbol->type->qualifiers & KR_LOCAL)) {
             kr_write(writer, is_number ? "__device__ " : "__constant__ ");
         }
         write_variable(writer, symbol, symbol->value);
@@ -288,7 +285,7 @@ static const char *write_program(kr_compiler *compiler, const kr_program *progra
                                  const kr_entry *entry, const kr_translation *interface)
 {
     (void)interface;
-    static const kr_syntax syntax = {write_expression, write_variable, before_statement};
+    static const kr_syntax syntax = {write_expression, write_variable, kr_write_unroll_pragma};
     cuda_state state = {0};
     kr_writer writer = {.compiler = compiler, .syntax = &syntax, .target = &state};
     const uint32_t *size = entry->local_size;
@@ -312,9 +309,7 @@ static const char *write_program(kr_compiler *compiler, const kr_program *progra
         kr_write_format(&writer, ", of %u x %u x %u threads", size[0], size[1], size[2]);
     }
     kr_write(&writer, ".\n");
-    for (size_t i = 0; i < compiler->requirement_count; i++) {
-        kr_write_line(&writer, compiler->requirements[i]);
-    }
+    kr_write_preliminaries(&writer, program);
     write_own_vectors(&writer, &state);
     kr_write(&writer, code);
     return program->kernel->spelling;

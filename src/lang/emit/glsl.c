@@ -1,7 +1,7 @@
 /* Writing a compute shader, for OpenGL or for Vulkan. */
 #include "lang/emit/glsl.h"
 
-#include <math.h>
+#include "lang/emit/openings.h"
 
 extern const char kr_embedded_prelude_glsl[];
 
@@ -12,10 +12,12 @@ static bool is_vulkan(const kr_writer *writer)
 
 static void write_variable(kr_writer *writer, const kr_symbol *symbol, const kr_expr *value)
 {
-    bool is_constant = value && !symbol->is_static && (symbol->type->qualifiers & KR_CONST);
+    /* GLSL must know no more constants than we do. */
+    bool is_constant = value && !symbol->is_static && (symbol->type->qualifiers & KR_CONST) &&
+                       (symbol->value || !kr_glsl_is_constant(value));
     kr_write(writer, is_constant ? "const " : "");
     kr_write(writer, symbol->is_precise ? "precise " : "");
-    kr_glsl_declare(writer, symbol->type, symbol->spelling, symbol->place);
+    kr_glsl_declare(writer, symbol->type, symbol->spelling);
     if (value) {
         kr_write(writer, " = ");
         kr_write_expr(writer, value, KR_BINDS_AS_ASSIGNMENT);
@@ -64,7 +66,7 @@ static void before_statement(kr_writer *writer, const kr_stmt *stmt)
 {
     kr_compiler *compiler = writer->compiler;
     if (stmt->kind == KR_STMT_GOTO || stmt->kind == KR_STMT_LABEL) {
-        kr_refuse(compiler, stmt->place, "goto");
+        kr_refuse(compiler, stmt->place, "a goto into a block");
     }
     if (stmt->kind != KR_STMT_SWITCH) {
         refuse_inner_labels(writer, stmt->body);
@@ -81,115 +83,9 @@ static void before_statement(kr_writer *writer, const kr_stmt *stmt)
     }
 }
 
-static void write_records(kr_writer *writer, const kr_program *program)
-{
-    for (size_t i = 0; i < program->record_count; i++) {
-        const kr_record *record = program->records[i];
-        if (record->holds_union) {
-            continue;
-        }
-        kr_write_format(writer, "\nstruct %s {\n", record->spelling);
-        for (size_t k = 0; k < record->member_count; k++) {
-            kr_write(writer, "    ");
-            kr_glsl_declare(writer, record->members[k].type, record->members[k].spelling,
-                            record->place);
-            kr_write(writer, ";\n");
-        }
-        kr_write(writer, "};\n");
-    }
-}
-
-static void mark_store(void *context, kr_expr *expr)
-{
-    (void)context;
-    if (expr->kind == KR_EXPR_ASSIGN || expr->kind == KR_EXPR_STEP || expr->stores_operand) {
-        kr_symbol *root = kr_root_of(expr->operands[0]);
-        if (root) {
-            root->is_written = true;
-        }
-    }
-}
-
-static void write_buffer(kr_writer *writer, const kr_program *program, const kr_symbol *buffer,
-                         unsigned binding)
-{
-    unsigned qualifiers = buffer->type->qualifiers;
-    bool is_coherent = buffer->is_written && program->orders_global_memory;
-    kr_write_format(writer, "layout(std430, binding = %u) %s%s%s%sbuffer kr_buffer_%u { ", binding,
-                    buffer->is_written ? "" : "readonly ",
-                    qualifiers & KR_RESTRICT ? "restrict " : "",
-                    is_coherent || (qualifiers & KR_VOLATILE) ? "coherent " : "",
-                    qualifiers & KR_VOLATILE ? "volatile " : "", binding);
-    kr_glsl_declare(writer, buffer->type, buffer->spelling, buffer->place);
-    kr_write(writer, "; };\n");
-}
-
-static void write_buffers(kr_writer *writer, const kr_program *program, const kr_entry *entry)
-{
-    for (size_t i = 0; i < program->function_count; i++) {
-        kr_visit(&(kr_visitor){.expression = mark_store}, program->functions[i]->body);
-    }
-    kr_write(writer, "\n");
-    unsigned binding = 0;
-    for (size_t i = 0; i < program->kernel->parameter_count; i++) {
-        if (program->kernel->parameters[i]->type->kind == KR_ARRAY) {
-            write_buffer(writer, program, program->kernel->parameters[i], binding++);
-        }
-    }
-    if (entry->watch_loops) {
-        kr_write_format(writer,
-                        "layout(std430, binding = %u) buffer kr_buffer_%u { uint kr_watch[]; };\n",
-                        binding, binding);
-    }
-}
-
-static void write_scalars(kr_writer *writer, const kr_function *kernel,
-                          const kr_translation *interface)
-{
-    kr_write(writer,
-             is_vulkan(writer) ? "\nlayout(push_constant)" : "\nlayout(std140, binding = 0)");
-    kr_write(writer, " uniform kr_scalars {\n");
-    for (size_t i = 0; i < kernel->parameter_count; i++) {
-        const kr_symbol *scalar = kernel->parameters[i];
-        if (interface->parameters[i].kind == KR_TAKES_BUFFER) {
-            continue;
-        }
-        kr_write(writer, "    ");
-        kr_glsl_declare(writer, scalar->type, scalar->spelling, scalar->place);
-        kr_write_format(writer, "; // at byte %u\n", interface->parameters[i].offset_bytes);
-        if (scalar->type->width == 3) {
-            kr_write_format(writer, "    %s kr_padding_%zu;\n",
-                            kr_glsl_type(writer, kr_scalar_type(scalar->type->kind), scalar->place),
-                            i);
-        }
-    }
-    kr_write(writer, "};\n");
-}
-
-static void find_non_finite(void *context, kr_expr *expr)
-{
-    *(bool *)context |= expr->kind == KR_EXPR_REAL && !isfinite(expr->real);
-}
-
-static void write_statics(kr_writer *writer, const kr_program *program)
-{
-    kr_write(writer, program->static_count > 0 ? "\n" : "");
-    for (size_t i = 0; i < program->static_count; i++) {
-        const kr_symbol *symbol = program->statics[i];
-        bool needs_call = false; /* which a const may not make */
-        kr_visit_expr(&(kr_visitor){.expression = find_non_finite, .context = &needs_call},
-                      symbol->value);
-        kr_write(writer, symbol->value && !needs_call ? "const " : "");
-        kr_write(writer, symbol->type->qualifiers & KR_LOCAL ? "shared " : "");
-        write_variable(writer, symbol, symbol->value);
-        kr_write(writer, ";\n");
-    }
-}
-
 static void write_function(kr_writer *writer, const kr_function *function)
 {
-    kr_write_format(writer, "\n%s %s(", kr_glsl_type(writer, function->result, function->place),
-                    function->spelling);
+    kr_write_format(writer, "\n%s %s(", kr_glsl_type(writer, function->result), function->spelling);
     for (size_t i = 0; i < function->parameter_count; i++) {
         kr_write_separator(writer, i);
         kr_write(writer, function->parameters[i]->is_reference ? "inout " : "");
@@ -226,15 +122,25 @@ static void write_prelude(kr_writer *writer, const char *code)
     }
 }
 
-static void write_opening(kr_writer *writer, const kr_function *kernel, const kr_entry *entry)
+/* glslang knows the conversions between doubles and 64-bit integers only from 4.50 on. */
+static int version_for(const kr_writer *writer, const char *code)
+{
+    return is_vulkan(writer) || strstr(code, "64BitsToDouble(") || strstr(code, "doubleBitsTo")
+               ? 450
+               : 430;
+}
+
+static void write_opening(kr_writer *writer, const kr_program *program, const kr_entry *entry,
+                          const char *code)
 {
     const kr_glsl_state *state = writer->target;
     const uint32_t *size = entry->local_size;
-    kr_write_format(writer, "#version %d\n", is_vulkan(writer) ? 450 : 430);
-    kr_write_title(writer, kernel, entry);
+    kr_write_format(writer, "#version %d\n", version_for(writer, code));
+    kr_write_title(writer, program->kernel, entry);
     kr_write_format(writer,
-                    "// Dispatch a work group for each of OpenCL's. Bind the buffers %s.\n"
+                    "// Dispatch a work group for each %s. Bind the buffers %s.\n"
                     "// The scalars are %s.\n",
+                    writer->compiler->language == KR_LANGUAGE_CUDA ? "block" : "of OpenCL's",
                     is_vulkan(writer) ? "as storage buffers of set 0" : "as shader storage buffers",
                     is_vulkan(writer) ? "push constants" : "a uniform buffer at binding 0");
     if (entry->watch_loops) {
@@ -245,9 +151,7 @@ static void write_opening(kr_writer *writer, const kr_function *kernel, const kr
     kr_write(writer, state->needs_int64 ? "#extension GL_ARB_gpu_shader_int64 : require\n" : "");
     kr_write(writer,
              state->needs_unroll ? "#extension GL_EXT_control_flow_attributes : require\n" : "");
-    for (size_t i = 0; i < writer->compiler->requirement_count; i++) {
-        kr_write_line(writer, writer->compiler->requirements[i]);
-    }
+    kr_write_preliminaries(writer, program);
     if (size[0] > 0) {
         kr_write_format(writer,
                         "\nlayout(local_size_x = %u, local_size_y = %u, local_size_z = %u) in;\n",
@@ -264,17 +168,12 @@ static const char *write_program(kr_compiler *compiler, const kr_program *progra
     static const kr_syntax syntax = {kr_glsl_expression, write_variable, before_statement};
     kr_glsl_state state = {0};
     kr_writer writer = {.compiler = compiler, .syntax = &syntax, .target = &state};
-    write_records(&writer, program);
-    write_buffers(&writer, program, entry);
-    if (interface->scalar_bytes > 0) {
-        write_scalars(&writer, program->kernel, interface);
-    }
-    write_statics(&writer, program);
+    kr_glsl_write_declarations(&writer, program, entry, interface);
     const char *declarations = kr_take_output(&writer);
     write_functions(&writer, program, entry);
     const char *functions = kr_take_output(&writer);
 
-    write_opening(&writer, program->kernel, entry);
+    write_opening(&writer, program, entry, functions);
     kr_write(&writer, declarations);
     write_prelude(&writer, functions);
     kr_write(&writer, functions);

@@ -13,8 +13,14 @@ typedef struct {
 extern const kr_dialect kr_glsl_dialect;
 
 /* An array's name ends in its dimensions. */
-const char *kr_glsl_type(kr_writer *writer, const kr_type *type, kr_place place);
-void kr_glsl_declare(kr_writer *writer, const kr_type *type, const char *name, kr_place place);
+const char *kr_glsl_type(kr_writer *writer, const kr_type *type);
+void kr_glsl_declare(kr_writer *writer, const kr_type *type, const char *name);
 int kr_glsl_expression(kr_writer *writer, const kr_expr *expr);
+
+/* Whether GLSL may take it for a constant expression. */
+bool kr_glsl_is_constant(const kr_expr *expr);
+
+void kr_glsl_write_declarations(kr_writer *writer, const kr_program *program, const kr_entry *entry,
+                                const kr_translation *interface);
 
 #endif

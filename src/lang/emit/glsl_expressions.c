@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lang/emit/glsl.h"
+#include "lang/lower/layouts.h"
 
 static kr_type_kind held_as(const kr_type *type)
 {
@@ -13,7 +14,7 @@ static kr_type_kind held_as(const kr_type *type)
     return kr_is_signed(type) ? KR_INT : KR_UINT;
 }
 
-static const char *base_name(kr_writer *writer, const kr_type *type, kr_place place)
+static const char *base_name(kr_writer *writer, const kr_type *type)
 {
     static const char *const names[][2] = {
         [KR_VOID] = {"void"},
@@ -27,10 +28,7 @@ static const char *base_name(kr_writer *writer, const kr_type *type, kr_place pl
     };
     kr_compiler *compiler = writer->compiler;
     if (type->kind == KR_POINTER) {
-        kr_refuse(compiler, place, "a pointer that is kept in an array or struct");
-    }
-    if (kr_holds_union(type)) {
-        kr_refuse(compiler, place, "copying a whole union");
+        return "ivec2";
     }
     if (type->kind == KR_RECORD) {
         return type->record->spelling;
@@ -49,20 +47,20 @@ static const char *with_dimensions(kr_writer *writer, const char *name, const kr
     return name;
 }
 
-const char *kr_glsl_type(kr_writer *writer, const kr_type *type, kr_place place)
+const char *kr_glsl_type(kr_writer *writer, const kr_type *type)
 {
-    return with_dimensions(writer, base_name(writer, kr_innermost(type), place), type);
+    return with_dimensions(writer, base_name(writer, kr_innermost(type)), type);
 }
 
-void kr_glsl_declare(kr_writer *writer, const kr_type *type, const char *name, kr_place place)
+void kr_glsl_declare(kr_writer *writer, const kr_type *type, const char *name)
 {
-    kr_write_format(writer, "%s %s", base_name(writer, kr_innermost(type), place),
+    kr_write_format(writer, "%s %s", base_name(writer, kr_innermost(type)),
                     with_dimensions(writer, name, type));
 }
 
 static int write_constructor(kr_writer *writer, const kr_type *type, const kr_expr *operand)
 {
-    kr_write_format(writer, "%s(", kr_glsl_type(writer, type, operand->place));
+    kr_write_format(writer, "%s(", kr_glsl_type(writer, type));
     kr_write_expr(writer, operand, KR_BINDS_AS_ASSIGNMENT);
     kr_write(writer, ")");
     return KR_BINDS_AS_POSTFIX;
@@ -93,6 +91,10 @@ static int write_literal(kr_writer *writer, const kr_expr *literal)
         [KR_BOOL] = "",    [KR_INT] = "",   [KR_UINT] = "u",    [KR_LONG] = "L",
         [KR_ULONG] = "UL", [KR_FLOAT] = "", [KR_DOUBLE] = "LF",
     };
+    if (literal->type->kind == KR_POINTER) {
+        kr_write(writer, "ivec2(1 << 31, 0)");
+        return KR_BINDS_AS_POSTFIX;
+    }
     const char *suffix = suffixes[held_as(literal->type)];
     ((kr_glsl_state *)writer->target)->needs_int64 |= kr_is_long(literal->type);
     if (literal->kind == KR_EXPR_INTEGER) {
@@ -145,8 +147,10 @@ static int write_conversion(kr_writer *writer, const kr_expr *expr)
 
 static int write_list(kr_writer *writer, const kr_expr *list)
 {
-    kr_write_format(writer, "%s(", kr_glsl_type(writer, list->type, list->place));
-    size_t count = kr_is_vector(list->type) ? list->count : kr_part_count(list->type);
+    kr_write_format(writer, "%s(", kr_glsl_type(writer, list->type));
+    bool is_whole = kr_is_vector(list->type) || kr_is_held_as_bits(list->type);
+    size_t count = is_whole ? list->count : kr_part_count(list->type);
+    kr_write(writer, count == 0 ? "0" : "");
     const kr_expr *zero = NULL;
     for (size_t i = 0; i < count; i++) {
         if (i >= list->count && (!zero || list->type->kind == KR_RECORD)) {
@@ -157,6 +161,34 @@ static int write_list(kr_writer *writer, const kr_expr *list)
     }
     kr_write(writer, ")");
     return KR_BINDS_AS_POSTFIX;
+}
+
+bool kr_glsl_is_constant(const kr_expr *expr)
+{
+    if (expr->kind == KR_EXPR_SYMBOL) {
+        return expr->symbol->value != NULL;
+    }
+    if (expr->kind == KR_EXPR_NATIVE && expr->count == 0) {
+        return kr_starts_with(expr->text, kr_glsl_dialect.local_size);
+    }
+    bool is_constant = !expr->has_effects && expr->kind != KR_EXPR_CALL;
+    for (size_t i = 0; is_constant && i < expr->count; i++) {
+        is_constant = kr_glsl_is_constant(expr->operands[i]);
+    }
+    return is_constant;
+}
+
+static kr_expr *safe_subscript(kr_compiler *compiler, const kr_type *array, kr_expr *subscript)
+{
+    int64_t index;
+    if (!kr_glsl_is_constant(subscript) ||
+        (kr_fold_integer(compiler, subscript, &index) && index >= 0 &&
+         index < (array->length > 0 ? array->length : INT32_MAX))) {
+        return subscript;
+    }
+    const kr_type *type = kr_scalar_type(KR_INT);
+    kr_expr *operand = kr_expr_wrap(compiler, KR_EXPR_CONVERT, type, subscript);
+    return kr_expr_native(compiler, "kr_at_run_time($0)", type, subscript->place, &operand, 1);
 }
 
 /* An operator spreads a scalar over a vector by itself. Counts and subscripts are of 32 bits. */
@@ -174,6 +206,9 @@ static int write_operation(kr_writer *writer, const kr_expr *expr)
     if ((is_shift || expr->kind == KR_EXPR_INDEX) && kr_is_long(operands[1]->type)) {
         operands[1] = kr_expr_wrap(writer->compiler, KR_EXPR_CONVERT,
                                    kr_vector_type(KR_INT, operands[1]->type->width), operands[1]);
+    }
+    if (expr->kind == KR_EXPR_INDEX) {
+        operands[1] = safe_subscript(writer->compiler, operands[0]->type, operands[1]);
     }
     kr_expr written = *expr;
     written.operands = operands;

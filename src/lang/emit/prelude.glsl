@@ -38,3 +38,9 @@ void kr_probe_loops()
         kr_watch[0] = 1u;
     }
 }
+
+// GLSL will not compile a constant subscript that is out of range, even where it is never reached.
+int kr_at_run_time(int subscript)
+{
+    return subscript;
+}

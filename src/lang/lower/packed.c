@@ -1,5 +1,7 @@
 /* Memory that GLSL cannot declare with its own type (bytes, unions, odd layouts, anything that is
- * reinterpreted) is an array of 32-bit words. These make the functions that read and write it. */
+ * reinterpreted) is an array of words: uints, or the one type that it is always used as. These make
+ * the functions that read and write it. */
+#include "lang/lower/layouts.h"
 #include "lang/lower/passes.h"
 
 enum {
@@ -30,16 +32,56 @@ static kr_expr *moved(kr_compiler *compiler, const kr_expr *packed, const kr_typ
 
 kr_expr *kr_packed_part(kr_compiler *compiler, const kr_expr *packed, size_t index)
 {
-    const kr_type *type = kr_part_type(packed->type, index);
-    const kr_record *record = packed->type->record;
-    return moved(compiler, packed, type,
-                 record ? record->members[index].offset_bytes : index * kr_size_of(type));
+    return moved(compiler, packed, kr_part_type(packed->type, index),
+                 kr_part_offset(packed->type, index));
+}
+
+/* A uint, where the offset is plainly made of multiples of the divisor, which with `is_start` may
+ * be constants added to a variable; else NULL. Drivers merge neighbouring words only if they see
+ * them as such. */
+static kr_expr *exact_quotient(kr_compiler *compiler, const kr_expr *offset, uint32_t divisor,
+                               bool is_start)
+{
+    const kr_type *word = kr_scalar_type(KR_UINT);
+    if (!(KR_FOR_WORDS & 1U << offset->type->kind)) {
+        return NULL;
+    }
+    if (offset->kind == KR_EXPR_INTEGER && offset->integer <= INT32_MAX) {
+        return offset->integer % divisor
+                   ? NULL
+                   : kr_expr_integer(compiler, word, offset->integer / divisor, offset->place);
+    }
+    if (offset->kind == KR_EXPR_SYMBOL && offset->type->kind == KR_UINT && is_start) {
+        return kr_binary_with(compiler, "/", kr_expr_copy(compiler, offset), divisor);
+    }
+    if (offset->kind == KR_EXPR_CONVERT) {
+        return exact_quotient(compiler, offset->operands[0], divisor, false);
+    }
+    kr_expr *right = kr_is_operator(offset, "+ - *")
+                         ? exact_quotient(compiler, offset->operands[1], divisor, false)
+                         : NULL;
+    if (right && offset->op[0] == '*') {
+        kr_expr *left = kr_convert(compiler, kr_expr_copy(compiler, offset->operands[0]), word);
+        return right->kind == KR_EXPR_INTEGER && right->integer == 1
+                   ? left
+                   : kr_binary(compiler, "*", left, right);
+    }
+    is_start = is_start && right && offset->op[0] == '+' && right->kind == KR_EXPR_INTEGER;
+    kr_expr *left = right ? exact_quotient(compiler, offset->operands[0], divisor, is_start) : NULL;
+    if (left && kr_is_null(left) && offset->op[0] == '+') {
+        return right;
+    }
+    return left ? kr_binary(compiler, offset->op, left, right) : NULL;
 }
 
 kr_expr *kr_packed_word(kr_compiler *compiler, const kr_expr *packed)
 {
-    kr_expr *index =
-        kr_binary_with(compiler, "/", kr_expr_copy(compiler, packed->operands[0]), WORD_BYTES);
+    uint32_t word_bytes = kr_size_of(packed->symbol->type->element);
+    kr_expr *index = exact_quotient(compiler, packed->operands[0], word_bytes, true);
+    if (!index) {
+        index =
+            kr_binary_with(compiler, "/", kr_expr_copy(compiler, packed->operands[0]), word_bytes);
+    }
     return kr_index(compiler, kr_expr_symbol(compiler, packed->symbol, packed->place), index);
 }
 
@@ -58,6 +100,15 @@ static bool has_parts(const kr_type *type)
 static kr_expr *load(kr_compiler *compiler, const kr_expr *packed)
 {
     const kr_type *type = packed->type;
+    const kr_type *unit = packed->symbol->type->element;
+    if (kr_same_type(type, unit)) {
+        return kr_packed_word(compiler, packed);
+    }
+    if (kr_is_held_as_bits(type)) {
+        const kr_type *bits = kr_bits_type(compiler, type->record);
+        return kr_expr_wrap(compiler, KR_EXPR_LIST, type,
+                            load(compiler, moved(compiler, packed, bits, 0)));
+    }
     if (has_parts(type)) {
         kr_expr **parts = kr_expr_array(compiler, kr_part_count(type));
         for (size_t i = 0; i < kr_part_count(type); i++) {
@@ -65,12 +116,12 @@ static kr_expr *load(kr_compiler *compiler, const kr_expr *packed)
         }
         return kr_expr_new(compiler, KR_EXPR_LIST, type, packed->place, parts, kr_part_count(type));
     }
-    if (kr_size_of(type) > WORD_BYTES) {
+    if (kr_size_of(type) > kr_size_of(unit)) {
         const kr_type *pair = kr_vector_type(KR_UINT, 2);
         return kr_bitcast(compiler, load(compiler, moved(compiler, packed, pair, 0)), type);
     }
     kr_expr *word = kr_packed_word(compiler, packed);
-    if (kr_size_of(type) == WORD_BYTES) {
+    if (kr_size_of(type) == kr_size_of(unit)) {
         return kr_bitcast(compiler, word, type);
     }
     kr_expr *bits = kr_binary(compiler, ">>", word, bit_within_word(compiler, packed));
@@ -117,20 +168,26 @@ static kr_expr *part_of(kr_compiler *compiler, const kr_expr *value, size_t inde
 static kr_stmt **store(kr_compiler *compiler, const kr_expr *packed, kr_expr *value, kr_stmt **end)
 {
     const kr_type *type = packed->type;
-    const kr_type *word = kr_scalar_type(KR_UINT);
-    if (has_parts(type)) {
+    const kr_type *unit = packed->symbol->type->element;
+    const kr_type *word = kr_vector_type(unit->kind, unit->width);
+    if (kr_is_held_as_bits(type)) {
+        const kr_type *bits = kr_bits_type(compiler, type->record);
+        return store(compiler, moved(compiler, packed, bits, 0),
+                     kr_expr_native(compiler, "$0.bits", bits, value->place, &value, 1), end);
+    }
+    if (has_parts(type) && !kr_same_type(type, unit)) {
         for (size_t i = 0; i < kr_part_count(type); i++) {
             end = store(compiler, kr_packed_part(compiler, packed, i), part_of(compiler, value, i),
                         end);
         }
         return end;
     }
-    if (kr_size_of(type) > WORD_BYTES) {
+    if (kr_size_of(type) > kr_size_of(unit)) {
         const kr_type *pair = kr_vector_type(KR_UINT, 2);
         return store(compiler, moved(compiler, packed, pair, 0), kr_bitcast(compiler, value, pair),
                      end);
     }
-    if (kr_size_of(type) == WORD_BYTES) {
+    if (kr_size_of(type) == kr_size_of(unit)) {
         return add_statement(compiler, end,
                              kr_assign(compiler, NULL, kr_packed_word(compiler, packed),
                                        kr_bitcast(compiler, value, word)));
@@ -141,6 +198,8 @@ static kr_stmt **store(kr_compiler *compiler, const kr_expr *packed, kr_expr *va
         kr_unary(compiler, "~", kr_binary(compiler, "<<", mask, bit_within_word(compiler, packed)));
     kr_expr *bits = kr_convert(compiler, kr_convert(compiler, value, raw), word);
     bits = kr_binary(compiler, "<<", bits, bit_within_word(compiler, packed));
+    /* Bits that stay set are never cleared, so a flag that is set again is not seen to flicker. */
+    mask = kr_binary(compiler, "|", mask, kr_expr_copy(compiler, bits));
     end = add_statement(compiler, end, change_word(compiler, packed, "&", mask));
     return add_statement(compiler, end, change_word(compiler, packed, "|", bits));
 }
@@ -149,7 +208,7 @@ static kr_function *write_accessor(kr_compiler *compiler, const kr_expr *packed,
 {
     kr_place place = packed->place;
     const kr_type *type = kr_unqualified(compiler, packed->type);
-    if (kr_size_of(type) > MAX_VALUE_BYTES || kr_holds_address(type)) {
+    if (kr_size_of(type) > MAX_VALUE_BYTES || kr_holds_pointer(type)) {
         kr_refuse(compiler, place, "copying a whole '%s' in reinterpreted memory",
                   kr_type_name(compiler, type));
     }
