@@ -128,7 +128,7 @@ static kr_status take_rows(reader *csv, kr_error *error)
     kr_csv_row *row = csv->row;
     for (kr_csv_cursor cursor = csv->grid.first_row; *cursor.next;) {
         KR_TRY(kr_csv_next_part(&cursor, row, error));
-        if (row->width == 0) {
+        if (kr_csv_is_blank(row)) {
             /* pandas writes a NaN that is alone in its row as "". */
             if (csv->width == 1 && row->cell_count == 1 && *row->start.next == '"') {
                 return take_value(csv, "", 0, error);

@@ -32,6 +32,11 @@ bool kr_csv_read_word(const char *cell, kr_number *number)
     return kr_decimal_read_special(cell, &number->as_real);
 }
 
+bool kr_csv_is_blank(const kr_csv_row *row)
+{
+    return row->width == 0 || (row->width == 1 && kr_starts_with(row->cells[0], "```"));
+}
+
 bool kr_csv_is_value(const char *cell)
 {
     kr_number ignored;
@@ -104,7 +109,7 @@ static kr_status find_first_row(finder *search, kr_error *error)
             return KR_FAIL(error, KR_BAD_INPUT, "no row of numbers in the first %d lines",
                            KR_CSV_MOST_LINES_ABOVE);
         }
-        if (row->width == 0) {
+        if (kr_csv_is_blank(row)) {
             continue;
         }
         bool values = has_values(row);
@@ -113,14 +118,15 @@ static kr_status find_first_row(finder *search, kr_error *error)
             search->grid->width = row->width;
             return KR_OK;
         }
+        if (search->header.next && kr_csv_decorates_header(row)) {
+            continue;
+        }
         if (!values && is_spoiled_value(row->cells[0])) {
             return KR_FAIL(error, KR_BAD_INPUT,
                            "'%s' is not a number; mend it, or put '# ' before it if it is a title",
                            kr_label_excerpt(row->cells[0]).text);
         }
-        if (!search->header.next || !kr_csv_decorates_header(row)) {
-            search->header = row->start;
-        }
+        search->header = row->start;
     }
     row->start.line = 1;
     return KR_FAIL(error, KR_BAD_INPUT, "the file has no numbers");

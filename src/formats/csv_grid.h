@@ -20,6 +20,9 @@ typedef struct {
     kr_csv_role *roles;   /* of `width` cells */
 } kr_csv_grid;
 
+/* Whether a row is empty, or is the fence around a table that was copied from Markdown. */
+bool kr_csv_is_blank(const kr_csv_row *row);
+
 /* Whether a cell is a number, NaN, an infinity, or a truth value. */
 bool kr_csv_is_value(const char *cell);
 

@@ -58,6 +58,7 @@ static void tells_headers_and_labels_from_data(void **state)
          "-3 2.5 18446744073709551615"},
         {&float2s, ",y,x\n0,1,2\n", "2.0 1.0"},
         {&float2s, "# y x\n1 2\n", "2.0 1.0"},
+        {&float2s, "```csv\ny,x\n-,km\n1,2\n```\n", "2.0 1.0"},
         {&float2s, "y,x\nkm,km\n1,2\n", "2.0 1.0"},
         {&float3s, "x,y,mass\n1,2,3\n", "1.0 2.0 3.0; row after row"},
     };
