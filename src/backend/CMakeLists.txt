@@ -15,6 +15,8 @@ function(kr_add_backend folder packages)
 endfunction()
 
 kr_add_backend(cuda "")
+file(GLOB stand_ins CONFIGURE_DEPENDS cuda/headers/*.cuh)
+kr_embed(kr_backend ${stand_ins})
 
 find_path(OPENCL_HEADERS CL/cl_ext.h)
 kr_add_backend(opencl opencl-c-headers OPENCL_HEADERS)

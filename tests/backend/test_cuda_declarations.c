@@ -60,12 +60,14 @@ static void functions_have_the_real_types(void **state)
     NVRTC(nvrtcGetProgramLog);
     NVRTC(nvrtcGetPTXSize);
     NVRTC(nvrtcGetPTX);
+    NVRTC(nvrtcAddNameExpression);
+    NVRTC(nvrtcGetLoweredName);
     NVRTC(nvrtcGetCUBINSize);
     NVRTC(nvrtcGetCUBIN);
     NVRTC(nvrtcGetNumSupportedArchs);
     NVRTC(nvrtcGetSupportedArchs);
     assert_int_equal(sizeof(kr_cuda_driver), 28 * sizeof(void *));
-    assert_int_equal(sizeof(kr_nvrtc_library), 13 * sizeof(void *));
+    assert_int_equal(sizeof(kr_nvrtc_library), 15 * sizeof(void *));
 }
 
 static void constants_and_sizes_are_the_real_ones(void **state)

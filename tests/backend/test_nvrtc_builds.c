@@ -25,7 +25,8 @@ static kr_math_instructions compile(const kr_source *source, const kr_entry *ent
     kr_nvrtc_result result;
     kr_error error;
     assert_ok(kr_translate(source, entry, &cuda, &arena, &translation, &error), &error);
-    assert_ok(kr_nvrtc_compile(&nvrtc, translation.text, math, &arena, &result, &error), &error);
+    assert_ok(kr_nvrtc_compile(&nvrtc, source, &translation, math, &arena, &result, &error),
+              &error);
     if (nvrtc.fit.output == KR_NVRTC_CUBIN) {
         assert_memory_equal(result.image, "\177ELF", 4);
     }

@@ -190,8 +190,8 @@ static kr_status build(void *handle, const kr_build *order, void **kernel, kr_bu
     cuda_kernel *built = *kernel = kr_allocate(1, sizeof *built);
     kr_arena arena = {0};
     kr_nvrtc_result result;
-    kr_status status =
-        kr_nvrtc_compile(&lane->nvrtc, translation->text, lane->math, &arena, &result, error);
+    kr_status status = kr_nvrtc_compile(&lane->nvrtc, order->source, translation, lane->math,
+                                        &arena, &result, error);
     if (status == KR_OK) {
         kr_ptx_collect(result.ptx, translation->entry, &report->instructions);
         status = KR_CUDA(error, cuModuleLoadData, &built->module, result.image);

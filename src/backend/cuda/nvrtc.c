@@ -17,15 +17,12 @@ static const kr_symbol symbols[] = {
     KR_SYMBOL(kr_nvrtc_library, nvrtcGetProgramLog),
     KR_SYMBOL(kr_nvrtc_library, nvrtcGetPTXSize),
     KR_SYMBOL(kr_nvrtc_library, nvrtcGetPTX),
+    KR_SYMBOL(kr_nvrtc_library, nvrtcAddNameExpression),
+    KR_SYMBOL(kr_nvrtc_library, nvrtcGetLoweredName),
     KR_OPTIONAL_SYMBOL(kr_nvrtc_library, nvrtcGetCUBINSize),
     KR_OPTIONAL_SYMBOL(kr_nvrtc_library, nvrtcGetCUBIN),
     KR_OPTIONAL_SYMBOL(kr_nvrtc_library, nvrtcGetNumSupportedArchs),
     KR_OPTIONAL_SYMBOL(kr_nvrtc_library, nvrtcGetSupportedArchs),
-};
-
-enum {
-    FIRST_VERSION_WITH_CACHE = 12090,
-    MOST_OPTIONS = 6
 };
 
 /* Newest first. Every release from 11.2 to 11.8 has the same file name. */
@@ -106,7 +103,7 @@ static void search_folder(search *state, const char *folder)
         state->newest_seen =
             abilities.version > state->newest_seen ? abilities.version : state->newest_seen;
         if (fit.output > state->best->fit.output) {
-            *state->best = (kr_nvrtc){library, abilities.version, fit};
+            *state->best = (kr_nvrtc){.library = library, .version = abilities.version, .fit = fit};
             load_builtins(folder, abilities.version);
         }
     }
@@ -139,6 +136,7 @@ kr_status kr_nvrtc_find(int card_architecture, int driver_version, kr_nvrtc *nvr
     search_folder(&state, "");
     search_toolkits(&state);
     if (nvrtc->fit.output != KR_NVRTC_UNFIT) {
+        kr_nvrtc_find_headers(nvrtc);
         return KR_OK;
     }
     if (state.newest_seen == 0) {
@@ -151,59 +149,4 @@ kr_status kr_nvrtc_find(int card_architecture, int driver_version, kr_nvrtc *nvr
                    "older one, such as libnvrtc12, libnvrtc11.2 or NVIDIA's cuda-nvrtc package",
                    state.newest_seen / 1000, state.newest_seen % 1000 / 10, card_architecture,
                    driver_version / 1000, driver_version % 1000 / 10);
-}
-
-typedef nvrtcResult size_getter(nvrtcProgram program, size_t *size);
-typedef nvrtcResult getter(nvrtcProgram program, char *bytes);
-
-static const char *fetch(nvrtcProgram program, size_getter *get_size, getter *get, kr_arena *arena)
-{
-    size_t size_bytes = 0;
-    get_size(program, &size_bytes);
-    char *bytes = kr_arena_allocate(arena, size_bytes + 1, 1);
-    get(program, bytes);
-    return bytes;
-}
-
-kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const char *text, kr_math math, kr_arena *arena,
-                           kr_nvrtc_result *result, kr_error *error)
-{
-    const kr_nvrtc_library *library = &nvrtc->library;
-    bool cubin = nvrtc->fit.output == KR_NVRTC_CUBIN;
-    const char *options[MOST_OPTIONS];
-    int option_count = 0;
-    options[option_count++] = kr_arena_format(arena, "--gpu-architecture=%s_%d",
-                                              cubin ? "sm" : "compute", nvrtc->fit.architecture);
-    options[option_count++] = "--std=c++17"; /* NVRTC 11 would take the source for C++03 */
-    /* The defaults are the precise contract. --use_fast_math would also swap sinf and powf. */
-    if (math == KR_MATH_FAST) {
-        options[option_count++] = "--ftz=true";
-        options[option_count++] = "--prec-div=false";
-        options[option_count++] = "--prec-sqrt=false";
-    }
-    /* NVRTC's cache answers those options with the cubin of an earlier build without them, beside
-     * PTX that looks right. */
-    if (nvrtc->version >= FIRST_VERSION_WITH_CACHE) {
-        options[option_count++] = "--no-cache";
-    }
-
-    nvrtcProgram program;
-    nvrtcResult code = library->nvrtcCreateProgram(&program, text, "kernel.cu", 0, NULL, NULL);
-    if (code != 0) {
-        return KR_FAIL(error, KR_FAILED, "nvrtcCreateProgram gave %s",
-                       library->nvrtcGetErrorString(code));
-    }
-    code = library->nvrtcCompileProgram(program, option_count, options);
-    if (code == 0) {
-        result->ptx = fetch(program, library->nvrtcGetPTXSize, library->nvrtcGetPTX, arena);
-        result->image =
-            cubin ? fetch(program, library->nvrtcGetCUBINSize, library->nvrtcGetCUBIN, arena)
-                  : result->ptx;
-    } else {
-        kr_error_set(
-            error, "nvrtcCompileProgram gave %s\n%s", library->nvrtcGetErrorString(code),
-            fetch(program, library->nvrtcGetProgramLogSize, library->nvrtcGetProgramLog, arena));
-    }
-    library->nvrtcDestroyProgram(&program);
-    return code == 0 ? KR_OK : KR_FAILED;
 }

@@ -21,6 +21,9 @@ typedef struct {
     nvrtcResult (*nvrtcGetProgramLog)(nvrtcProgram program, char *log);
     nvrtcResult (*nvrtcGetPTXSize)(nvrtcProgram program, size_t *size);
     nvrtcResult (*nvrtcGetPTX)(nvrtcProgram program, char *ptx);
+    nvrtcResult (*nvrtcAddNameExpression)(nvrtcProgram program, const char *expression);
+    nvrtcResult (*nvrtcGetLoweredName)(nvrtcProgram program, const char *expression,
+                                       const char **name);
     /* From 11.1. */
     nvrtcResult (*nvrtcGetCUBINSize)(nvrtcProgram program, size_t *size);
     nvrtcResult (*nvrtcGetCUBIN)(nvrtcProgram program, char *cubin);
@@ -30,7 +33,9 @@ typedef struct {
 } kr_nvrtc_library;
 
 enum {
-    KR_MAX_ARCHITECTURES = 64
+    KR_MAX_ARCHITECTURES = 64,
+    KR_MAX_TOOLKIT_FOLDERS = 6,
+    KR_TOOLKIT_FOLDER_BYTES = 512
 };
 
 /* Versions are 1000 * major + 10 * minor, as the driver gives them. sm_61 is 61. */
@@ -60,18 +65,28 @@ typedef struct {
     kr_nvrtc_library library;
     int version;
     kr_nvrtc_fit fit;
+    size_t folder_count; /* of the toolkit's headers; 0 where there are none */
+    char folders[KR_MAX_TOOLKIT_FOLDERS][KR_TOOLKIT_FOLDER_BYTES];
 } kr_nvrtc;
 
 /* The best of those installed, or KR_UNAVAILABLE with what to install. It needs no driver. */
 kr_status kr_nvrtc_find(int card_architecture, int driver_version, kr_nvrtc *nvrtc,
                         kr_error *error);
 
+/* Fills in `folders`: those beside the library, or else under CUDA_HOME. */
+void kr_nvrtc_find_headers(kr_nvrtc *nvrtc);
+
 typedef struct {
     const char *image; /* for cuModuleLoadData */
     const char *ptx;
+    const char *const
+        *symbols; /* the module's name for each of the translation's, ending in NULL */
 } kr_nvrtc_result;
 
-kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const char *text, kr_math math, kr_arena *arena,
+/* The result lives in the arena. A source that does not compile is KR_FAILED, with the compiler's
+ * errors and none of its warnings. */
+kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const kr_source *source,
+                           const kr_translation *translation, kr_math math, kr_arena *arena,
                            kr_nvrtc_result *result, kr_error *error);
 
 #endif

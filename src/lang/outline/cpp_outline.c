@@ -7,7 +7,6 @@
 typedef struct {
     kr_unit *unit;
     kr_compiler *compiler;
-    kr_map space_names; /* by their last names */
     kr_map kernels;
 } outliner;
 
@@ -85,11 +84,6 @@ static void mention(const scan *s, const char *name)
     }
 }
 
-static const char *joined(kr_compiler *compiler, const char *space, const char *name)
-{
-    return space[0] ? kr_arena_format(&compiler->arena, "%s::%s", space, name) : name;
-}
-
 static void mention_members_of(const scan *s, const char *owner)
 {
     mention(s, kr_arena_format(&s->outliner->compiler->arena, "%s::", owner));
@@ -136,7 +130,7 @@ static void scan_tagged(scan *s)
     const char *owner = NULL;
     const char *tag = NULL;
     for (bool goes_on = true; goes_on && s->token->kind == KR_TOKEN_NAME;) {
-        bool is_class = tag && !kr_map_get(&s->outliner->space_names, tag);
+        bool is_class = tag && !kr_map_get(&s->outliner->unit->space_names, tag);
         owner = owner || !is_class ? owner : tag;
         tag = s->token++->text;
         if (at(s, "<")) {
@@ -186,7 +180,8 @@ static void settle_name(scan *s)
     }
     if (s->space) {
         bool is_whole = kr_map_get(&s->outliner->unit->spaces, s->space);
-        s->facts.space = joined(s->outliner->compiler, is_whole ? "" : s->facts.space, s->space);
+        s->facts.space =
+            kr_name_in_space(s->outliner->compiler, is_whole ? "" : s->facts.space, s->space);
     }
     s->is_named = true;
 }
@@ -229,8 +224,8 @@ static void read_name(scan *s)
             return;
         }
         accept(s, "~");
-        if (!s->owner && kr_map_get(&s->outliner->space_names, s->name)) {
-            s->space = joined(s->outliner->compiler, s->space ? s->space : "", s->name);
+        if (!s->owner && kr_map_get(&s->outliner->unit->space_names, s->name)) {
+            s->space = kr_name_in_space(s->outliner->compiler, s->space ? s->space : "", s->name);
         } else if (!s->owner) {
             s->owner = s->name;
         }
@@ -294,10 +289,19 @@ static bool at_parameters(const scan *s)
 static void add_kernel(const scan *s)
 {
     outliner *o = s->outliner;
-    const char *name = joined(o->compiler, s->facts.space, s->name);
+    const char *name = kr_name_in_space(o->compiler, s->facts.space, s->name);
     if (!s->is_silent && !kr_map_get(&o->kernels, name)) {
         kr_map_set(o->compiler, &o->kernels, name, o);
         kr_add_kernel(o->unit, name);
+    }
+}
+
+static void add_variable(scan *s)
+{
+    s->is_variable = true;
+    if (s->is_on_device && !s->owner) {
+        KR_APPEND(s->outliner->compiler, const char *, s->facts.variables, s->facts.variable_count,
+                  s->name);
     }
 }
 
@@ -339,7 +343,7 @@ static void scan_declarators(scan *s)
             kr_is_among(s->token->text, "( [ { ) = , ; :")) {
             settle_name(s);
             if (!at_parameters(s)) {
-                s->is_variable = true;
+                add_variable(s);
             } else if (scan_function(s, name != first)) {
                 return;
             }
@@ -460,9 +464,9 @@ static const kr_token *open_space(outliner *o, const kr_token *token, const char
     for (; name < s.token && !is_inline; name++) {
         if (name->kind == KR_TOKEN_NAME) {
             kr_descend(o->compiler, name->place);
-            *space = joined(o->compiler, *space, name->text);
+            *space = kr_name_in_space(o->compiler, *space, name->text);
             kr_map_set(o->compiler, &o->unit->spaces, *space, o);
-            kr_map_set(o->compiler, &o->space_names, name->text, o);
+            kr_map_set(o->compiler, &o->unit->space_names, name->text, o);
         }
     }
     return s.token;

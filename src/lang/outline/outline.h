@@ -18,6 +18,8 @@ typedef struct {
     bool is_host_variable;     /* in CUDA: in no memory of the device, and not const */
     bool is_type;              /* in CUDA: it declares a class, an enum or a typedef */
     const char *operator_name; /* in CUDA: "operator+" for such a function outside a class */
+    const char **variables;    /* the names that a module variable's declaration declares */
+    size_t variable_count;
 } kr_declaration;
 
 /* One name that one declaration declares. */
@@ -40,12 +42,17 @@ typedef struct kr_unit {
     size_t declaration_count;
     kr_map mentions;
     kr_map spaces;        /* a key for each namespace, by its full name */
+    kr_map space_names;   /* and by its last name */
     const char **kernels; /* with their namespaces, each once, in order, ending in NULL */
     size_t kernel_count;
     bool *is_host_member; /* in CUDA, for each token: it is of a host function inside a class */
 } kr_unit;
 
 kr_unit *kr_unit_open(kr_compiler *compiler, const kr_source *source);
+
+/* A kernel's name as `kernels` has it, then its template arguments. One in a namespace also answers
+ * to its last name, where that tells it apart. A name that fits none comes back as it is. */
+const char *kr_full_kernel_name(const kr_unit *unit, const char *name);
 
 /* For each declaration, whether those kernels may reach it, judged by names alone. The list ends in
  * NULL, and its names may have template arguments. Host functions and variables are never reached.
@@ -59,8 +66,15 @@ const kr_token *kr_skip_brackets(kr_compiler *compiler, const kr_token *opening)
 const kr_token *kr_skip_angles(kr_compiler *compiler, const kr_token *opening);
 const char *kr_tag_key(kr_compiler *compiler, const char *tag);
 
-/* device_code.c. A CUDA source as NVRTC gets it: fills in `text` and `symbols`. */
+/* device_code.c. A CUDA source as NVRTC gets it: fills in `text` and `symbols`. Where includes were
+ * not found, the text's first line is this mark and a sentence on them. */
+#define KR_MISSING_INCLUDES_MARK "// Note: "
 void kr_extract_device_code(kr_compiler *compiler, const kr_source *source, const kr_entry *entry,
                             kr_translation *translation);
+
+/* inline_includes.c. An OpenCL source as its driver gets it: fills in `text`. That is the source as
+ * written, in UTF-8, with the includes that we would take put in their places. */
+void kr_inline_includes(kr_compiler *compiler, const kr_source *source,
+                        kr_translation *translation);
 
 #endif

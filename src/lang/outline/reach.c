@@ -46,6 +46,12 @@ static void follow(search *s, const char *name)
     }
 }
 
+static bool is_hidden(const search *s, const kr_token *name)
+{
+    const kr_token *until = kr_map_get(&s->hidden, name->text);
+    return until && name < until;
+}
+
 static bool is_type_name(const search *s, const kr_token *token)
 {
     const kr_mention *mention = kr_map_get(&s->unit->mentions, token->text);
@@ -63,13 +69,12 @@ static bool is_declared(const search *s, const kr_token *name, const kr_token *f
     const kr_token *before = name - 1;
     if (before->kind == KR_TOKEN_NAME) {
         return !kr_is_among(before->text, "return else do case goto sizeof new delete throw const "
-                                          "volatile struct class union enum typename namespace "
-                                          "and or not xor bitand bitor compl not_eq operator");
+                                          "volatile struct class union enum typename namespace");
     }
     while (before > first && kr_is_among(before->text, "* &")) {
         before--;
     }
-    return is_type_name(s, before);
+    return is_type_name(s, before) && !is_hidden(s, before);
 }
 
 /* The end of the scope of a name declared inside this bracket. */
@@ -91,12 +96,10 @@ typedef struct {
 /* Whether the name here means something of the file, and not a member, a parameter or a local. */
 static bool is_free(search *s, const kr_token *name, const kr_token *first, bracket *around)
 {
-    if (name == first || kr_token_is(name - 1, "::") || kr_token_is(name + 1, "::") ||
-        !kr_map_get(&s->unit->mentions, name->text)) {
+    if (name == first || kr_token_is(name - 1, "::") || kr_token_is(name + 1, "::")) {
         return true;
     }
-    const kr_token *hidden_until = kr_map_get(&s->hidden, name->text);
-    if (kr_is_among(name[-1].text, ". ->") || (hidden_until && name < hidden_until)) {
+    if (kr_token_is(name - 1, ".") || kr_token_is(name - 1, "->") || is_hidden(s, name)) {
         return false;
     }
     if (!around || !is_declared(s, name, first) || is_type_name(s, name)) {
@@ -183,7 +186,7 @@ static void start_from(search *s, const char *text)
     }
 }
 
-const bool *kr_unit_reach(const kr_unit *unit, const char *const *kernels)
+kr_reach kr_reach_from(const kr_unit *unit, const char *const *kernels)
 {
     kr_arena *arena = &unit->compiler->arena;
     search s = {
@@ -207,5 +210,10 @@ const bool *kr_unit_reach(const kr_unit *unit, const char *const *kernels)
             }
         }
     }
-    return s.is_reached;
+    return (kr_reach){s.is_reached, s.followed};
+}
+
+const bool *kr_unit_reach(const kr_unit *unit, const char *const *kernels)
+{
+    return kr_reach_from(unit, kernels).is_reached;
 }
