@@ -24,16 +24,16 @@ typedef struct {
 static const command commands[] = {
     {"", KR_COMMAND_SUITE, kr_command_suite, "",
      "the quick suite on every lane, ending in a verdict"},
-    {"run", KR_COMMAND_RUN, kr_command_run, "WORKLOAD [NAME=VALUE]...",
-     "race a workload; a list of values sweeps"},
+    {"run", KR_COMMAND_RUN, kr_command_run, "WORK [NAME=VALUE]...",
+     "race a workload, a FILE[:KERNEL] or a .job file"},
     {"devices", KR_COMMAND_DEVICES, kr_command_devices, "",
      "each device, its APIs, and what is missing"},
     {"list", KR_COMMAND_LIST, kr_command_list, "[WORKLOAD]...",
      "the workloads and their parameters"},
-    {"verify", KR_COMMAND_VERIFY, kr_command_verify, "[WORKLOAD]...",
-     "check every lane at awkward sizes, with no timing"},
+    {"verify", KR_COMMAND_VERIFY, kr_command_verify, "[WORK]...",
+     "check workloads, or one file, with no timing"},
     {"translate", KR_COMMAND_TRANSLATE, kr_command_translate, "FILE[:KERNEL]",
-     "port an OpenCL C kernel, or a workload's"},
+     "port a CUDA or OpenCL kernel, or a workload's"},
 };
 
 kr_status kr_named_workloads(kr_invocation *call, const kr_workload *const **workloads,
@@ -71,7 +71,8 @@ static kr_status print_help(const command *chosen, kr_error *error)
     if (chosen == commands) {
         kr_text_append(
             &text,
-            "\nEach command takes --help. For example:\n  kernelrace run nbody n=2048,4096,8192\n");
+            "\nEach command takes --help. For example:\n  kernelrace run nbody n=2048,4096,8192\n"
+            "  kernelrace run saxpy.cu n=16Mi a=2.5 'x,y=rand[n]' --global n --local 256\n");
     }
     return kr_print(&text, error);
 }
@@ -84,7 +85,7 @@ static kr_status find_command(const kr_invocation *call, const char *word, const
         names[i - 1] = commands[i].name;
     }
     const kr_workload *workload;
-    if (kr_workload_find(call->workloads, word, &workload, error) == KR_OK) {
+    if (strchr(word, '.') || kr_workload_find(call->workloads, word, &workload, error) == KR_OK) {
         return KR_FAIL(error, KR_BAD_INPUT, "unknown command '%s'; did you mean 'run %s'?", word,
                        word);
     }

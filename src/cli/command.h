@@ -2,6 +2,7 @@
 #ifndef KR_CLI_COMMAND_H
 #define KR_CLI_COMMAND_H
 
+#include "job/script.h"
 #include "race/race.h"
 
 typedef enum {
@@ -36,17 +37,22 @@ typedef struct {
     kr_save *saves;
     uint64_t seed;
     const char *json_path;
-    kr_words defines;
-    kr_words include_folders;
+    kr_assignments job_options; /* those that are about the user's own kernels, not yet read */
+    kr_command_id id;
+    uint64_t given_options; /* a bit for each row of options.c */
     bool language_chosen;
     kr_language language;
-    uint32_t local_size[3];
     kr_arena arena;
 } kr_invocation;
 
 /* options.c */
 kr_status kr_options_parse(kr_command_id command, const char *const *words, size_t count,
                            kr_invocation *call, kr_error *error);
+
+/* Applies those of a job file's options that the command line has not given. */
+kr_status kr_options_take_from_file(const kr_assignments *list, kr_invocation *call,
+                                    kr_error *error);
+kr_status kr_refuse_job_options(const kr_invocation *call, kr_error *error);
 void kr_options_describe(kr_command_id command, kr_text *text);
 void kr_words_add(kr_words *words, const char *word, kr_arena *arena);
 
@@ -57,6 +63,13 @@ kr_status kr_command_verify(kr_invocation *call, kr_exit *code, kr_error *error)
 kr_status kr_command_devices(kr_invocation *call, kr_exit *code, kr_error *error);
 kr_status kr_command_list(kr_invocation *call, kr_exit *code, kr_error *error);
 kr_status kr_command_translate(kr_invocation *call, kr_exit *code, kr_error *error);
+
+/* run.c. Whether a first word is a file, and not a workload. */
+bool kr_names_a_file(kr_invocation *call, const char *word);
+
+/* run.c. Races the one workload or job that the words name. */
+kr_status kr_race_named(kr_invocation *call, void (*report)(const kr_results *, kr_text *),
+                        kr_exit *code, kr_error *error);
 
 /* The workloads that the words name, or all of them; the list ends in NULL. */
 kr_status kr_named_workloads(kr_invocation *call, const kr_workload *const **workloads,

@@ -65,7 +65,7 @@ static void announce(kr_meeting *meeting, const kr_heat *heat, const kr_problem 
     const kr_param *params = problem->workload->params;
     kr_text_append(&title, problem->workload->name);
     for (size_t i = 0; meeting->call->race.budget_seconds > 0 && params[i].name; i++) {
-        if (problem->values[i].given) {
+        if (problem->values[i].given && params[i].kind != KR_PARAM_TEXT) {
             kr_text_format(&title, " %s=", params[i].name);
             kr_value_describe(&params[i], &problem->values[i], &title);
         }
@@ -80,6 +80,19 @@ static void announce(kr_meeting *meeting, const kr_heat *heat, const kr_problem 
     kr_text_free(&title);
 }
 
+/* A table that goes to the same terminal shows them too, so they are not said twice there. */
+static void warn(const kr_meeting *meeting)
+{
+    const kr_notes *warnings = &meeting->results.races[meeting->results.race_count - 1].warnings;
+    bool are_shown = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO) &&
+                     !is_standard_output(meeting->call->json_path);
+    for (size_t i = 0; i < warnings->count && !are_shown; i++) {
+        char line[KR_MESSAGE_BYTES];
+        kr_format(line, sizeof line, "warning: %s", warnings->items[i]);
+        kr_complain(line);
+    }
+}
+
 static kr_status run_heat(kr_meeting *meeting, const kr_heat *heat, kr_crew *crew, kr_error *error)
 {
     const char *path = meeting->call->json_path;
@@ -87,6 +100,7 @@ static kr_status run_heat(kr_meeting *meeting, const kr_heat *heat, kr_crew *cre
         announce(meeting, heat, &heat->problems.items[i]);
         KR_TRY(kr_race_run(crew, &heat->problems.items[i], &meeting->call->race, &meeting->results,
                            error));
+        warn(meeting);
         meeting->progress.done++;
         if (path && !is_standard_output(path) && !kr_file_is_stream(path)) {
             KR_TRY(write_results(meeting, error));

@@ -9,6 +9,8 @@
 enum {
     TIMING = KR_COMMAND_SUITE | KR_COMMAND_RUN,
     RACING = TIMING | KR_COMMAND_VERIFY,
+    JOBS = KR_COMMAND_RUN | KR_COMMAND_VERIFY,
+    SOURCES = JOBS | KR_COMMAND_TRANSLATE,
 };
 
 static const double longest_seconds = 1e6;
@@ -148,40 +150,12 @@ static kr_status set_language(kr_invocation *call, const char *value, kr_error *
     return KR_OK;
 }
 
-static kr_status set_local_size(kr_invocation *call, const char *value, kr_error *error)
-{
-    kr_words sizes = split_list(call, value);
-    for (size_t axis = 0; axis < 3; axis++) {
-        uint64_t size = 1;
-        KR_TRY(axis < sizes.count ? kr_parse_size(sizes.items[axis], &size, error) : KR_OK);
-        if (size == 0 || size > UINT16_MAX || sizes.count > 3) {
-            return KR_FAIL(error, KR_BAD_INPUT, "it takes one to three sizes from 1 to %d",
-                           UINT16_MAX);
-        }
-        call->local_size[axis] = (uint32_t)size;
-    }
-    return KR_OK;
-}
-
-static kr_status add_define(kr_invocation *call, const char *value, kr_error *error)
-{
-    (void)error;
-    kr_words_add(&call->defines, value, &call->arena);
-    return KR_OK;
-}
-
-static kr_status add_include_folder(kr_invocation *call, const char *value, kr_error *error)
-{
-    (void)error;
-    kr_words_add(&call->include_folders, value, &call->arena);
-    return KR_OK;
-}
-
 typedef struct {
     const char *name;
     const char *value;
     unsigned commands;
-    kr_status (*set)(kr_invocation *call, const char *value, kr_error *error);
+    kr_status (*set)(kr_invocation *call, const char *value,
+                     kr_error *error); /* NULL for a job's */
     const char *help;
 } option;
 
@@ -203,21 +177,24 @@ static const option options[] = {
      "keep a result; the extension picks the format"},
     {"--to", "LANGUAGE", KR_COMMAND_TRANSLATE, set_language,
      "cuda, opencl, glsl (for OpenGL) or vulkan"},
-    {"--local", "X[,Y[,Z]]", KR_COMMAND_TRANSLATE, set_local_size,
-     "the size of a group, where it is known"},
-    {"-D", "NAME[=VALUE]", KR_COMMAND_TRANSLATE, add_define, "define a macro"},
-    {"-I", "FOLDER", KR_COMMAND_TRANSLATE, add_include_folder, "look for included files there"},
+    {"-D", "NAME[=VALUE]", SOURCES, NULL, "define a macro for a kernel file"},
+    {"-I", "FOLDER", SOURCES, NULL, "look for included files there"},
+    {"--global", "X[,Y[,Z]]", JOBS, NULL, "the items of the grid, rounded up to whole groups"},
+    {"--groups", "X[,Y[,Z]]", JOBS, NULL, "or its groups, as in CUDA's <<<groups, local>>>"},
+    {"--local", "X[,Y[,Z]]", SOURCES, NULL, "the items of a group"},
+    {"--shared", "BYTES", SOURCES, NULL, "the size of CUDA's extern __shared__ array"},
+    {"--expect", "NAME=FILE", JOBS, NULL, "what a buffer must hold afterwards"},
+    {"--tolerance", "RATIO", JOBS, NULL,
+     "how far an answer may be off (1e-4 for a float, 0 for an int)"},
+    {"--repetition", "KIND", JOBS, NULL,
+     "one-shot restores the inputs for each pass; evolving and repeatable do not"},
+    {"--flops", "N", JOBS, NULL, "the operations of a pass, to show TFLOP/s"},
+    {"--bytes", "N", JOBS, NULL, "the bytes that a pass moves, to show GB/s"},
 };
 
-/* Finds the option that a word starts with, and its value if the word holds that too. */
-static kr_status find_option(kr_command_id command, const char *word, const option **found,
-                             const char **value, kr_arena *arena, kr_error *error)
+static kr_status find_option(kr_command_id command, const char *name, const option **found,
+                             kr_error *error)
 {
-    bool is_short = word[1] == 'D' || word[1] == 'I';
-    size_t length = is_short ? 2 : strcspn(word, "=");
-    const char *name = kr_arena_copy(arena, word, length);
-    *value = word[length] ? word + length + !is_short : NULL;
-
     const char *names[KR_COUNT(options) + 2] = {"--help"};
     size_t count = 1;
     for (*found = options; *found < options + KR_COUNT(options); ++*found) {
@@ -235,9 +212,49 @@ static kr_status find_option(kr_command_id command, const char *word, const opti
                    kr_name_nearest(name, names));
 }
 
+static uint64_t bit_of(const option *row)
+{
+    return UINT64_C(1) << (row - options);
+}
+
+static kr_status check_together(const kr_invocation *call, kr_error *error)
+{
+    if (call->race.mode == KR_MODE_STOCK && call->race.math_chosen) {
+        return KR_FAIL(error, KR_BAD_INPUT,
+                       "--math does not go with --mode stock, where each API keeps its defaults");
+    }
+    return KR_OK;
+}
+
+kr_status kr_options_take_from_file(const kr_assignments *list, kr_invocation *call,
+                                    kr_error *error)
+{
+    for (const kr_assignment *item = list->items; item < list->items + list->count; item++) {
+        const option *row;
+        if (find_option(KR_COMMAND_RUN, item->name, &row, error) != KR_OK) {
+            return kr_blame(&(kr_assignment){.file = item->file, .line = item->line}, error);
+        }
+        bool applies =
+            row->set && (row->commands & call->id) && !(call->given_options & bit_of(row));
+        if (applies && row->set(call, item->value, error) != KR_OK) {
+            return kr_blame(item, error);
+        }
+    }
+    return check_together(call, error);
+}
+
+kr_status kr_refuse_job_options(const kr_invocation *call, kr_error *error)
+{
+    return call->job_options.count == 0
+               ? KR_OK
+               : KR_FAIL(error, KR_BAD_INPUT, "%s is for a kernel file, and not for a workload",
+                         call->job_options.items->name);
+}
+
 kr_status kr_options_parse(kr_command_id command, const char *const *words, size_t count,
                            kr_invocation *call, kr_error *error)
 {
+    call->id = command;
     for (size_t i = 0; i < count; i++) {
         if (words[i][0] != '-' || !words[i][1]) {
             kr_words_add(&call->words, words[i], &call->arena);
@@ -248,21 +265,21 @@ kr_status kr_options_parse(kr_command_id command, const char *const *words, size
             return KR_OK;
         }
         const option *row;
-        const char *value;
-        KR_TRY(find_option(command, words[i], &row, &value, &call->arena, error));
-        if (!value && (i + 1 == count || kr_starts_with(words[i + 1], "--"))) {
+        kr_assignment item = kr_split_option(words[i], &call->arena);
+        KR_TRY(find_option(command, item.name, &row, error));
+        if (!item.value && (i + 1 == count || kr_starts_with(words[i + 1], "--"))) {
             return KR_FAIL(error, KR_BAD_INPUT, "%s needs a value: %s", row->name, row->value);
         }
-        if (row->set(call, value ? value : words[++i], error) != KR_OK) {
+        item.value = item.value ? item.value : words[++i];
+        call->given_options |= bit_of(row);
+        if (!row->set) {
+            kr_assignments_add(&call->job_options, item, &call->arena);
+        } else if (row->set(call, item.value, error) != KR_OK) {
             kr_error_add_context(error, "%s", row->name);
             return KR_BAD_INPUT;
         }
     }
-    if (call->race.mode == KR_MODE_STOCK && call->race.math_chosen) {
-        return KR_FAIL(error, KR_BAD_INPUT,
-                       "--math does not go with --mode stock, where each API keeps its defaults");
-    }
-    return KR_OK;
+    return check_together(call, error);
 }
 
 void kr_options_describe(kr_command_id command, kr_text *text)

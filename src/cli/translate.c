@@ -1,12 +1,10 @@
 /* kernelrace translate FILE[:KERNEL], or WORKLOAD[:KERNEL] [NAME=VALUE]... */
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/file.h"
+#include "base/number.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "workloads/problem.h"
+#include "job/job.h"
 
 /* A workload's kernel is shown as it would be planned for a large GPU. */
 static const kr_envelope usual_gpu = {.buffer_bytes = 2 * KR_GIB,
@@ -14,27 +12,7 @@ static const kr_envelope usual_gpu = {.buffer_bytes = 2 * KR_GIB,
                                       .local_bytes = 48 * KR_KIB,
                                       .group_items = 1024};
 
-static kr_status choose_only_kernel(const kr_source *source, kr_arena *arena, const char **name,
-                                    kr_error *error)
-{
-    const char *const *names;
-    KR_TRY(kr_list_kernels(source, arena, &names, error));
-    if (!names[0]) {
-        return KR_FAIL(error, KR_BAD_INPUT, "%s: there is no kernel in it", source->path);
-    }
-    if (!names[1]) {
-        *name = names[0];
-        return KR_OK;
-    }
-    kr_text list = {0};
-    for (size_t i = 0; names[i]; i++) {
-        kr_text_format(&list, "%s%s", i > 0 ? ", " : "", names[i]);
-    }
-    return KR_FAIL(error, KR_BAD_INPUT, "%s has several kernels; name one, as in %s:%s (%s)",
-                   source->path, source->path, names[0], kr_text_finish(&list, arena));
-}
-
-static kr_status print_port(kr_invocation *call, kr_source *source, const kr_entry *entry,
+static kr_status print_port(kr_invocation *call, const kr_source *source, const kr_entry *entry,
                             kr_error *error)
 {
     const kr_target target = {
@@ -45,13 +23,9 @@ static kr_status print_port(kr_invocation *call, kr_source *source, const kr_ent
         .has_int64_atomics = true,
         .has_unroll_attribute = call->language == KR_LANGUAGE_VULKAN,
     };
-    source->defines = call->defines.items;
-    source->define_count = call->defines.count;
-    source->include_folders = call->include_folders.items;
-    source->include_folder_count = call->include_folders.count;
     kr_entry chosen = *entry;
     if (!chosen.name) {
-        KR_TRY(choose_only_kernel(source, &call->arena, &chosen.name, error));
+        KR_TRY(kr_only_kernel(source, &call->arena, &chosen.name, error));
     }
     kr_translation translation;
     KR_TRY(kr_translate(source, &chosen, &target, &call->arena, &translation, error));
@@ -63,6 +37,38 @@ static kr_status print_port(kr_invocation *call, kr_source *source, const kr_ent
     return kr_print(&text, error);
 }
 
+static kr_status read_size(const char *text, uint64_t most, uint32_t *size, kr_error *error)
+{
+    uint64_t value;
+    KR_TRY(kr_parse_size(text, &value, error));
+    *size = (uint32_t)value;
+    return value > 0 && value <= most ? KR_OK
+                                      : KR_FAIL(error, KR_BAD_INPUT, "a size must be from 1 to %s",
+                                                kr_label_count(most).text);
+}
+
+static kr_status read_shape(kr_invocation *call, kr_entry *entry, kr_error *error)
+{
+    const kr_assignment *shared = kr_assignment_find(&call->job_options, "--shared");
+    if (shared && read_size(shared->value, KR_GIB, &entry->shared_bytes, error) != KR_OK) {
+        return kr_blame(shared, error);
+    }
+    const kr_assignment *local = kr_assignment_find(&call->job_options, "--local");
+    size_t count = 0;
+    const char **sizes =
+        local ? kr_split_outside_brackets(local->value, ",", &call->arena, &count) : NULL;
+    for (size_t axis = 0; axis < count; axis++) {
+        if (axis == 3) {
+            kr_error_set(error, "it takes one to three sizes");
+        }
+        if (axis == 3 ||
+            read_size(sizes[axis], UINT16_MAX, &entry->local_size[axis], error) != KR_OK) {
+            return kr_blame(local, error);
+        }
+    }
+    return KR_OK;
+}
+
 static kr_status translate_file(kr_invocation *call, const char *path, kr_entry *entry,
                                 kr_error *error)
 {
@@ -70,16 +76,10 @@ static kr_status translate_file(kr_invocation *call, const char *path, kr_entry 
         return KR_FAIL(error, KR_BAD_INPUT, "'%s' is not expected after a file",
                        call->words.items[1]);
     }
-    kr_file file;
-    KR_TRY(kr_file_read(path, KR_MAX_SOURCE_BYTES, &file, error));
-    memcpy(entry->local_size, call->local_size, sizeof entry->local_size);
-    kr_source source = {.path = path,
-                        .text = file.data,
-                        .size_bytes = file.size_bytes,
-                        .language = kr_language_of(path, file.data)};
-    kr_status status = print_port(call, &source, entry, error);
-    free(file.data);
-    return status;
+    kr_source source;
+    KR_TRY(read_shape(call, entry, error));
+    KR_TRY(kr_source_read(path, &call->job_options, &call->arena, &source, error));
+    return print_port(call, &source, entry, error);
 }
 
 static kr_status translate_workload(kr_invocation *call, const kr_workload *workload,
@@ -87,14 +87,15 @@ static kr_status translate_workload(kr_invocation *call, const kr_workload *work
 {
     KR_TRY(kr_problems_parse(workload, call->words.items + 1, call->words.count - 1, call->seed,
                              problems, error));
-    if (problems->count > 1 || call->local_size[0] > 0 || call->defines.count > 0) {
+    if (problems->count > 1 || call->job_options.count > 0) {
         return KR_FAIL(error, KR_BAD_INPUT,
                        "a workload takes one value for each parameter, and no -D or --local");
     }
     kr_plan *plan = kr_arena_allocate(&call->arena, 1, sizeof *plan);
     KR_TRY(workload->plan(problems->items, &usual_gpu, plan, error));
+    const char *defines[KR_MAX_DEFINES];
     for (size_t i = 0; i < plan->define_count; i++) {
-        kr_words_add(&call->defines, plan->defines[i], &call->arena);
+        defines[i] = plan->defines[i];
     }
     entry->name = entry->name ? entry->name : plan->kernels[0].name;
     for (size_t i = 0; i < plan->kernel_count; i++) {
@@ -104,7 +105,9 @@ static kr_status translate_workload(kr_invocation *call, const kr_workload *work
     }
     kr_source source = {.path = workload->source_name,
                         .text = workload->source,
-                        .size_bytes = strlen(workload->source)};
+                        .size_bytes = strlen(workload->source),
+                        .defines = defines,
+                        .define_count = plan->define_count};
     return print_port(call, &source, entry, error);
 }
 
@@ -114,24 +117,17 @@ kr_status kr_command_translate(kr_invocation *call, kr_exit *code, kr_error *err
         return KR_FAIL(error, KR_BAD_INPUT,
                        "translate needs FILE[:KERNEL] and --to cuda, opencl, glsl or vulkan");
     }
-    const char *path = call->words.items[0];
-    const char *colon = strrchr(path, ':');
+    const char *path;
     kr_entry entry = {0};
-    if (colon && access(path, F_OK) != 0) {
-        entry.name = colon + 1;
-        path = kr_arena_copy(&call->arena, path, (size_t)(colon - path));
-    }
+    kr_split_file_word(call->words.items[0], NULL, &call->arena, &path, &entry.name);
     *code = KR_EXIT_OK;
-    if (strpbrk(path, "./")) {
+    if (kr_names_a_file(call, path)) {
         return translate_file(call, path, &entry, error);
     }
     const kr_workload *workload;
-    kr_status status = kr_workload_find(call->workloads, path, &workload, error);
-    if (status != KR_OK) {
-        return access(path, F_OK) == 0 ? translate_file(call, path, &entry, error) : status;
-    }
+    KR_TRY(kr_workload_find(call->workloads, path, &workload, error));
     kr_problems problems = {0};
-    status = translate_workload(call, workload, &problems, &entry, error);
+    kr_status status = translate_workload(call, workload, &problems, &entry, error);
     kr_problems_free(&problems);
     return status;
 }

@@ -10,7 +10,11 @@ static const char *const *awkward_lines(const kr_workload *workload, kr_arena *a
 
 kr_status kr_command_verify(kr_invocation *call, kr_exit *code, kr_error *error)
 {
+    if (call->words.count > 0 && kr_names_a_file(call, call->words.items[0])) {
+        return kr_race_named(call, kr_report_checks, code, error);
+    }
     const kr_workload *const *workloads;
+    KR_TRY(kr_refuse_job_options(call, error));
     KR_TRY(kr_named_workloads(call, &workloads, error));
     kr_meeting meeting = {0};
     kr_status status = kr_meeting_run_by_device(call, workloads, awkward_lines, &meeting, error);

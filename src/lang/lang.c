@@ -2,6 +2,7 @@
 #include "lang/lang.h"
 
 #include "base/names.h"
+#include "lang/access.h"
 #include "lang/emit/emit.h"
 #include "lang/parse/parse.h"
 #include "lang/signature.h"
@@ -246,12 +247,52 @@ static void describe_kernel(kr_compiler *compiler, request *r)
     r->signature = kr_signature_of(compiler, &heading, r->kept);
 }
 
+static void narrow_access(kr_compiler *compiler, request *r)
+{
+    kr_program program = {.kernel = parse_kernel(compiler, r)};
+    kr_gather(compiler, &program);
+    kr_narrow_access(compiler, &program, r->signature.inputs, r->signature.input_count);
+}
+
 kr_status kr_describe_kernel(const kr_source *source, const char *name, kr_arena *arena,
                              kr_signature *signature, kr_error *error)
 {
     request r = {.source = source, .entry.name = name, .kept = arena};
     KR_TRY(inquire(describe_kernel, &r, error));
+    r.entry.name = name;
+    kr_error ignored;
+    inquire(narrow_access, &r, &ignored);
     *signature = r.signature;
+    return KR_OK;
+}
+
+/* The source ends in this word and the macro's name. */
+static const char question[] = "__kernelrace_asks";
+
+static void expand_macro(kr_compiler *compiler, request *r)
+{
+    const kr_token *token = kr_unit_open(compiler, r->source)->tokens.items;
+    while (token->kind != KR_TOKEN_END && !kr_token_is(token++, question)) {
+    }
+    if (token->kind == KR_TOKEN_END || kr_token_is(token, r->entry.name)) {
+        return;
+    }
+    for (; token->kind != KR_TOKEN_END && !kr_token_is(token, ";"); token++) {
+        kr_text_format(&compiler->output, "%s%s", token->follows_space ? " " : "", token->text);
+    }
+    r->translation.text = keep(r->kept, kr_text_string(&compiler->output));
+}
+
+kr_status kr_expand_macro(const kr_source *source, const char *name, kr_arena *arena,
+                          const char **body, kr_error *error)
+{
+    const char *last = kr_arena_format(arena, "%s %s;\n", question, name);
+    kr_source asking = *source;
+    asking.text = kr_arena_format(arena, "%s\n\n%s", source->text, last);
+    asking.size_bytes = strlen(asking.text);
+    request r = {.source = &asking, .entry.name = name, .kept = arena};
+    KR_TRY(inquire(expand_macro, &r, error));
+    *body = r.translation.text;
     return KR_OK;
 }
 

@@ -154,7 +154,10 @@ typedef struct {
     const char *declaration; /* for people: "const float *x" */
     kr_parameter_kind kind;
     kr_element element; /* a scalar whole; else what it points to, or what its array is made of */
-    bool is_read_only;
+    bool is_read_only;  /* by its type */
+    bool may_read;      /* these two are true wherever that cannot be ruled out */
+    bool may_write;
+    bool holds_pointer; /* which is in no field of the element */
 
     /* Of a variable. */
     uint64_t element_count;
@@ -162,14 +165,18 @@ typedef struct {
 } kr_input;
 
 typedef struct {
-    const kr_input *inputs; /* the parameters, then the variables that the kernel may use */
+    kr_input *inputs; /* the parameters, then the variables that the kernel may use */
     size_t input_count;
     uint32_t required_size[3]; /* of a group, or 0 */
     bool uses_extern_shared;
 } kr_signature;
 
-/* What a kernel must be given. Its body is not parsed, so it may hold what no port can say. */
+/* What a kernel must be given. Its body may hold what no port can say. */
 kr_status kr_describe_kernel(const kr_source *source, const char *name, kr_arena *arena,
                              kr_signature *signature, kr_error *error);
+
+/* What a macro stands for at the end of the source, or NULL where there is none of that name. */
+kr_status kr_expand_macro(const kr_source *source, const char *name, kr_arena *arena,
+                          const char **body, kr_error *error);
 
 #endif

@@ -62,9 +62,7 @@ static void add_fields(field_list *list, const char *name, const kr_type *type,
 {
     const kr_symbol *symbol = list->symbol;
     if (type->kind == KR_POINTER) {
-        kr_reject(list->compiler, symbol->place,
-                  "'%s' holds a pointer%s%s, which only a host program can fill", symbol->name,
-                  name[0] ? " in " : "", name);
+        return;
     }
     if (list->count == MOST_FIELDS) {
         kr_reject(list->compiler, symbol->place, "an element of '%s' has more than %d numbers",
@@ -94,6 +92,9 @@ static kr_element element_of(kr_compiler *compiler, const kr_symbol *symbol, con
     }
     field_list list = {.compiler = compiler, .arena = arena, .symbol = symbol};
     add_fields(&list, "", type, 0);
+    if (list.count == 0 && kr_holds_address(type)) {
+        kr_reject(compiler, symbol->place, "'%s' holds pointers, which only a host program can fill", symbol->name);
+    }
     const char *name = kr_type_name(compiler, kr_unqualified(compiler, type));
     return (kr_element){kr_arena_copy(arena, name, strlen(name)), kr_size_of(type), list.fields,
                         list.count};
@@ -116,6 +117,16 @@ static void write_value(const kr_expr *value, unsigned char *bytes)
     }
 }
 
+static bool holds_pointer(const kr_type *type)
+{
+    type = kr_innermost(type);
+    bool holds = type->kind == KR_POINTER;
+    for (size_t i = 0; type->record && type->record->holds_address && i < type->record->member_count; i++) {
+        holds |= holds_pointer(type->record->members[i].type);
+    }
+    return holds;
+}
+
 static kr_input input_of(kr_compiler *compiler, const kr_symbol *symbol, kr_arena *arena)
 {
     const kr_type *type = symbol->type;
@@ -130,6 +141,9 @@ static kr_input input_of(kr_compiler *compiler, const kr_symbol *symbol, kr_aren
         .element = element_of(compiler, symbol, held, arena),
         .is_read_only = (held->qualifiers & (KR_CONST | KR_CONSTANT)) != 0,
     };
+    input.holds_pointer = holds_pointer(held);
+    input.may_read = true;
+    input.may_write = !input.is_read_only;
     const char *opening = input.kind == KR_TAKES_LOCAL ? "__local "
                           : input.is_read_only         ? "const "
                                                        : "";

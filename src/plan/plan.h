@@ -4,17 +4,22 @@
 #ifndef KR_PLAN_PLAN_H
 #define KR_PLAN_PLAN_H
 
-#include "base/error.h"
+#include "plan/formula.h"
 
 enum {
-    KR_NAME_BYTES = 64,
-    KR_MAX_BUFFERS = 16,
-    KR_MAX_KERNELS = 8,
-    KR_MAX_STEPS = 32,
+    KR_NAME_BYTES = 256,
+    KR_MAX_BUFFERS = 64,
+    KR_MAX_KERNELS = 32,
+    KR_MAX_STEPS = 64,
     KR_MAX_ARGUMENTS = 64,
     KR_MAX_DEFINES = 16,
     KR_SCALAR_BYTES = 32,
     KR_MAX_SCALARS_BYTES = 4096, /* of one launch, as CUDA has it */
+    KR_MAX_STRUCT_BYTES = 16384, /* of all the scalars that a kr_scalar cannot hold */
+    KR_MAX_PLAN_TERMS = 1024,
+    KR_MAX_LOOP_DEPTH = 4,
+    KR_MAX_PASS_STEPS = 1000000,
+    KR_MAX_VARIED_LAUNCHES = 16384,
 };
 
 /* The rules for division, roots and denormals. */
@@ -30,11 +35,14 @@ typedef enum {
     KR_ONE_SHOT,   /* restored before every pass */
 } kr_repetition;
 
+extern const char *const kr_repetition_names[]; /* by value, ending in NULL */
+
 /* A buffer that is not filled is poisoned before a checked pass. */
 typedef enum {
     KR_SCRATCH = 0,
     KR_FILLED = 1 << 0,
     KR_CHECKED = 1 << 1,
+    KR_UNCHANGED = 1 << 2, /* by any step, so it need not be restored between timed passes */
 } kr_buffer_role;
 
 typedef struct {
@@ -46,6 +54,8 @@ typedef struct {
 typedef struct {
     char name[KR_NAME_BYTES];
     uint32_t local_size[3];
+    uint32_t source;       /* among those of the workload */
+    uint32_t shared_bytes; /* of CUDA's extern __shared__ array */
 } kr_plan_kernel;
 
 typedef union {
@@ -55,23 +65,48 @@ typedef union {
     unsigned char bytes[KR_SCALAR_BYTES];
 } kr_scalar;
 
+/* Some of the plan's terms: a formula whose slots are the turns of the loops round its step. */
 typedef struct {
-    uint32_t size_bytes; /* of a scalar; 0 for a buffer */
+    uint32_t first;
+    uint32_t count; /* 0 for none */
+} kr_span;
+
+/* A scalar, or a __local argument, or with neither size a buffer. All the launches of one kernel
+ * have the same __local arguments. */
+typedef struct {
+    uint32_t size_bytes;
+    uint32_t local_bytes;
     uint32_t buffer;
-    kr_scalar value;
+    bool is_variable; /* the buffer is the CUDA variable of its name; these come last */
+    kr_scalar value;  /* for a scalar that is too large, its offset in the plan's `structs` */
+    kr_span formula;  /* in the place of the value */
+    kr_number_kind formula_kind;
 } kr_plan_argument;
+
+static inline bool kr_is_buffer(const kr_plan_argument *argument)
+{
+    return argument->size_bytes == 0 && argument->local_bytes == 0;
+}
 
 typedef enum {
     KR_STEP_LAUNCH,
-    KR_STEP_COPY, /* all of buffers[0] into buffers[1] */
-    KR_STEP_SWAP, /* the two buffers trade names */
+    KR_STEP_COPY,   /* all of buffers[0] into buffers[1] */
+    KR_STEP_SWAP,   /* the two buffers trade names */
+    KR_STEP_REPEAT, /* the steps from the next to `end`, `turns` times */
+
+    /* The same, but it ends after the first turn that leaves buffers[0] all zeros. That buffer has
+     * at most 8 bytes, and the plan is one-shot. */
+    KR_STEP_WHILE,
 } kr_step_kind;
 
 typedef struct {
     kr_step_kind kind;
     uint32_t buffers[2];
+    uint32_t turns;
+    uint32_t end;
     uint32_t kernel;
     uint32_t groups[3];
+    kr_span group_formulas[3]; /* a turn that gives no groups launches nothing */
     uint32_t argument_count;
     kr_plan_argument arguments[KR_MAX_ARGUMENTS];
 } kr_step;
@@ -85,6 +120,10 @@ typedef struct {
     uint32_t buffer_count;
     uint32_t kernel_count;
     uint32_t step_count;
+    uint32_t term_count;
+    uint32_t struct_bytes;
+    kr_term terms[KR_MAX_PLAN_TERMS];
+    unsigned char structs[KR_MAX_STRUCT_BYTES];
     char defines[KR_MAX_DEFINES][KR_NAME_BYTES];
     kr_plan_buffer buffers[KR_MAX_BUFFERS];
     kr_plan_kernel kernels[KR_MAX_KERNELS];
@@ -101,22 +140,31 @@ void kr_plan_launch(kr_plan *plan, uint32_t kernel, uint64_t groups,
 void kr_plan_copy(kr_plan *plan, uint32_t from, uint32_t to);
 void kr_plan_swap(kr_plan *plan, uint32_t first, uint32_t second);
 
+/* A zeroed step of that kind, for the caller to fill. */
+kr_step *kr_plan_step_add(kr_plan *plan, kr_step_kind kind);
+kr_span kr_plan_formula_add(kr_plan *plan, const kr_formula *formula);
+
+kr_plan_argument kr_pass_bytes(kr_plan *plan, const void *bytes, uint32_t size_bytes);
 kr_plan_argument kr_pass_buffer(uint32_t buffer);
 kr_plan_argument kr_pass_uint(uint64_t value);
 kr_plan_argument kr_pass_real(double value, bool as_double);
 
 kr_status kr_plan_validate(const kr_plan *plan, kr_error *error);
 
+/* Works out every formula of a pass, and finds each kernel's largest grid. Here and below, a loop
+ * that waits on a flag is taken to make one turn. */
+kr_status kr_plan_survey(const kr_plan *plan, uint32_t largest_groups[KR_MAX_KERNELS][3],
+                         uint32_t *faulty_step, kr_error *error);
+bool kr_plan_waits_on_flags(const kr_plan *plan);
+
 /* Launches and copies in one pass. */
 uint32_t kr_plan_command_count(const kr_plan *plan);
 
-/* The number of passes after which the swaps have put every buffer back under its own name. */
+/* The number of passes after which the swaps have put every buffer back under its own name. A
+ * one-shot plan starts afresh, so it has 1. */
 uint32_t kr_plan_period(const kr_plan *plan);
 
 /* After `passes` passes, the name of buffer i stands for the storage that began as storage[i]. */
 void kr_plan_storage_after(const kr_plan *plan, uint64_t passes, uint32_t storage[KR_MAX_BUFFERS]);
-
-/* Applies one step to such a mapping. */
-void kr_step_rename(const kr_step *step, uint32_t storage[KR_MAX_BUFFERS]);
 
 #endif

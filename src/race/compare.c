@@ -27,10 +27,13 @@ static void list_own_instructions(const kr_lane_result *lane, const kr_lane_resu
     kr_text_free(&list);
 }
 
-/* Why two lanes of one program on one device did not do the same math, or NULL. */
+/* Why two lanes of one program on one device did not do the same work, or NULL. */
 static const char *find_mismatch(kr_mode mode, const kr_lane_result *a, const kr_lane_result *b,
                                  kr_arena *arena)
 {
+    if (a->turns != b->turns) {
+        return "their loops made different numbers of turns";
+    }
     if (kr_lane_same(&a->lane, &b->lane)) {
         return NULL;
     }

@@ -114,7 +114,11 @@ static void retire_for(kr_race *race, size_t lane, kr_status status)
                        error->message);
         return;
     }
-    kr_error_add_context(error, "while %s", doing[race->request.ask]);
+    if (status == KR_BAD_INPUT && race->request.ask == KR_ASK_BUILD) {
+        race->rejected |= kr_only(lane);
+    } else {
+        kr_error_add_context(error, "while %s", doing[race->request.ask]);
+    }
     kr_race_retire(race, lane,
                    status == KR_CRASHED     ? KR_LANE_CRASHED
                    : status == KR_TIMED_OUT ? KR_LANE_TIMEOUT

@@ -21,7 +21,11 @@ typedef struct {
     kr_crew *crew;
     kr_problem *problem;
     const kr_race_options *options;
-    kr_request request; /* holds the plan and its layout */
+    kr_plan plan;
+    kr_text order;      /* see worker/order.h */
+    kr_request request; /* holds the layout */
+    kr_lane_set built;
+    kr_lane_set rejected; /* their compilers found the source at fault */
     void *inputs[KR_MAX_BUFFERS];
     void *outputs[KR_MAX_BUFFERS];
     double progress;
@@ -53,6 +57,14 @@ void kr_race_restart(kr_race *race, kr_lane_set lanes);
 
 /* Tells the watcher. The fraction never goes back. */
 void kr_race_report(kr_race *race, double fraction, const char *doing);
+
+/* judge.c: the order in which lanes are first checked. A job's reference is the first that passes,
+ * so its own API leads, and then OpenCL. */
+void kr_race_seniority(const kr_race *race, size_t order[KR_MAX_LANES]);
+
+/* judge.c: once every lane has been judged, says what a job's checks and rejections amount to. A
+ * source that no lane would build is KR_BAD_INPUT. */
+kr_status kr_race_sum_up(kr_race *race, kr_error *error);
 
 /* judge.c: brings the lanes up for the first time, with every check that comes before timing. */
 void kr_race_admit(kr_race *race, kr_lane_set lanes);

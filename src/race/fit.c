@@ -70,10 +70,10 @@ static uint64_t place(kr_layout *layout, uint64_t size_bytes)
     return offset_bytes;
 }
 
-kr_layout kr_layout_of(const kr_plan *plan, size_t source_bytes)
+kr_layout kr_layout_of(const kr_plan *plan, size_t order_bytes)
 {
     kr_layout layout = {0};
-    place(&layout, source_bytes + 1);
+    place(&layout, order_bytes);
     for (size_t i = 0; i < plan->buffer_count; i++) {
         const kr_plan_buffer *buffer = &plan->buffers[i];
         layout.inputs[i] = buffer->role & KR_FILLED ? place(&layout, buffer->size_bytes) : 0;

@@ -9,7 +9,7 @@
 /* What all the lanes that are present can do, given the host's free memory. */
 kr_envelope kr_envelope_of(const kr_lanes *lanes, uint64_t free_bytes);
 
-kr_layout kr_layout_of(const kr_plan *plan, size_t source_bytes);
+kr_layout kr_layout_of(const kr_plan *plan, size_t order_bytes);
 
 /* KR_UNSUPPORTED, with the bytes needed and the bytes there, if the lane cannot hold the plan. */
 kr_status kr_check_fit(const kr_lane *lane, const kr_plan *plan, const kr_layout *layout,

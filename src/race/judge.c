@@ -20,33 +20,55 @@ bool kr_race_fetch(kr_race *race, size_t lane)
     const kr_reply *reply = &race->crew->replies[lane];
     if (reply->stray.found) {
         kr_error error;
-        describe_stray_write(&race->request.plan, reply, &error);
+        describe_stray_write(&race->plan, reply, &error);
         kr_race_retire(race, lane, KR_LANE_WRONG, error.message);
         return false;
     }
     return true;
 }
 
-static void judge(kr_race *race, size_t lane, const char *when)
+/* Gives false if the lane dropped out. */
+static bool check_one_pass(kr_race *race, size_t lane, kr_check *check)
 {
     kr_lane_result *result = &race->result.lanes[lane];
     const kr_reply *reply = &race->crew->replies[lane];
     if (!kr_race_ask(race, kr_only(lane), KR_ASK_RESTORE)) {
-        return;
+        return false;
     }
     double upload_seconds = reply->seconds;
     race->request.passes = 1;
-    if (!kr_race_ask(race, kr_only(lane), KR_ASK_RUN) || !kr_race_fetch(race, lane)) {
-        return;
+    if (!kr_race_ask(race, kr_only(lane), KR_ASK_RUN)) {
+        return false;
+    }
+    result->turns = reply->tally.turns;
+    if (reply->tally.reached_limit) {
+        kr_notes_add(&race->problem->warnings, "a loop reached its limit with its flag still set");
+    }
+    if (!kr_race_fetch(race, lane)) {
+        return false;
     }
     /* Those of the later check stand: by then every page has been touched. */
     result->upload_seconds = upload_seconds;
     result->download_seconds = reply->seconds;
 
+    const kr_buffers buffers = {race->inputs, race->outputs, lane, kr_apis[result->lane.api].title};
+    race->problem->workload->check(race->problem, &race->plan, &buffers, check);
+    return true;
+}
+
+static void judge(kr_race *race, size_t lane, const char *when)
+{
+    kr_lane_result *result = &race->result.lanes[lane];
     kr_check check = {0};
-    const kr_buffers buffers = {race->inputs, race->outputs};
-    race->problem->workload->check(race->problem, &race->request.plan, &buffers, &check);
-    result->checked = true;
+    bool twice = race->problem->workload->job_sources && !when[0];
+    if (!check_one_pass(race, lane, &check)) {
+        return;
+    }
+    race->result.reference = check.sets_reference ? result : race->result.reference;
+    if (twice && !check_one_pass(race, lane, &check)) {
+        return;
+    }
+    result->checked = check.basis;
     result->error = isnan(check.error) ? check.error : fmax(result->error, check.error);
     if (check.wrong) {
         kr_race_retire(race, lane, KR_LANE_WRONG,
@@ -54,19 +76,91 @@ static void judge(kr_race *race, size_t lane, const char *when)
     }
 }
 
-void kr_race_check(kr_race *race, kr_lane_set lanes, const char *when)
+/* 0 for a lane of the job's own API, 1 for OpenCL, and 2 for the rest. */
+static int rank_of(const kr_race *race, size_t lane)
 {
-    for (size_t i = 0; i < race->result.lane_count; i++) {
-        if (lanes & kr_race_running(race) & kr_only(i)) {
-            kr_race_report(race, 0, "checking");
-            judge(race, i, when);
+    const kr_source *source = race->problem->workload->job_sources;
+    const kr_adapter *adapter = race->result.lanes[lane].lane.adapter;
+    if (!source || !adapter || kr_apis[adapter->api].runs_host_code) {
+        return 2;
+    }
+    kr_language language = adapter->target.language;
+    return language == source->language ? 0 : language == KR_LANGUAGE_OPENCL ? 1 : 2;
+}
+
+void kr_race_seniority(const kr_race *race, size_t order[KR_MAX_LANES])
+{
+    for (int rank = 0; rank <= 2; rank++) {
+        for (size_t i = 0; i < race->result.lane_count; i++) {
+            if (rank_of(race, i) == rank) {
+                *order++ = i;
+            }
         }
     }
+}
+
+void kr_race_check(kr_race *race, kr_lane_set lanes, const char *when)
+{
+    size_t order[KR_MAX_LANES] = {0};
+    kr_race_seniority(race, order);
+    for (size_t i = 0; i < race->result.lane_count; i++) {
+        if (lanes & kr_race_running(race) & kr_only(order[i])) {
+            kr_race_report(race, 0, "checking");
+            judge(race, order[i], when);
+        }
+    }
+}
+
+/* What some compiler builds is valid, so a port that we could not make of it is our lack. */
+static kr_status settle_rejections(kr_race *race, kr_error *error)
+{
+    size_t order[KR_MAX_LANES] = {0};
+    kr_race_seniority(race, order);
+    for (size_t i = 0; i < race->result.lane_count; i++) {
+        kr_lane_result *lane = &race->result.lanes[order[i]];
+        if (!(race->rejected & kr_only(order[i]))) {
+            continue;
+        }
+        if (!race->built) {
+            return KR_FAIL(error, KR_BAD_INPUT, "%s", lane->reason);
+        }
+        lane->status = rank_of(race, order[i]) > 0 ? KR_LANE_UNSUPPORTED : lane->status;
+    }
+    return KR_OK;
+}
+
+kr_status kr_race_sum_up(kr_race *race, kr_error *error)
+{
+    kr_race_result *result = &race->result;
+    if (race->problem->workload->job_sources) {
+        KR_TRY(settle_rejections(race, error));
+    }
+    if (!result->reference) {
+        return KR_OK;
+    }
+    size_t index = (size_t)(result->reference - result->lanes);
+    kr_lane_result *reference = &result->lanes[index];
+    bool is_agreed = false;
+    for (const kr_lane_result *lane = result->lanes; lane < result->lanes + result->lane_count;
+         lane++) {
+        is_agreed |= lane->checked == KR_BY_AGREEMENT && lane->status == KR_LANE_OK;
+    }
+    if (reference->checked == KR_BY_NOTHING && !is_agreed) {
+        kr_notes_add(&result->notes, "nothing confirms the answers; --expect NAME=FILE would");
+    } else if (reference->checked == KR_BY_NOTHING) {
+        reference->checked = KR_BY_AGREEMENT;
+        kr_notes_add(&result->notes, "the lanes were checked against %s, %s",
+                     kr_apis[reference->lane.api].title,
+                     rank_of(race, index) == 0 ? "the source's own API"
+                                               : "since the source's own API gave no answer");
+    }
+    return KR_OK;
 }
 
 static void build(kr_race *race, kr_lane_set lanes)
 {
     lanes = kr_race_ask(race, lanes, KR_ASK_BUILD);
+    race->built |= lanes;
     for (size_t i = 0; i < race->result.lane_count; i++) {
         if (lanes & kr_only(i)) {
             kr_lane_result *result = &race->result.lanes[i];

@@ -66,7 +66,11 @@ kr_status kr_lanes_choose(const kr_machine *machine, const kr_lane_choice *choic
     }
     size_t api_count = choice->api_count > 0 ? choice->api_count : kr_api_count;
     for (size_t i = 0; i < api_count; i++) {
-        add_api(machine, choice, choice->api_count > 0 ? choice->apis[i] : i, arena, lanes);
+        if (choice->api_count > 0) {
+            add_api(machine, choice, choice->apis[i], arena, lanes);
+        } else if (!choice->without_host_code || !kr_apis[i].runs_host_code) {
+            add_api(machine, choice, i, arena, lanes);
+        }
     }
     if (lanes->count > KR_MAX_LANES) {
         return KR_FAIL(error, KR_BAD_INPUT, "that makes %zu lanes, and the limit is %d",

@@ -4,16 +4,13 @@
 
 #include "results/results.h"
 
-enum {
-    KR_MAX_LANES = 64
-};
-
 typedef struct {
     size_t apis[KR_MAX_LANES]; /* one named twice gives two lanes; none is all */
     size_t api_count;
     size_t devices[KR_MAX_LANES];
     size_t device_count;
     bool all_devices;
+    bool without_host_code; /* unless it is named */
 } kr_lane_choice;
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include "race/compare.h"
 #include "race/crew.h"
 #include "race/fit.h"
+#include "race/worker/order.h"
 #include "workloads/problem.h"
 
 static void record_settings(const kr_problem *problem, kr_race_result *result, kr_arena *arena)
@@ -39,12 +40,13 @@ static void record_metrics(const kr_workload *workload, kr_race_result *result, 
         [KR_RATE_PASSES] = 1,
         [KR_RATE_TERAFLOPS] = result->flops * 1e-12,
         [KR_RATE_GIGABYTES] = result->bytes * 1e-9,
+        [KR_RATE_MILLISECONDS] = 1e3,
     };
     for (const kr_rate *rate = workload->rates; rate->name; rate++) {
         result->metrics =
             kr_arena_grow(arena, result->metrics, result->metric_count, sizeof *result->metrics);
-        result->metrics[result->metric_count++] =
-            (kr_metric){rate->name, rate->heading, amounts[rate->kind]};
+        result->metrics[result->metric_count++] = (kr_metric){
+            rate->name, rate->heading, amounts[rate->kind], rate->kind == KR_RATE_MILLISECONDS};
     }
 }
 
@@ -63,28 +65,54 @@ kr_status kr_race_foresee(const kr_lanes *lanes, const kr_problem *problem, kr_e
     return plan_within(lanes, kr_host_free_bytes(), &copy, &plan, error);
 }
 
+/* Every lane reads a CUDA source as the first CUDA lane does, so that all run one program. */
+static uint32_t cuda_architecture(const kr_lanes *lanes)
+{
+    for (const kr_lane *lane = lanes->items; lane < lanes->items + lanes->count; lane++) {
+        if (lane->adapter && lane->adapter->target.cuda_architecture > 0) {
+            return lane->adapter->target.cuda_architecture;
+        }
+    }
+    return 0;
+}
+
+static void write_order(kr_race *race)
+{
+    const kr_workload *workload = race->problem->workload;
+    if (workload->job_sources) {
+        kr_order_write(&race->plan, workload->job_sources, workload->job_source_count,
+                       cuda_architecture(&race->crew->lanes), &race->order);
+        return;
+    }
+    const kr_source source = {.path = workload->source_name,
+                              .text = workload->source,
+                              .size_bytes = strlen(workload->source)};
+    kr_order_write(&race->plan, &source, 1, 0, &race->order);
+    kr_format(race->request.workload, sizeof race->request.workload, "%s", workload->name);
+}
+
 static kr_status make_plan(kr_race *race, uint64_t free_bytes, kr_error *error)
 {
     kr_problem *problem = race->problem;
     const kr_workload *workload = problem->workload;
     const kr_race_options *options = race->options;
     kr_request *request = &race->request;
-    KR_TRY(plan_within(&race->crew->lanes, free_bytes, problem, &request->plan, error));
-    request->layout = kr_layout_of(&request->plan, strlen(workload->source));
+    KR_TRY(plan_within(&race->crew->lanes, free_bytes, problem, &race->plan, error));
+    write_order(race);
+    request->layout = kr_layout_of(&race->plan, race->order.length);
     request->math = options->mode == KR_MODE_STOCK ? KR_MATH_STOCK
                     : options->math_chosen         ? options->math
                                                    : workload->math;
-    kr_format(request->workload, sizeof request->workload, "%s", workload->name);
-    kr_format(request->source_name, sizeof request->source_name, "%s", workload->source_name);
 
     race->result = (kr_race_result){
         .workload = workload->name,
         .mode = options->mode,
         .math = request->math,
         .seed = problem->seed,
-        .flops = request->plan.flops,
-        .bytes = request->plan.bytes,
+        .flops = race->plan.flops,
+        .bytes = race->plan.bytes,
         .capped = problem->capped,
+        .repetition = race->plan.repetition,
         .notes = problem->notes,
     };
     record_settings(problem, &race->result, race->arena);
@@ -101,16 +129,19 @@ static void enter_lanes(kr_race *race, uint64_t free_bytes)
     for (size_t i = 0; i < lanes->count; i++) {
         const kr_lane *lane = &lanes->items[i];
         result->lanes[i].lane = *lane;
+        result->lanes[i].checked = KR_BY_NOTHING;
         kr_error error;
         if (lane->absence) {
             kr_race_retire(race, i, KR_LANE_UNAVAILABLE, lane->absence);
-        } else if (kr_check_fit(lane, &race->request.plan, &race->request.layout, free_bytes,
-                                &error) != KR_OK) {
+        } else if (kr_apis[lane->api].runs_host_code && !race->problem->workload->host_kernels) {
+            kr_race_retire(race, i, KR_LANE_UNSUPPORTED,
+                           "it runs hand-written C, and no kernel from a file");
+        } else if (kr_check_fit(lane, &race->plan, &race->request.layout, free_bytes, &error) !=
+                   KR_OK) {
             kr_race_retire(race, i, KR_LANE_UNSUPPORTED, error.message);
         }
     }
-    const char *why =
-        kr_why_in_turn(result, &race->request.plan, &race->request.layout, free_bytes);
+    const char *why = kr_why_in_turn(result, &race->plan, &race->request.layout, free_bytes);
     if (why) {
         result->in_turn = true;
         kr_notes_add(&result->notes, "the lanes were open one at a time, since %s", why);
@@ -120,18 +151,17 @@ static void enter_lanes(kr_race *race, uint64_t free_bytes)
 static kr_status fill_inputs(kr_race *race, kr_error *error)
 {
     const kr_layout *layout = &race->request.layout;
-    const kr_plan *plan = &race->request.plan;
+    const kr_plan *plan = &race->plan;
     const kr_workload *workload = race->problem->workload;
     kr_race_report(race, 0, "making the inputs");
     KR_TRY(kr_crew_share(race->crew, layout->total_bytes, error));
     char *shared = race->crew->shared;
-    memcpy(shared, workload->source, strlen(workload->source) + 1);
+    memcpy(shared, race->order.data, race->order.length);
     for (size_t i = 0; i < plan->buffer_count; i++) {
         race->inputs[i] = layout->inputs[i] ? shared + layout->inputs[i] : NULL;
         race->outputs[i] = layout->outputs[i] ? shared + layout->outputs[i] : NULL;
     }
-    workload->fill(race->problem, plan, race->inputs);
-    return KR_OK;
+    return workload->fill(race->problem, plan, race->inputs, error);
 }
 
 static void only_check(kr_race *race)
@@ -141,9 +171,11 @@ static void only_check(kr_race *race)
         return;
     }
     kr_crew_dismiss(race->crew, ~(kr_lane_set)0);
+    size_t order[KR_MAX_LANES] = {0};
+    kr_race_seniority(race, order);
     for (size_t i = 0; i < race->result.lane_count; i++) {
-        kr_race_admit(race, kr_only(i));
-        kr_crew_dismiss(race->crew, kr_only(i));
+        kr_race_admit(race, kr_only(order[i]));
+        kr_crew_dismiss(race->crew, kr_only(order[i]));
     }
 }
 
@@ -165,6 +197,9 @@ static kr_status run(kr_race *race, kr_results *results, kr_error *error)
     if (kr_interrupted()) {
         return KR_FAIL(error, KR_INTERRUPTED, "interrupted");
     }
+    KR_TRY(kr_race_sum_up(race, error));
+    kr_notes_merge(&race->result.notes, &race->problem->notes);
+    race->result.warnings = race->problem->warnings;
     /* A lane that fails while it saves loses its figure too, so the comparisons come after. */
     kr_status status = race->options->save_count > 0 ? kr_race_save(race, error) : KR_OK;
     kr_compare_lanes(&race->result, race->arena);
@@ -187,6 +222,7 @@ kr_status kr_race_run(kr_crew *crew, kr_problem *problem, const kr_race_options 
     if (options->budget_seconds > 0) {
         kr_crew_dismiss(crew, ~(kr_lane_set)0);
     }
+    kr_text_free(&race->order);
     free(race);
     return status;
 }

@@ -35,7 +35,8 @@ static const double launch_bound_share = 0.5;
 static const double admitted_progress = 0.15;
 
 typedef struct {
-    double pass_seconds;
+    double pass_seconds;     /* with any restoring */
+    double overhead_seconds; /* of a pass's launches and waits, were its kernels empty */
     double device_seconds[KR_MOST_BLOCKS];
     size_t device_count;
 } lane_pace;
@@ -60,7 +61,7 @@ static double take_turn(sampler *state, size_t lane, uint64_t lead_in, bool devi
         return 0;
     }
     kr_worker_pause(&race->crew->workers[lane]);
-    return race->crew->replies[lane].seconds / (double)race->request.passes;
+    return race->crew->replies[lane].tally.seconds / (double)race->request.passes;
 }
 
 static uint64_t lead_in_of(const kr_lane_result *lane)
@@ -72,7 +73,7 @@ static void keep_device_time(sampler *state, size_t lane)
 {
     lane_pace *pace = &state->paces[lane];
     pace->device_seconds[pace->device_count++] =
-        state->race->crew->replies[lane].device_seconds / (double)state->race->request.passes;
+        state->race->crew->replies[lane].tally.device_seconds / (double)state->race->request.passes;
 }
 
 /* Finds how many passes make a sample. */
@@ -86,19 +87,25 @@ static void calibrate(sampler *state, size_t lane)
         return;
     }
     result->launch_seconds = reply->seconds;
+    double round_trip_seconds = reply->round_trip_seconds;
     double wanted_seconds =
         fmax(fmin(usual_sample_seconds, sample_share * race->options->budget_seconds),
-             fmin(longest_sample_seconds, round_trips_in_a_sample * reply->round_trip_seconds));
+             fmin(longest_sample_seconds, round_trips_in_a_sample * round_trip_seconds));
     /* A hiccup can make a short run look long enough, so the same count must do so twice. */
     result->sample_passes = 1;
     for (int enough = 0; enough < 2;) {
-        double pass_seconds = state->paces[lane].pass_seconds = take_turn(state, lane, 0, true);
-        if (pass_seconds == 0) {
+        if (take_turn(state, lane, 0, true) == 0) {
             return;
         }
         double passes = (double)result->sample_passes;
-        if (race->request.plan.repetition == KR_ONE_SHOT ||
-            passes * pass_seconds >= wanted_seconds) {
+        double pass_seconds = state->paces[lane].pass_seconds = reply->wall_seconds / passes;
+        /* A one-shot pass is waited for, and so is each turn of a loop, and its flag. */
+        double waits =
+            (race->plan.repetition == KR_ONE_SHOT) + 2 * (double)reply->tally.turns / passes;
+        state->paces[lane].overhead_seconds =
+            (double)reply->tally.commands / passes * result->launch_seconds +
+            waits * fmax(0, round_trip_seconds - result->launch_seconds);
+        if (passes * pass_seconds >= wanted_seconds) {
             enough += pass_seconds > longest_sample_seconds ? 2 : 1;
         } else {
             enough = 0;
@@ -281,7 +288,6 @@ static void visit(sampler *state, size_t lane)
 static void conclude(sampler *state)
 {
     kr_race_result *race = &state->race->result;
-    double launches = kr_plan_command_count(&state->race->request.plan);
     for (size_t i = 0; i < race->lane_count; i++) {
         kr_lane_result *lane = &race->lanes[i];
         if (lane->status == KR_LANE_OK) {
@@ -289,7 +295,7 @@ static void conclude(sampler *state)
             lane->device_seconds =
                 kr_median(state->paces[i].device_seconds, state->paces[i].device_count);
             lane->launch_bound =
-                launches * lane->launch_seconds >= launch_bound_share * lane->seconds;
+                state->paces[i].overhead_seconds >= launch_bound_share * lane->seconds;
         }
     }
     if (!race->fresh_workers) {
@@ -305,7 +311,14 @@ void kr_race_sample(kr_race *race)
     state->random = kr_random_start(race->problem->seed, SHUFFLE_SEQUENCE);
     race->result.fresh_workers = true;
     if (race->result.in_turn) {
-        for (; state->block < KR_LEAST_BLOCKS; state->block++) {
+        size_t order[KR_MAX_LANES] = {0};
+        kr_race_seniority(race, order);
+        for (size_t i = 0; i < race->result.lane_count; i++) {
+            if (kr_race_running(race) & kr_only(order[i])) {
+                visit(state, order[i]);
+            }
+        }
+        for (state->block = 1; state->block < KR_LEAST_BLOCKS; state->block++) {
             in_shuffled_order(state, kr_race_running(race), visit);
         }
     } else {

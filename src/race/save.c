@@ -11,7 +11,7 @@ static bool run_passes(kr_race *race, size_t lane, uint64_t passes)
 {
     double fitting =
         fmin(part_seconds, race->options->timeout_seconds / 4) / race->result.lanes[lane].seconds;
-    uint64_t part = kr_round_up((uint64_t)fmax(1, fitting), kr_plan_period(&race->request.plan));
+    uint64_t part = kr_round_up((uint64_t)fmax(1, fitting), kr_plan_period(&race->plan));
     uint64_t done = 0;
     do {
         kr_race_report(race, 1, "running the steps to save");
@@ -24,7 +24,10 @@ static bool run_passes(kr_race *race, size_t lane, uint64_t passes)
 kr_status kr_race_save(kr_race *race, kr_error *error)
 {
     const kr_workload *workload = race->problem->workload;
-    for (size_t lane = 0; lane < race->result.lane_count; lane++) {
+    size_t order[KR_MAX_LANES] = {0};
+    kr_race_seniority(race, order);
+    for (size_t place = 0; place < race->result.lane_count; place++) {
+        size_t lane = order[place];
         if (!(kr_race_running(race) & kr_only(lane))) {
             continue;
         }
@@ -32,11 +35,11 @@ kr_status kr_race_save(kr_race *race, kr_error *error)
         if (!run_passes(race, lane, workload->passes_to_save(race->problem))) {
             continue;
         }
-        const kr_buffers buffers = {race->inputs, race->outputs};
+        const kr_buffers buffers = {.inputs = race->inputs, .outputs = race->outputs};
         for (size_t i = 0; i < race->options->save_count; i++) {
             const kr_save *save = &race->options->saves[i];
-            KR_TRY(workload->save(race->problem, &race->request.plan, &buffers, save->name,
-                                  save->path, error));
+            KR_TRY(workload->save(race->problem, &race->plan, &buffers, save->name, save->path,
+                                  error));
             kr_notes_add(&race->result.notes, "%s saved from %s in %s", save->name,
                          kr_apis[race->result.lanes[lane].lane.api].title, save->path);
         }

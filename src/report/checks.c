@@ -4,6 +4,7 @@
 typedef struct {
     size_t passed;
     size_t failed;
+    size_t unconfirmed; /* a job's lanes that nothing was held against */
 } tally;
 
 static void add_lane(const kr_series *series, size_t index, kr_grid *grid, tally *total)
@@ -13,7 +14,9 @@ static void add_lane(const kr_series *series, size_t index, kr_grid *grid, tally
     for (size_t i = 0; i < series->race_count; i++) {
         kr_lane_status status = series->races[i].lanes[index].status;
         counts[status]++;
-        total->passed += status == KR_LANE_OK;
+        bool is_checked = series->races[i].lanes[index].checked != KR_BY_NOTHING;
+        total->passed += status == KR_LANE_OK && is_checked;
+        total->unconfirmed += status == KR_LANE_OK && !is_checked;
         total->failed += kr_lane_status_fails(status);
     }
     kr_text outcome = {0};
@@ -48,8 +51,11 @@ void kr_report_checks(const kr_results *results, kr_text *text)
             }
         }
         kr_grid_finish(&grid, false, text);
-        kr_report_remarks(&series, false, text);
+        kr_report_remarks(&series, series.races->reference != NULL, text);
         kr_text_append(text, "\n");
     }
     kr_text_format(text, "%zu checks passed and %zu failed.\n", total.passed, total.failed);
+    if (total.unconfirmed > 0) {
+        kr_text_format(text, "%zu ran with nothing to confirm the answers.\n", total.unconfirmed);
+    }
 }

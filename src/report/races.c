@@ -90,7 +90,8 @@ static void add_row(kr_grid *grid, const kr_race_result *race, const row_keys *k
         for (size_t i = 0; lane->status == KR_LANE_OK && i < race->metric_count; i++) {
             kr_grid_add(
                 grid,
-                (kr_cell){.text = kr_label_figure(race->metrics[i].amount / lane->seconds).text});
+                (kr_cell){
+                    .text = kr_label_figure(kr_metric_of(&race->metrics[i], lane->seconds)).text});
         }
     }
 }

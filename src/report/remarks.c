@@ -38,6 +38,9 @@ static void add(remarks *list, size_t race, const char *text)
 
 static void add_failures(remarks *list, const kr_race_result *race, size_t index)
 {
+    for (size_t i = 0; i < race->warnings.count; i++) {
+        add(list, index, kr_arena_format(&list->arena, "Warning: %s", race->warnings.items[i]));
+    }
     for (size_t lane = 0; lane < race->lane_count; lane++) {
         const kr_lane_result *result = &race->lanes[lane];
         if (result->status != KR_LANE_OK) {

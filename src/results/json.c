@@ -166,7 +166,10 @@ static void add_times(json_t *object, const kr_race_result *race, const kr_lane_
     set(object, "blocks", blocks);
     json_t *metrics = json_object();
     for (size_t i = 0; lane->seconds > 0 && i < race->metric_count; i++) {
-        set(metrics, race->metrics[i].name, real(race->metrics[i].amount / lane->seconds));
+        set(metrics, race->metrics[i].name, real(kr_metric_of(&race->metrics[i], lane->seconds)));
+    }
+    if (lane->turns > 0) {
+        set(metrics, "turns", whole(lane->turns));
     }
     set(object, "metrics", metrics);
 }
@@ -194,8 +197,8 @@ static json_t *lane_json(const kr_race_result *race, const kr_lane_result *resul
     set(object, "library", json_null());
     set(object, "status", string(kr_lane_status_names[result->status]));
     set(object, "reason", string(result->reason));
-    set(object, "checked", string(result->checked ? "reference" : "none"));
-    set(object, "error", result->checked ? real(result->error) : json_null());
+    set(object, "checked", string(kr_basis_names[result->checked]));
+    set(object, "error", result->checked != KR_BY_NOTHING ? real(result->error) : json_null());
     set(object, "submission", string("issued"));
     set(object, "config", settings_json(&race->config));
     set(object, "instructions", instructions_json(&result->report.instructions));
@@ -241,7 +244,11 @@ static json_t *race_json(const kr_race_result *race)
     set(object, "capped", json_boolean(race->capped));
     set(object, "in_turn", json_boolean(race->in_turn));
     set(object, "fresh_workers", json_boolean(race->fresh_workers));
+    set(object, "repetition", string(kr_repetition_names[race->repetition]));
+    set(object, "reference_lane",
+        race->reference ? whole((uint64_t)(race->reference - race->lanes)) : json_null());
     set(object, "notes", notes_json(&race->notes));
+    set(object, "warnings", notes_json(&race->warnings));
     json_t *lanes = json_array();
     for (size_t i = 0; i < race->lane_count; i++) {
         json_array_append_new(lanes, lane_json(race, &race->lanes[i]));

@@ -4,8 +4,14 @@ const char *const kr_mode_names[] = {"matched", "stock", NULL};
 const char *const kr_math_names[] = {"precise", "fast", "stock", NULL};
 const char *const kr_lane_status_names[] = {"ok",      "wrong",   "unsupported", "unavailable",
                                             "crashed", "timeout", "error",       NULL};
+const char *const kr_basis_names[] = {"reference", "agreement", "none", NULL};
 const char *const kr_verdict_names[] = {"tie", "faster", "slower", "unclear", NULL};
 const char *const kr_scope_names[] = {"api", "program", "hardware", NULL};
+
+double kr_metric_of(const kr_metric *metric, double seconds)
+{
+    return metric->is_time ? metric->amount * seconds : metric->amount / seconds;
+}
 
 bool kr_lane_same(const kr_lane *a, const kr_lane *b)
 {

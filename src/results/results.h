@@ -5,6 +5,7 @@
 
 #include "backend/context.h"
 #include "results/machine.h"
+#include "workloads/workload.h"
 
 typedef enum {
     KR_MODE_MATCHED,
@@ -39,6 +40,7 @@ typedef enum {
 extern const char *const kr_mode_names[];
 extern const char *const kr_math_names[];
 extern const char *const kr_lane_status_names[];
+extern const char *const kr_basis_names[];
 extern const char *const kr_verdict_names[];
 extern const char *const kr_scope_names[];
 
@@ -74,6 +76,7 @@ typedef struct {
     const char *name;
     const char *heading;
     double amount;
+    bool is_time; /* `amount` times those seconds */
 } kr_metric;
 
 /* Times are of one pass unless their comment says otherwise. 0 is not measured. */
@@ -81,7 +84,8 @@ typedef struct {
     kr_lane lane;
     kr_lane_status status;
     const char *reason;
-    bool checked;
+    kr_basis checked;
+    uint64_t turns; /* of the loops that wait on a flag */
     double error;
     double seconds;
     double device_seconds;
@@ -138,7 +142,10 @@ typedef struct {
     bool capped;
     bool in_turn;       /* the lanes could not be open together */
     bool fresh_workers; /* for each block */
+    kr_repetition repetition;
+    const kr_lane_result *reference; /* the lane that a job's others were held against, or NULL */
     kr_notes notes;
+    kr_notes warnings;
     kr_lane_result *lanes;
     size_t lane_count;
     kr_comparisons comparisons;
@@ -165,6 +172,8 @@ typedef struct {
     size_t summary_count;
     kr_arena arena;
 } kr_results;
+
+double kr_metric_of(const kr_metric *metric, double seconds);
 
 bool kr_lane_same(const kr_lane *a, const kr_lane *b);
 

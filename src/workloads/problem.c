@@ -87,6 +87,9 @@ static kr_status parse_value(const kr_param *param, const char *text, kr_value *
     case KR_PARAM_FILE:
         value->path = text;
         break;
+    case KR_PARAM_TEXT:
+        value->text = text;
+        break;
     }
     return KR_OK;
 }
@@ -169,6 +172,12 @@ static void choose_values(const sweeps *all, size_t combination, kr_problem *pro
         problem->values[one->param] = one->values[combination % one->count];
         combination /= one->count;
     }
+}
+
+kr_status kr_check_sweep(const char *list, size_t problem_count, kr_error *error)
+{
+    KR_TRY(check_commas(list, error));
+    return problem_count > KR_MAX_PROBLEMS ? too_many(error) : KR_OK;
 }
 
 kr_status kr_problems_parse(const kr_workload *workload, const char *const *words,
@@ -262,6 +271,9 @@ void kr_value_describe(const kr_param *param, const kr_value *value, kr_text *te
         break;
     case KR_PARAM_FILE:
         kr_text_append(text, value->path);
+        break;
+    case KR_PARAM_TEXT:
+        kr_text_append(text, value->text);
         break;
     }
 }

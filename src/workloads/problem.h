@@ -30,6 +30,9 @@ kr_status kr_problems_parse_line(const kr_workload *workload, const char *line, 
                                  kr_problems *problems, kr_error *error);
 void kr_problems_free(kr_problems *problems);
 
+/* Refuses a list that was surely meant as one number, and a sweep of too many problems. */
+kr_status kr_check_sweep(const char *list, size_t problem_count, kr_error *error);
+
 /* Appends a value that is set, as a user would type it. */
 void kr_value_describe(const kr_param *param, const kr_value *value, kr_text *text);
 

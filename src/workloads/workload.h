@@ -9,7 +9,8 @@
 #include "base/notes.h"
 
 enum {
-    KR_MAX_PARAMS = 12
+    KR_MAX_PARAMS = 256,
+    KR_MAX_LANES = 64
 };
 
 typedef enum {
@@ -17,6 +18,7 @@ typedef enum {
     KR_PARAM_REAL,
     KR_PARAM_CHOICE,
     KR_PARAM_FILE,
+    KR_PARAM_TEXT, /* a job's, which it has read itself */
 } kr_param_kind;
 
 /* A row of a table that ends in a NULL name. The parser and `kernelrace list` both read it. */
@@ -38,6 +40,7 @@ typedef struct {
     double real;
     size_t choice;
     const char *path;
+    const char *text;
 } kr_value;
 
 /* One workload with one value for each of its parameters. */
@@ -45,9 +48,10 @@ typedef struct {
     const struct kr_workload *workload;
     kr_value values[KR_MAX_PARAMS]; /* in the order of the workload's table */
     uint64_t seed;
-    void *state;    /* the workload's own */
-    kr_notes notes; /* for the reader of the race */
-    bool capped;    /* the default size had to be made smaller than it should be */
+    void *state;       /* the workload's own */
+    kr_notes notes;    /* for the reader of the race */
+    kr_notes warnings; /* of what makes the race's figures doubtful */
+    bool capped;       /* the default size had to be made smaller than it should be */
 } kr_problem;
 
 /* What all the lanes of a race can do. The facts are those of its first device; 0 is unknown. */
@@ -66,12 +70,23 @@ typedef struct {
 typedef struct {
     void *const *inputs;  /* the filled buffers as `fill` left them; NULL for the others */
     void *const *outputs; /* the checked buffers, by the names that they have after the last pass */
+    size_t lane;          /* that made the outputs */
+    const char *lane_title;
 } kr_buffers;
+
+/* What a lane's outputs were held against. */
+typedef enum {
+    KR_BY_REFERENCE,
+    KR_BY_AGREEMENT, /* with another lane */
+    KR_BY_NOTHING,
+} kr_basis;
 
 /* The outcome of a check. A zeroed one has found nothing wrong. */
 typedef struct {
     bool wrong;
-    double error; /* the largest, relative to the size of the terms that made the value */
+    kr_basis basis;
+    bool sets_reference; /* later lanes are held against these outputs */
+    double error;        /* the largest, relative to the size of the terms that made the value */
     char reason[KR_NOTE_BYTES]; /* the first wrong value: buffer, index, and both numbers */
 } kr_check;
 
@@ -80,6 +95,7 @@ typedef enum {
     KR_RATE_PASSES,
     KR_RATE_TERAFLOPS,
     KR_RATE_GIGABYTES,
+    KR_RATE_MILLISECONDS, /* the time itself */
 } kr_rate_kind;
 
 typedef struct {
@@ -98,6 +114,12 @@ typedef struct kr_workload {
     const char *source; /* OpenCL C */
     const kr_host_kernel *host_kernels;
 
+    /* A job, made from the user's own kernels, has these in place of the three above. It has no
+     * reference of its own: `check` takes the first lane that passes for one, and is given each
+     * lane twice. */
+    const kr_source *job_sources;
+    size_t job_source_count;
+
     /* Parameters as on the command line, with spaces between them and lists for sweeps. */
     const char *quick;         /* for the quick suite */
     const char *const *verify; /* small and awkward cases, ending in NULL */
@@ -110,7 +132,10 @@ typedef struct kr_workload {
      * large, and does not refuse a size for being too large for the envelope: lanes do that. */
     kr_status (*plan)(kr_problem *problem, const kr_envelope *envelope, kr_plan *plan,
                       kr_error *error);
-    void (*fill)(kr_problem *problem, const kr_plan *plan, void *const *inputs);
+
+    /* The inputs start as zeros. Only a job's formulas can fail here. */
+    kr_status (*fill)(kr_problem *problem, const kr_plan *plan, void *const *inputs,
+                      kr_error *error);
 
     /* Judges the outputs of one pass. */
     void (*check)(kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers,
@@ -118,7 +143,8 @@ typedef struct kr_workload {
 
     /* For --save; all three are NULL where there is nothing to save. `check_save` refuses a name or
      * a file type before anything runs. `save` is given the outputs of `passes_to_save` passes. */
-    kr_status (*check_save)(const char *name, const char *path, kr_error *error);
+    kr_status (*check_save)(const kr_problem *problem, const char *name, const char *path,
+                            kr_error *error);
     uint64_t (*passes_to_save)(const kr_problem *problem);
     kr_status (*save)(const kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers,
                       const char *name, const char *path, kr_error *error);

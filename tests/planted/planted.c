@@ -122,12 +122,14 @@ static kr_status plan_affine(kr_problem *problem, const kr_envelope *envelope, k
     return KR_OK;
 }
 
-static void fill(kr_problem *problem, const kr_plan *plan, void *const *inputs)
+static kr_status fill(kr_problem *problem, const kr_plan *plan, void *const *inputs, kr_error *error)
 {
+    (void)error;
     (void)plan;
     for (size_t i = 0; i < problem->values[N].size; i++) {
         ((float *)inputs[ORIGINAL])[i] = (float)(i % 100 + 1);
     }
+    return KR_OK;
 }
 
 static void check_affine(kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers,

@@ -15,7 +15,7 @@ static const char solar_system[] = "examples/solar-system.csv";
 
 static kr_status save_outputs(kr_trial *trial, const char *path, kr_error *error)
 {
-    KR_TRY(kr_workload_nbody.check_save("bodies", path, error));
+    KR_TRY(kr_workload_nbody.check_save(NULL, "bodies", path, error));
     kr_buffers buffers = {trial->inputs, trial->outputs};
     return kr_workload_nbody.save(trial->problem, &trial->plan, &buffers, "bodies", path, error);
 }
@@ -163,9 +163,9 @@ static void other_names_and_types_are_refused(void **state)
 {
     (void)state;
     kr_error error;
-    assert_int_equal(kr_workload_nbody.check_save("body", "a.csv", &error), KR_BAD_INPUT);
+    assert_int_equal(kr_workload_nbody.check_save(NULL, "body", "a.csv", &error), KR_BAD_INPUT);
     assert_contains(error.message, "did you mean 'bodies'?");
-    assert_int_equal(kr_workload_nbody.check_save("bodies", "a.jpg", &error), KR_BAD_INPUT);
+    assert_int_equal(kr_workload_nbody.check_save(NULL, "bodies", "a.jpg", &error), KR_BAD_INPUT);
     assert_contains(error.message, ".csv, .npy or .png");
 }
 

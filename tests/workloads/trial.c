@@ -49,7 +49,7 @@ static kr_trial *fill(kr_trial *trial)
         trial->inputs[i] = buffer->role & KR_FILLED ? allocate_poisoned(buffer->size_bytes) : NULL;
         trial->outputs[i] = allocate_poisoned(buffer->size_bytes);
     }
-    trial->problem->workload->fill(trial->problem, &trial->plan, trial->inputs);
+    assert_ok(trial->problem->workload->fill(trial->problem, &trial->plan, trial->inputs, &error), &error);
     return trial;
 }
 

@@ -1,7 +1,6 @@
 #include "race/worker/executor.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -10,8 +9,7 @@
 
 static void free_buffers(kr_executor *executor)
 {
-    kr_batch_free(executor->batch);
-    executor->batch = NULL;
+    kr_passes_free(&executor->passes);
     for (size_t i = 0; i < KR_MAX_BUFFERS; i++) {
         kr_buffer_free(executor->buffers[i]);
         executor->buffers[i] = NULL;
@@ -30,6 +28,7 @@ static void drop_plan(kr_executor *executor)
 {
     free_buffers(executor);
     free_kernels(executor->kernels);
+    kr_arena_free(&executor->arena);
     if (executor->shared) {
         munmap(executor->shared, executor->layout.total_bytes);
         executor->shared = NULL;
@@ -43,22 +42,49 @@ void kr_executor_close(kr_executor *executor)
     memset(executor, 0, sizeof *executor);
 }
 
+/* The names of the plan's kernels that come from one source, ending in NULL. */
+static void list_companions(const kr_plan *plan, uint32_t source, const char **names)
+{
+    for (size_t k = 0; k < plan->kernel_count; k++) {
+        if (plan->kernels[k].source == source) {
+            *names++ = plan->kernels[k].name;
+        }
+    }
+    *names = NULL;
+}
+
+static void list_local_bytes(const kr_plan *plan, size_t kernel, uint32_t *sizes)
+{
+    for (const kr_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        for (size_t i = 0; step->kernel == kernel && i < step->argument_count; i++) {
+            sizes[i] = step->arguments[i].local_bytes;
+        }
+    }
+}
+
 static kr_status build_kernels(const kr_executor *executor, bool watch_loops,
                                kr_kernel *kernels[KR_MAX_KERNELS], kr_build_report *report,
                                kr_error *error)
 {
-    const kr_plan *plan = &executor->plan;
+    const kr_plan *plan = &executor->order.plan;
+    uint32_t largest_groups[KR_MAX_KERNELS][3];
+    KR_TRY(kr_plan_survey(plan, largest_groups, &(uint32_t){0}, error));
     for (size_t k = 0; k < plan->kernel_count; k++) {
+        const kr_plan_kernel *kernel = &plan->kernels[k];
+        const char *companions[KR_MAX_KERNELS + 1];
+        uint32_t local_bytes[KR_MAX_ARGUMENTS] = {0};
+        list_companions(plan, kernel->source, companions);
+        list_local_bytes(plan, k, local_bytes);
         kr_kernel_request request = {
-            .source = &executor->source, .name = plan->kernels[k].name, .watch_loops = watch_loops};
-        memcpy(request.local_size, plan->kernels[k].local_size, sizeof request.local_size);
-        for (const kr_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
-            for (size_t axis = 0; step->kind == KR_STEP_LAUNCH && step->kernel == k && axis < 3;
-                 axis++) {
-                request.largest_groups[axis] =
-                    (uint32_t)kr_max(request.largest_groups[axis], step->groups[axis]);
-            }
-        }
+            .source = &executor->order.sources[kernel->source],
+            .name = kernel->name,
+            .watch_loops = watch_loops,
+            .local_argument_bytes = local_bytes,
+            .shared_bytes = kernel->shared_bytes,
+            .companions = companions,
+        };
+        memcpy(request.local_size, kernel->local_size, sizeof request.local_size);
+        memcpy(request.largest_groups, largest_groups[k], sizeof request.largest_groups);
         KR_TRY(kr_kernel_build(executor->context, &request, &kernels[k], report, error));
     }
     return KR_OK;
@@ -68,7 +94,6 @@ kr_status kr_executor_build(kr_executor *executor, const kr_request *request, kr
                             kr_error *error)
 {
     drop_plan(executor);
-    executor->plan = request->plan;
     executor->layout = request->layout;
     char *shared = mmap(NULL, request->layout.total_bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
                         KR_WORKER_MEMORY, 0);
@@ -76,17 +101,7 @@ kr_status kr_executor_build(kr_executor *executor, const kr_request *request, kr
         return KR_FAIL(error, KR_FAILED, "cannot map the inputs: %s", strerror(errno));
     }
     executor->shared = shared;
-    memcpy(executor->source_name, request->source_name, KR_NAME_BYTES);
-    for (size_t i = 0; i < executor->plan.define_count; i++) {
-        executor->defines[i] = executor->plan.defines[i];
-    }
-    executor->source = (kr_source){
-        .path = executor->source_name,
-        .text = shared,
-        .size_bytes = strlen(shared),
-        .defines = executor->defines,
-        .define_count = executor->plan.define_count,
-    };
+    kr_order_read(shared, &executor->arena, &executor->order);
     double start = kr_clock_seconds();
     KR_TRY(build_kernels(executor, false, executor->kernels, &reply->report, error));
     reply->seconds = kr_clock_seconds() - start;
@@ -94,69 +109,36 @@ kr_status kr_executor_build(kr_executor *executor, const kr_request *request, kr
     return KR_OK;
 }
 
-static kr_command command_for(const kr_executor *executor, kr_kernel *const *kernels,
-                              const kr_step *step, const uint32_t *storage)
+static kr_passes passes_of(const kr_executor *executor, kr_kernel *const *kernels)
 {
-    kr_command command = {0};
-    if (step->kind == KR_STEP_COPY) {
-        for (size_t i = 0; i < KR_COUNT(step->buffers); i++) {
-            command.arguments[command.argument_count++].buffer =
-                executor->buffers[storage[step->buffers[i]]];
-        }
-        return command;
-    }
-    command.kernel = kernels[step->kernel];
-    memcpy(command.groups, step->groups, sizeof command.groups);
-    for (size_t i = 0; i < step->argument_count; i++) {
-        const kr_plan_argument *argument = &step->arguments[i];
-        command.arguments[command.argument_count++] = (kr_argument){
-            .buffer =
-                argument->size_bytes == 0 ? executor->buffers[storage[argument->buffer]] : NULL,
-            .size_bytes = argument->size_bytes,
-            .value = argument->value,
-        };
-    }
-    return command;
-}
-
-/* The batch holds one period of passes, so that going round it carries out the swaps. */
-static kr_status prepare_batch(const kr_executor *executor, kr_kernel *const *kernels,
-                               kr_batch **batch, kr_error *error)
-{
-    const kr_plan *plan = &executor->plan;
-    size_t step_count = (size_t)kr_plan_period(plan) * plan->step_count;
-    kr_command *commands = kr_allocate(step_count, sizeof *commands);
-    size_t count = 0;
-    uint32_t storage[KR_MAX_BUFFERS];
-    kr_plan_storage_after(plan, 0, storage);
-    for (size_t i = 0; i < step_count; i++) {
-        const kr_step *step = &plan->steps[i % plan->step_count];
-        if (step->kind == KR_STEP_SWAP) {
-            kr_step_rename(step, storage);
-        } else {
-            commands[count++] = command_for(executor, kernels, step, storage);
-        }
-    }
-    kr_status status = kr_batch_prepare(executor->context, commands, count, batch, error);
-    free(commands);
-    return status;
+    return (kr_passes){.context = executor->context,
+                       .plan = &executor->order.plan,
+                       .kernels = kernels,
+                       .buffers = executor->buffers};
 }
 
 kr_status kr_executor_allocate(kr_executor *executor, kr_error *error)
 {
+    const kr_plan *plan = &executor->order.plan;
     free_buffers(executor);
-    for (size_t i = 0; i < executor->plan.buffer_count; i++) {
-        KR_TRY(kr_buffer_create(executor->context, executor->plan.buffers[i].size_bytes,
+    for (size_t i = 0; i < plan->buffer_count; i++) {
+        KR_TRY(kr_buffer_create(executor->context, plan->buffers[i].size_bytes,
                                 &executor->buffers[i], error));
     }
-    return prepare_batch(executor, executor->kernels, &executor->batch, error);
+    executor->passes = passes_of(executor, executor->kernels);
+    return kr_passes_prepare(&executor->passes, error);
 }
 
-kr_status kr_executor_restore(kr_executor *executor, double *upload_seconds, kr_error *error)
+/* Passes over the buffers that have any of the roles `spared`. */
+static kr_status restore(kr_executor *executor, unsigned spared, double *upload_seconds,
+                         kr_error *error)
 {
-    *upload_seconds = 0;
-    for (size_t i = 0; i < executor->plan.buffer_count; i++) {
-        if (executor->plan.buffers[i].role & KR_FILLED) {
+    const kr_plan *plan = &executor->order.plan;
+    for (size_t i = 0; i < plan->buffer_count; i++) {
+        if (plan->buffers[i].role & spared) {
+            continue;
+        }
+        if (plan->buffers[i].role & KR_FILLED) {
             double start = kr_clock_seconds();
             KR_TRY(kr_buffer_write(executor->buffers[i],
                                    executor->shared + executor->layout.inputs[i], error));
@@ -168,17 +150,22 @@ kr_status kr_executor_restore(kr_executor *executor, double *upload_seconds, kr_
     return KR_OK;
 }
 
-static kr_status run_watched(kr_executor *executor, kr_kernel **kernels, kr_batch **batch,
+kr_status kr_executor_restore(kr_executor *executor, double *upload_seconds, kr_error *error)
+{
+    *upload_seconds = 0;
+    return restore(executor, 0, upload_seconds, error);
+}
+
+static kr_status run_watched(kr_executor *executor, kr_kernel **kernels, kr_passes *passes,
                              kr_error *error)
 {
     kr_build_report ignored = {0};
-    double upload_seconds;
     bool cut;
     KR_TRY(build_kernels(executor, true, kernels, &ignored, error));
-    KR_TRY(prepare_batch(executor, kernels, batch, error));
-    KR_TRY(kr_executor_restore(executor, &upload_seconds, error));
-    KR_TRY(kr_batch_run(*batch, kr_plan_command_count(&executor->plan), NULL, error));
-    KR_TRY(kr_batch_cut_a_loop(*batch, &cut, error));
+    KR_TRY(kr_passes_prepare(passes, error));
+    KR_TRY(restore(executor, 0, &(double){0}, error));
+    KR_TRY(kr_passes_run(passes, 1, false, &(kr_tally){0}, error));
+    KR_TRY(kr_passes_cut_a_loop(passes, &cut, error));
     if (cut) {
         return KR_FAIL(error, KR_UNSUPPORTED,
                        "the driver silently ends loops once an item has made %d turns in all, and "
@@ -195,47 +182,51 @@ kr_status kr_executor_watch_loops(kr_executor *executor, kr_error *error)
         return KR_OK;
     }
     kr_kernel *kernels[KR_MAX_KERNELS] = {0};
-    kr_batch *batch = NULL;
-    kr_status status = run_watched(executor, kernels, &batch, error);
-    kr_batch_free(batch);
+    kr_passes passes = passes_of(executor, kernels);
+    kr_status status = run_watched(executor, kernels, &passes, error);
+    kr_passes_free(&passes);
     free_kernels(kernels);
     return status;
 }
 
-kr_status kr_executor_run(kr_executor *executor, uint64_t passes, double *seconds,
-                          double *device_seconds, kr_error *error)
+/* Only the passes themselves go into the tally. */
+static kr_status run_one_by_one(kr_executor *executor, uint64_t count, bool device_timer,
+                                kr_tally *tally, kr_error *error)
 {
-    uint64_t total = passes * kr_plan_command_count(&executor->plan);
-    executor->last_passes = passes;
-    double start = kr_clock_seconds();
-    kr_status status = kr_batch_run(executor->batch, total, device_seconds, error);
-    *seconds = kr_clock_seconds() - start;
-    return status;
+    for (uint64_t i = 0; i < count; i++) {
+        KR_TRY(restore(executor, KR_UNCHANGED, &(double){0}, error));
+        KR_TRY(kr_passes_run(&executor->passes, 1, device_timer, tally, error));
+    }
+    return KR_OK;
+}
+
+static kr_status run_together(kr_executor *executor, uint64_t count, bool device_timer,
+                              kr_tally *tally, kr_error *error)
+{
+    return kr_passes_run(&executor->passes, count, device_timer, tally, error);
 }
 
 kr_status kr_executor_take_turn(kr_executor *executor, const kr_request *request, kr_reply *reply,
                                 kr_error *error)
 {
-    kr_repetition repetition = executor->plan.repetition;
-    double untimed_seconds;
-    if (repetition != KR_REPEATABLE) {
-        KR_TRY(kr_executor_restore(executor, &untimed_seconds, error));
+    kr_repetition repetition = executor->order.plan.repetition;
+    kr_status (*run)(kr_executor *, uint64_t, bool, kr_tally *, kr_error *) =
+        repetition == KR_ONE_SHOT ? run_one_by_one : run_together;
+    if (repetition == KR_EVOLVING) {
+        KR_TRY(restore(executor, KR_UNCHANGED, &(double){0}, error));
     }
-    KR_TRY(kr_executor_run(executor, request->lead_in, &untimed_seconds, NULL, error));
-    if (repetition == KR_ONE_SHOT && request->lead_in > 0) {
-        KR_TRY(kr_executor_restore(executor, &untimed_seconds, error));
-    }
-    return kr_executor_run(executor, request->passes, &reply->seconds,
-                           request->device_timer ? &reply->device_seconds : NULL, error);
+    KR_TRY(run(executor, request->lead_in, false, &(kr_tally){0}, error));
+    double start = kr_clock_seconds();
+    KR_TRY(run(executor, request->passes, request->device_timer, &reply->tally, error));
+    reply->wall_seconds = kr_clock_seconds() - start;
+    return KR_OK;
 }
 
 kr_status kr_executor_fetch(kr_executor *executor, kr_reply *reply, kr_error *error)
 {
-    const kr_plan *plan = &executor->plan;
-    uint32_t storage[KR_MAX_BUFFERS];
-    kr_plan_storage_after(plan, executor->last_passes, storage);
+    const kr_plan *plan = &executor->order.plan;
     for (uint32_t i = 0; i < plan->buffer_count; i++) {
-        kr_buffer *buffer = executor->buffers[storage[i]];
+        kr_buffer *buffer = executor->buffers[executor->passes.storage[i]];
         if (plan->buffers[i].role & KR_CHECKED) {
             /* Lanes share this memory, and none may pass on what another left in it. */
             char *output = executor->shared + executor->layout.outputs[i];

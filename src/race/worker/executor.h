@@ -2,22 +2,20 @@
 #ifndef KR_RACE_WORKER_EXECUTOR_H
 #define KR_RACE_WORKER_EXECUTOR_H
 
+#include "race/worker/order.h"
 #include "race/worker/protocol.h"
 
 typedef struct {
     kr_context *context;
     kr_limits limits;
-    kr_plan plan;
+    kr_order order;
+    kr_arena arena; /* the order's */
     kr_layout layout;
     char *shared;
-    char source_name[KR_NAME_BYTES];
-    const char *defines[KR_MAX_DEFINES];
-    kr_source source;
     bool uses_loops;
     kr_kernel *kernels[KR_MAX_KERNELS];
     kr_buffer *buffers[KR_MAX_BUFFERS];
-    kr_batch *batch;
-    uint64_t last_passes;
+    kr_passes passes;
 } kr_executor;
 
 kr_status kr_executor_build(kr_executor *executor, const kr_request *request, kr_reply *reply,
@@ -25,8 +23,6 @@ kr_status kr_executor_build(kr_executor *executor, const kr_request *request, kr
 kr_status kr_executor_allocate(kr_executor *executor, kr_error *error);
 kr_status kr_executor_restore(kr_executor *executor, double *upload_seconds, kr_error *error);
 kr_status kr_executor_watch_loops(kr_executor *executor, kr_error *error);
-kr_status kr_executor_run(kr_executor *executor, uint64_t passes, double *seconds,
-                          double *device_seconds, kr_error *error);
 kr_status kr_executor_take_turn(kr_executor *executor, const kr_request *request, kr_reply *reply,
                                 kr_error *error);
 kr_status kr_executor_fetch(kr_executor *executor, kr_reply *reply, kr_error *error);

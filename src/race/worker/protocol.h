@@ -1,9 +1,9 @@
 /* What a worker is asked, and what it answers. Both ends are the same program, so the structs go
- * over the socket as they are. Sources and buffers go through shared memory. */
+ * over the socket as they are. The plan, its sources and its buffers go through shared memory. */
 #ifndef KR_RACE_WORKER_PROTOCOL_H
 #define KR_RACE_WORKER_PROTOCOL_H
 
-#include "backend/context.h"
+#include "race/worker/passes.h"
 
 /* A worker is this program, started with this one argument and these descriptors. */
 #define KR_WORKER_ARGUMENT "--worker"
@@ -25,7 +25,7 @@ typedef enum {
     KR_ASK_LAUNCH_COST,
 } kr_ask;
 
-/* Where things lie in the shared memory. The source, with its NUL, comes first. */
+/* Where things lie in the shared memory. The order (order.h) comes first. */
 typedef struct {
     uint64_t inputs[KR_MAX_BUFFERS];
     uint64_t outputs[KR_MAX_BUFFERS];
@@ -38,19 +38,18 @@ typedef struct {
     uint64_t passes;
     bool device_timer;
     kr_math math;
-    char workload[KR_NAME_BYTES];
-    char source_name[KR_NAME_BYTES];
+    char workload[KR_NAME_BYTES]; /* whose host kernels are wanted; "" for none */
     kr_visibility visibility;
     kr_adapter adapter;
     kr_layout layout;
-    kr_plan plan;
 } kr_request;
 
 typedef struct {
     kr_status status;
     kr_error error;
-    double seconds; /* of what was asked; for the launch cost, of one launch in a chain */
-    double device_seconds;
+    double seconds;      /* of what was asked; for the launch cost, of one launch in a chain */
+    kr_tally tally;      /* of a run or a turn, in place of those seconds */
+    double wall_seconds; /* of a turn's passes, with the restoring between them */
     double round_trip_seconds;
     kr_stray_write stray;
     uint32_t stray_buffer;

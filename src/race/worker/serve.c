@@ -44,15 +44,17 @@ static void unpin(void)
 static kr_status open_context(server *state, kr_error *error)
 {
     const kr_request *request = &state->request;
-    const kr_workload *workload;
-    KR_TRY(kr_workload_find(state->workloads, request->workload, &workload, error));
+    const kr_workload *workload = NULL;
+    if (request->workload[0]) {
+        KR_TRY(kr_workload_find(state->workloads, request->workload, &workload, error));
+    }
     if (!state->executor.context || workload != state->workload || request->math != state->math) {
         kr_executor_close(&state->executor);
         state->workload = workload;
         state->math = request->math;
         state->notes.count = 0;
         state->executor.limits = request->adapter.limits;
-        const kr_setup setup = {request->math, workload->host_kernels};
+        const kr_setup setup = {request->math, workload ? workload->host_kernels : NULL};
         KR_TRY(kr_context_open(&request->adapter, &setup, &state->executor.context, &state->notes,
                                error));
     }
@@ -83,7 +85,7 @@ static kr_status answer(server *state, kr_error *error)
     case KR_ASK_WATCH:
         return kr_executor_watch_loops(executor, error);
     case KR_ASK_RUN:
-        return kr_executor_run(executor, request->passes, &reply->seconds, NULL, error);
+        return kr_passes_run(&executor->passes, request->passes, false, &reply->tally, error);
     case KR_ASK_FETCH:
         return kr_executor_fetch(executor, reply, error);
     case KR_ASK_TURN:

@@ -162,8 +162,9 @@ static void put_vector(void *array, uint64_t index, bool is_double, const double
     kr_real_put(array, 4 * index + 3, is_double, w);
 }
 
-static void fill(kr_problem *problem, const kr_plan *plan, void *const *inputs)
+static kr_status fill(kr_problem *problem, const kr_plan *plan, void *const *inputs, kr_error *error)
 {
+    (void)error;
     (void)plan;
     const kr_nbody *nbody = problem->state;
     bool is_double = nbody->precision->is_double;
@@ -173,6 +174,7 @@ static void fill(kr_problem *problem, const kr_plan *plan, void *const *inputs)
         put_vector(inputs[KR_NBODY_POSITION], i, is_double, body.position, body.mass);
         put_vector(inputs[KR_NBODY_VELOCITY], i, is_double, body.velocity, 0);
     }
+    return KR_OK;
 }
 
 static uint64_t passes_to_save(const kr_problem *problem)

@@ -88,7 +88,8 @@ void kr_nbody_check(kr_problem *problem, const kr_plan *plan, const kr_buffers *
                     kr_check *check);
 
 /* save.c and picture.c */
-kr_status kr_nbody_check_save(const char *name, const char *path, kr_error *error);
+kr_status kr_nbody_check_save(const kr_problem *problem, const char *name, const char *path,
+                              kr_error *error);
 kr_status kr_nbody_save(const kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers,
                         const char *name, const char *path, kr_error *error);
 kr_status kr_nbody_draw(const kr_table *bodies, const char *path, kr_error *error);

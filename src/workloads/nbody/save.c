@@ -8,8 +8,10 @@
 #include "base/text.h"
 #include "workloads/nbody/nbody.h"
 
-kr_status kr_nbody_check_save(const char *name, const char *path, kr_error *error)
+kr_status kr_nbody_check_save(const kr_problem *problem, const char *name, const char *path,
+                              kr_error *error)
 {
+    (void)problem;
     static const char *const names[] = {"bodies", NULL};
     size_t index;
     KR_TRY(kr_name_find("output", name, names, &index, error));

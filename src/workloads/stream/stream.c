@@ -236,8 +236,9 @@ static void fill_words(void *shared, kr_part part)
     }
 }
 
-static void fill(kr_problem *problem, const kr_plan *plan, void *const *inputs)
+static kr_status fill(kr_problem *problem, const kr_plan *plan, void *const *inputs, kr_error *error)
 {
+    (void)error;
     kr_stream stream = stream_of(problem);
     uint64_t used_bytes = stream.n * stream.precision->size_bytes;
     for (uint32_t i = 0; i < kr_stream_input_count(stream.kernel); i++) {
@@ -245,6 +246,7 @@ static void fill(kr_problem *problem, const kr_plan *plan, void *const *inputs)
         kr_parallel(kr_divide_up(used_bytes, sizeof(uint64_t)), fill_words, &array);
         memset(array.bytes + used_bytes, 0, plan->buffers[i].size_bytes - used_bytes);
     }
+    return KR_OK;
 }
 
 static void check_pass(kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers,

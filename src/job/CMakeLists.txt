@@ -1,0 +1,1 @@
+kr_add_module(job kr_workloads)

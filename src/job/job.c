@@ -1,0 +1,188 @@
+/* A job's sources and kernels. */
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/names.h"
+#include "job/parts.h"
+
+const kr_assignment *kr_given_for(const kr_instruction *launch, const kr_assignments *given,
+                                  const char *name)
+{
+    const kr_assignment *own = kr_assignment_find(&launch->own, name);
+    return own ? own : kr_assignment_find(given, name);
+}
+
+static bool is_defined_later(const kr_assignments *options, const kr_assignment *define)
+{
+    size_t length = strcspn(define->value, "=");
+    for (const kr_assignment *later = define + 1; later < options->items + options->count;
+         later++) {
+        if (kr_is_named(later->name, "-D") && strcspn(later->value, "=") == length &&
+            strncmp(later->value, define->value, length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+kr_status kr_source_read(const char *path, const kr_assignments *options, kr_arena *arena,
+                         kr_source *source, kr_error *error)
+{
+    kr_file file;
+    KR_TRY(kr_file_read(path, KR_MAX_SOURCE_BYTES, &file, error));
+    const char **defines = kr_arena_allocate(arena, options->count, sizeof *defines);
+    const char **folders = kr_arena_allocate(arena, options->count, sizeof *folders);
+    *source = (kr_source){
+        .path = path,
+        .text = kr_arena_copy(arena, file.data, file.size_bytes),
+        .size_bytes = file.size_bytes,
+        .defines = defines,
+        .include_folders = folders,
+        .language = kr_language_of(path, file.data),
+    };
+    free(file.data);
+    for (const kr_assignment *option = options->items; option < options->items + options->count;
+         option++) {
+        if (kr_is_named(option->name, "-D") && !is_defined_later(options, option)) {
+            defines[source->define_count++] = option->value;
+        } else if (kr_is_named(option->name, "-I")) {
+            folders[source->include_folder_count++] =
+                kr_path_beside(option->value, option->file, arena);
+        }
+    }
+    return KR_OK;
+}
+
+kr_status kr_only_kernel(const kr_source *source, kr_arena *arena, const char **name,
+                         kr_error *error)
+{
+    const char *const *names;
+    KR_TRY(kr_list_kernels(source, arena, &names, error));
+    if (!names[0]) {
+        return KR_FAIL(error, KR_BAD_INPUT, "%s: there is no kernel in it, read as %s",
+                       source->path, source->language == KR_LANGUAGE_CUDA ? "CUDA" : "OpenCL C");
+    }
+    if (!names[1]) {
+        *name = names[0];
+        return KR_OK;
+    }
+    kr_text list = {0};
+    for (size_t i = 0; names[i]; i++) {
+        kr_text_format(&list, "%s%s", i > 0 ? ", " : "", names[i]);
+    }
+    return KR_FAIL(error, KR_BAD_INPUT, "%s has several kernels; name one, as in %s:%s (%s)",
+                   source->path, source->path, names[0], kr_text_finish(&list, arena));
+}
+
+/* Any name that the user fills may be that of a variable. */
+static void list_filled(const kr_job *job, kr_source *source)
+{
+    const kr_assignments *given = &job->script->given;
+    const char **names = kr_arena_allocate(job->arena, given->count, sizeof *names);
+    for (size_t i = 0; i < given->count; i++) {
+        const char *name = given->items[i].name;
+        names[i] = kr_arena_copy(job->arena, name, strcspn(name, ".["));
+    }
+    source->filled_variables = names;
+    source->filled_variable_count = given->count;
+}
+
+static kr_status find_source(kr_job *job, const char *path, uint32_t *index, kr_error *error)
+{
+    for (*index = 0; *index < job->source_count; ++*index) {
+        if (kr_file_same(job->sources[*index].path, path)) {
+            return KR_OK;
+        }
+    }
+    if (job->source_count == KR_MAX_KERNELS) {
+        return KR_FAIL(error, KR_BAD_INPUT, "a job has at most %d files", KR_MAX_KERNELS);
+    }
+    KR_TRY(kr_source_read(path, &job->script->options, job->arena, &job->sources[*index], error));
+    list_filled(job, &job->sources[job->source_count++]);
+    return KR_OK;
+}
+
+/* The first of the job's files that has the kernel, or else the first. */
+static kr_status find_home(kr_job *job, const char *kernel, uint32_t *home, kr_error *error)
+{
+    const kr_assignments *files = &job->script->files;
+    if (files->count == 0) {
+        return KR_FAIL(error, KR_BAD_INPUT, "no line names the .cu or .cl file of '%.80s'", kernel);
+    }
+    const char *plain = kr_arena_copy(job->arena, kernel, strcspn(kernel, " <"));
+    for (size_t i = 0; files->count > 1 && i < files->count; i++) {
+        const char *const *names;
+        size_t index;
+        KR_TRY(find_source(job, files->items[i].name, home, error));
+        KR_TRY(kr_list_kernels(&job->sources[*home], job->arena, &names, error));
+        if (kr_name_find("kernel", plain, names, &index, error) == KR_OK) {
+            return KR_OK;
+        }
+    }
+    return find_source(job, files->items[0].name, home, error);
+}
+
+static kr_status find_kernel(kr_job *job, const kr_instruction *launch, kr_launched *kernel,
+                             kr_error *error)
+{
+    KR_TRY(launch->file ? find_source(job, launch->file, &kernel->source, error)
+                        : find_home(job, launch->kernel, &kernel->source, error));
+    const kr_source *source = &job->sources[kernel->source];
+    kernel->name = launch->kernel;
+    KR_TRY(kernel->name ? KR_OK : kr_only_kernel(source, job->arena, &kernel->name, error));
+    if (strlen(kernel->name) >= KR_NAME_BYTES) {
+        return KR_FAIL(error, KR_BAD_INPUT, "a kernel's name has at most %d bytes",
+                       KR_NAME_BYTES - 1);
+    }
+    for (const kr_launched *earlier = job->kernels; earlier < kernel; earlier++) {
+        if (earlier->name && earlier->source == kernel->source &&
+            kr_is_named(earlier->name, kernel->name)) {
+            *kernel = *earlier;
+            return KR_OK;
+        }
+    }
+    KR_TRY(kr_describe_kernel(source, kernel->name, job->arena, &kernel->signature, error));
+    if (kernel->signature.input_count > KR_MAX_ARGUMENTS) {
+        return KR_FAIL(error, KR_BAD_INPUT, "%s takes more than %d arguments and variables",
+                       kernel->name, KR_MAX_ARGUMENTS);
+    }
+    return KR_OK;
+}
+
+kr_status kr_job_open(kr_script *script, kr_job **job, kr_error *error)
+{
+    *job = kr_allocate(1, sizeof **job);
+    (*job)->script = script;
+    (*job)->arena = &script->arena;
+    for (size_t i = 0; i < script->instruction_count; i++) {
+        const kr_instruction *launch = &script->instructions[i];
+        if (launch->verb == KR_DO_LAUNCH &&
+            find_kernel(*job, launch, &(*job)->kernels[i], error) != KR_OK) {
+            return kr_blame(&launch->line, error);
+        }
+    }
+    if ((*job)->source_count == 0) {
+        return KR_FAIL(error, KR_BAD_INPUT, "%s: it launches no kernel", script->name);
+    }
+    return kr_check_complete(*job, error);
+}
+
+void kr_job_free(kr_job *job)
+{
+    for (kr_data_file *file = job ? job->data_files : NULL; file; file = file->next) {
+        free(file->array.data);
+    }
+    free(job);
+}
+
+bool kr_job_reads(const kr_job *job, const char *path)
+{
+    bool reads = job->script->job_file && kr_file_same(job->script->job_file, path);
+    for (size_t i = 0; i < job->source_count; i++) {
+        reads |= kr_file_same(job->sources[i].path, path);
+    }
+    for (const kr_data_file *file = job->data_files; file; file = file->next) {
+        reads |= kr_file_same(file->path, path);
+    }
+    return reads;
+}

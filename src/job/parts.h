@@ -1,0 +1,212 @@
+/* What the files of this folder share. */
+#ifndef KR_JOB_PARTS_H
+#define KR_JOB_PARTS_H
+
+#include <string.h>
+
+#include "formats/array.h"
+#include "job/job.h"
+
+/* The kernel of a launch. */
+typedef struct {
+    const char *name;
+    uint32_t source;
+    kr_signature signature;
+} kr_launched;
+
+/* A file of numbers, read once however many races use it. */
+typedef struct kr_data_file {
+    struct kr_data_file *next;
+    const char *path;
+    const char *type_name;
+    kr_array array;
+    kr_notes notes;
+} kr_data_file;
+
+struct kr_job {
+    kr_script *script;
+    kr_arena *arena; /* the script's */
+    kr_source sources[KR_MAX_KERNELS];
+    size_t source_count;
+    kr_launched kernels[KR_MAX_STEPS]; /* by instruction */
+    kr_data_file *data_files;
+};
+
+/* How some of the numbers in a run of elements get their values. */
+typedef struct {
+    enum {
+        KR_FILL_ZERO,
+        KR_FILL_RANDOM,
+        KR_FILL_FORMULA, /* of the slots below */
+        KR_FILL_LIST,
+        KR_FILL_FILE,
+    } kind;
+    kr_assignment given;
+    kr_element part; /* the fields that it sets, in elements of the whole size */
+    bool has_range;
+    kr_number range[2];
+    kr_formula *formula;
+    kr_number *list;
+    size_t list_count;
+    const kr_array *array;
+    kr_element array_element; /* as that holds the fields */
+    uint64_t count;           /* of elements, where it says; else 0 */
+    uint64_t columns;
+} kr_filling;
+
+enum {
+    KR_SLOT_INDEX,
+    KR_SLOT_RANDOM,
+};
+
+/* A buffer, a variable, or a struct that is passed by value. */
+typedef struct {
+    const char *name;
+    const kr_input *input; /* the first that it is bound to */
+    uint32_t source;       /* of that input */
+    uint64_t count;
+    uint64_t columns;
+    kr_filling *fillings; /* that of the whole, if any, and then those of its fields */
+    size_t filling_count;
+    bool is_being_read;
+    bool is_read;
+    const kr_array *expected; /* or NULL */
+
+    /* What checking has learnt. */
+    void *reference; /* the reference lane's output, where that differs from the input */
+    double *scales;  /* the usual magnitude of each field there */
+    bool has_answer; /* the reference changed it to something that is not NaN */
+    bool is_unstable;
+} kr_data;
+
+typedef struct {
+    bool is_known;
+    uint64_t hash; /* of where and how it differed from the reference */
+    bool was_wrong;
+} kr_run_trace;
+
+/* The job with one value for each name: a problem's state. */
+typedef struct {
+    kr_job *job;
+    kr_workload workload;
+    kr_problem *problem; /* while it is being planned */
+    kr_assignments given;
+    kr_data buffers[KR_MAX_BUFFERS]; /* as in the plan */
+    size_t buffer_count;
+    const char *unfinished[KR_MAX_ASSIGNMENTS]; /* names whose values are being worked out */
+    size_t unfinished_count;
+    kr_assignments known; /* the names of `values` */
+    kr_number *values;
+    double tolerance; /* negative for the default */
+    kr_arena arena;
+
+    bool has_reference;
+    size_t reference_lane;
+    const char *reference_title;
+    kr_run_trace last_runs[KR_MAX_LANES];
+} kr_case;
+
+static inline bool kr_is_named(const char *name, const char *other)
+{
+    return strcmp(name, other) == 0;
+}
+
+/* Whether `name` is `whole` itself, or one of its members or items. */
+static inline bool kr_is_part_of(const char *name, const char *whole)
+{
+    return kr_starts_with(name, whole) && strchr(".[", name[strlen(whole)]);
+}
+
+/* Whether it is one number, and not a vector or a struct. */
+static inline bool kr_is_plain(const kr_element *element)
+{
+    return element->field_count == 1 && !element->fields[0].name[0];
+}
+
+/* job.c. A launch's own assignment of that name, else the job's, else NULL. */
+const kr_assignment *kr_given_for(const kr_instruction *launch, const kr_assignments *given,
+                                  const char *name);
+
+/* usage.c. Refuses a name that nothing takes, and says how to complete a command that lacks some.
+ */
+kr_status kr_check_complete(const kr_job *job, kr_error *error);
+
+/* scope.c. The names that a formula may leave open, by slot. NULL names none. */
+typedef struct {
+    const char *names[KR_MAX_LOOP_DEPTH];
+} kr_slots;
+
+kr_status kr_read_formula(kr_case *c, const char *text, const kr_slots *slots, kr_formula *formula,
+                          kr_error *error);
+
+/* For a type of real, a division of whole numbers that drops a remainder is refused. */
+kr_status kr_work_out(kr_case *c, const char *text, bool is_for_real, kr_number *number,
+                      kr_error *error);
+kr_status kr_work_out_count(kr_case *c, const char *text, uint64_t least, uint64_t most,
+                            uint64_t *count, kr_error *error);
+
+/* The value of one of the job's own names. */
+kr_status kr_value_of(kr_case *c, const kr_assignment *assignment, kr_number *number,
+                      kr_error *error);
+kr_status kr_store_or_refuse(kr_number_type type, kr_number number, void *bytes, kr_error *error);
+
+/* data.c. The buffer that a name stands for, through any aliases, or NULL. */
+kr_data *kr_buffer_named(kr_case *c, const char *name);
+const char *kr_unalias(const kr_case *c, const char *name);
+
+/* Reads what `given` says of the data, unless that is done. */
+kr_status kr_data_read(kr_case *c, const kr_assignments *given, kr_data *data, kr_error *error);
+
+/* The bytes of local[n]. */
+kr_status kr_read_local(kr_case *c, const kr_assignment *assignment, const kr_element *element,
+                        uint32_t *size_bytes, kr_error *error);
+kr_status kr_load_array(kr_case *c, const char *path, const kr_element *element,
+                        const kr_array **array, kr_error *error);
+
+/* fill.c. The bytes start as zeros. */
+kr_status kr_data_fill(const kr_data *data, kr_problem *problem, void *bytes, kr_error *error);
+
+/* buffers.c. Finds the case's buffers, and reads what fills them and what is expected of them. */
+kr_status kr_gather_buffers(kr_case *c, kr_error *error);
+
+/* As kr_buffer_named, but suggests the nearest name. */
+kr_status kr_find_buffer(kr_case *c, const char *name, kr_data **buffer, kr_error *error);
+
+/* steps.c */
+kr_status kr_plan_steps(kr_case *c, kr_plan *plan, kr_error *error);
+
+/* launch.c */
+kr_status kr_plan_job_launch(kr_case *c, size_t instruction, const kr_slots *counters,
+                             kr_plan *plan, kr_error *error);
+
+/* repetition.c. Also marks the buffers that no step changes. */
+kr_repetition kr_judge_repetition(const kr_case *c, kr_plan *plan);
+
+/* settings.c. Gives the problem the parameters that its results record. */
+void kr_record_settings(kr_case *c, const kr_plan *plan);
+
+/* agreement.c */
+void kr_check_agreement(kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers,
+                        kr_check *check);
+
+void kr_forget_references(kr_case *c);
+
+/* values.c. How a lane's output stands to the reference. */
+typedef struct {
+    uint64_t changed_count; /* of numbers that differ in any bit */
+    uint64_t wrong_count;
+    uint64_t nan_count;   /* among the changed */
+    uint64_t first_wrong; /* counted in numbers */
+    uint64_t hash;
+    double error;
+} kr_difference;
+
+/* With NULL `scales`, changes are only counted. A negative tolerance is that of each type; a double
+ * then has that of a float if the job `has_floats`, since it may be made from them. */
+kr_difference kr_compare_values(const kr_data *data, const void *found, const void *wanted,
+                                const double *scales, double tolerance, bool has_floats);
+double *kr_find_scales(const kr_data *data, const void *output, const void *input, kr_arena *arena);
+void kr_describe_difference(const kr_data *data, const void *found, const void *wanted,
+                            const kr_difference *difference, const char *whose, kr_text *text);
+
+#endif

@@ -1,0 +1,48 @@
+/* Whether one pass of a job leaves the next the same work to do. */
+#include "job/parts.h"
+
+typedef struct {
+    bool is_read;
+    bool is_written;
+    bool is_reset; /* wholly overwritten before anything read it */
+    bool feeds_back;
+} history;
+
+static void note_use(history *buffer, bool reads, bool writes, bool may_recur)
+{
+    buffer->is_read |= reads;
+    buffer->feeds_back |= buffer->is_read && (writes || (may_recur && buffer->is_written));
+    buffer->is_written |= writes;
+}
+
+kr_repetition kr_judge_repetition(const kr_case *c, kr_plan *plan)
+{
+    history buffers[KR_MAX_BUFFERS] = {0};
+    bool has_loop = false;
+    bool carries_over = false;
+    for (const kr_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        history *first = &buffers[step->buffers[0]];
+        history *second = &buffers[step->buffers[1]];
+        const kr_input *inputs = c->job->kernels[step - plan->steps].signature.inputs;
+        has_loop |= step->kind == KR_STEP_REPEAT;
+        carries_over |= step->kind == KR_STEP_WHILE || step->kind == KR_STEP_SWAP;
+        if (step->kind == KR_STEP_SWAP || step->kind == KR_STEP_COPY) {
+            second->is_reset |= !second->is_read;
+            note_use(first, true, step->kind == KR_STEP_SWAP, has_loop);
+            note_use(second, false, true, has_loop);
+        }
+        /* Reads come first, since one buffer may be passed twice. */
+        for (size_t i = 0; i < 2 * (size_t)step->argument_count; i++) {
+            size_t index = i % step->argument_count;
+            if (kr_is_buffer(&step->arguments[index])) {
+                note_use(&buffers[step->arguments[index].buffer], inputs[index].may_read,
+                         i != index && inputs[index].may_write, has_loop);
+            }
+        }
+    }
+    for (size_t i = 0; i < plan->buffer_count; i++) {
+        carries_over |= buffers[i].feeds_back && !buffers[i].is_reset;
+        plan->buffers[i].role |= buffers[i].is_written ? 0 : KR_UNCHANGED;
+    }
+    return carries_over ? KR_ONE_SHOT : KR_REPEATABLE;
+}

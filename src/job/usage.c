@@ -1,0 +1,249 @@
+/* Whether a job's words are all there and all wanted, and how to complete them. */
+#include <ctype.h>
+
+#include "base/names.h"
+#include "job/parts.h"
+
+static bool mentions(const char *text, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = text ? strstr(text, name) : NULL; at; at = strstr(at + 1, name)) {
+        bool starts = at == text || (!isalnum((unsigned char)at[-1]) && at[-1] != '_');
+        if (starts && !isalnum((unsigned char)at[length]) && at[length] != '_') {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool any_mentions(const kr_assignments *list, const char *name)
+{
+    bool found = false;
+    for (size_t i = 0; i < list->count; i++) {
+        const kr_assignment *item = &list->items[i];
+        found |=
+            item->value[0] != '@' && !kr_is_named(item->name, "-I") && mentions(item->value, name);
+    }
+    return found;
+}
+
+static bool is_taken(const kr_signature *signature, const char *name)
+{
+    for (size_t i = 0; i < signature->input_count; i++) {
+        if (kr_is_part_of(name, signature->inputs[i].name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_wanted(const kr_job *job, const char *name)
+{
+    const kr_script *script = job->script;
+    const char *whole = kr_arena_copy(job->arena, name, strcspn(name, ".["));
+    bool wanted = any_mentions(&script->given, whole) || any_mentions(&script->options, whole);
+    for (size_t i = 0; i < script->instruction_count; i++) {
+        const kr_instruction *step = &script->instructions[i];
+        wanted |= is_taken(&job->kernels[i].signature, name) || any_mentions(&step->own, whole) ||
+                  mentions(step->turns, whole) || mentions(step->buffers[0], whole) ||
+                  mentions(step->buffers[1], whole);
+    }
+    return wanted;
+}
+
+static void write_signature(const kr_launched *kernel, kr_text *text)
+{
+    const kr_signature *signature = &kernel->signature;
+    size_t i = 0;
+    kr_text_format(text, "\n  %s(", kernel->name);
+    for (; i < signature->input_count && signature->inputs[i].kind != KR_TAKES_VARIABLE; i++) {
+        kr_text_format(text, "%s%s", i > 0 ? ", " : "", signature->inputs[i].declaration);
+    }
+    kr_text_append(text, ")");
+    for (; i < signature->input_count; i++) {
+        kr_text_format(text, "\n  %s", signature->inputs[i].declaration);
+    }
+}
+
+static kr_status refuse_name(const kr_job *job, const kr_launched *first, size_t count,
+                             const kr_assignment *unknown, kr_error *error)
+{
+    const char **names = kr_arena_allocate(job->arena, count * KR_MAX_ARGUMENTS + 1, sizeof *names);
+    size_t name_count = 0;
+    for (const kr_launched *kernel = first; kernel < first + count; kernel++) {
+        for (size_t i = 0; i < kernel->signature.input_count; i++) {
+            names[name_count++] = kernel->signature.inputs[i].name;
+        }
+    }
+    kr_text text = {0};
+    kr_text_format(&text, "nothing takes '%s'", unknown->name);
+    if (name_count > 0) {
+        kr_text_format(&text, "; did you mean '%s'?", kr_name_nearest(unknown->name, names));
+    }
+    if (count == 1) {
+        write_signature(first, &text);
+    }
+    kr_error_set(error, "%s", kr_text_finish(&text, job->arena));
+    return kr_blame(&(kr_assignment){.file = unknown->file, .line = unknown->line}, error);
+}
+
+static kr_status check_own_names(const kr_job *job, size_t index, kr_error *error)
+{
+    static const char *const options[] = {"--global", "--groups", "--local", "--shared", NULL};
+    const kr_assignments *own = &job->script->instructions[index].own;
+    for (const kr_assignment *item = own->items; item < own->items + own->count; item++) {
+        size_t found;
+        if (item->name[0] != '-' && !is_taken(&job->kernels[index].signature, item->name)) {
+            return refuse_name(job, &job->kernels[index], 1, item, error);
+        }
+        if (item->name[0] == '-' &&
+            kr_name_find("option of a launch", item->name, options, &found, error) != KR_OK) {
+            return kr_blame(&job->script->instructions[index].line, error);
+        }
+    }
+    return KR_OK;
+}
+
+/* As a shell needs it. */
+static void write_word(kr_text *text, const char *start, const char *rest)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+                                "_-+=.,:/@%";
+    bool is_plain = !start[strspn(start, plain)] && !rest[strspn(rest, plain)];
+    kr_text_append(text, is_plain ? " " : " '");
+    for (const char *const *part = (const char *[]){start, rest, NULL}; *part; part++) {
+        for (const char *at = *part; *at; at++) {
+            kr_text_append(text, *at == '\'' ? "'\\''" : (char[]){*at, '\0'});
+        }
+    }
+    kr_text_append(text, is_plain ? "" : "'");
+}
+
+/* The parameter that is most likely the length of the buffers. */
+static const char *likely_length(const kr_signature *signature)
+{
+    for (size_t i = 0; i < signature->input_count; i++) {
+        const kr_input *input = &signature->inputs[i];
+        if (input->kind == KR_TAKES_SCALAR && kr_is_plain(&input->element) &&
+            mentions("n N size count length len", input->name)) {
+            return input->name;
+        }
+    }
+    return "1024";
+}
+
+static const char *likely_value(const kr_input *input, const char *length, kr_arena *arena)
+{
+    if (input->kind == KR_TAKES_LOCAL) {
+        return "=local[256]";
+    }
+    if (input->kind == KR_TAKES_BUFFER) {
+        return kr_arena_format(arena, "=%s[%s]", input->may_read ? "rand" : "zero", length);
+    }
+    if (!kr_is_plain(&input->element)) {
+        return "=rand";
+    }
+    kr_number_type type = input->element.fields[0].type;
+    return type.kind == KR_NUMBER_REAL ? "=1.0" : type.size_bytes > 1 ? "=1024" : "=1";
+}
+
+static bool is_given(const kr_script *script, const kr_instruction *launch, const kr_input *input)
+{
+    bool given = input->kind == KR_TAKES_VARIABLE;
+    for (size_t i = 0; i < launch->own.count + script->given.count; i++) {
+        const char *name = i < launch->own.count ? launch->own.items[i].name
+                                                 : script->given.items[i - launch->own.count].name;
+        given |= input->kind == KR_TAKES_SCALAR ? kr_is_part_of(name, input->name)
+                                                : kr_is_named(name, input->name);
+    }
+    return given;
+}
+
+static void add_missing(const char *name, const char *value, kr_text *missing, kr_text *words)
+{
+    kr_text_format(missing, "%s%s", missing->length > 0 ? ", " : "", name);
+    if (name[0] == '-') {
+        write_word(words, name, "");
+    }
+    write_word(words, name[0] == '-' ? "" : name, value);
+}
+
+static void find_missing(const kr_job *job, size_t index, kr_text *missing, kr_text *words)
+{
+    const kr_script *script = job->script;
+    const kr_instruction *launch = &script->instructions[index];
+    const kr_signature *signature = &job->kernels[index].signature;
+    const char *length = likely_length(signature);
+    for (const kr_input *input = signature->inputs;
+         input < signature->inputs + signature->input_count; input++) {
+        if (!is_given(script, launch, input)) {
+            add_missing(input->name, likely_value(input, length, job->arena), missing, words);
+        }
+    }
+    if (signature->uses_extern_shared && !kr_given_for(launch, &script->options, "--shared")) {
+        add_missing("--shared", "4096", missing, words);
+    }
+    if (!kr_given_for(launch, &script->options, "--global") &&
+        !kr_given_for(launch, &script->options, "--groups")) {
+        add_missing("--global", length, missing, words);
+        bool has_local =
+            signature->required_size[0] || kr_given_for(launch, &script->options, "--local");
+        kr_text_append(words, has_local ? "" : " --local 256");
+    }
+}
+
+static void write_command(const kr_script *script, kr_text *text)
+{
+    kr_text_append(text, "\n  kernelrace run");
+    write_word(text, script->name, "");
+    for (size_t i = 0; i < script->options.count + script->given.count; i++) {
+        bool is_option = i < script->options.count;
+        const kr_assignment *item =
+            is_option ? &script->options.items[i] : &script->given.items[i - script->options.count];
+        if (is_option && !item->file) {
+            write_word(text, item->name, "");
+            write_word(text, item->value, "");
+        } else if (!item->file) {
+            char start[KR_NAME_BYTES + 1];
+            kr_format(start, sizeof start, "%s=", item->name);
+            write_word(text, start, item->value);
+        }
+    }
+}
+
+static kr_status check_launch(const kr_job *job, size_t index, kr_error *error)
+{
+    kr_text missing = {0};
+    kr_text words = {0};
+    find_missing(job, index, &missing, &words);
+    if (missing.length == 0) {
+        return KR_OK;
+    }
+    kr_text text = {0};
+    kr_text_format(&text, "%s still needs %s", job->kernels[index].name,
+                   kr_text_finish(&missing, job->arena));
+    write_signature(&job->kernels[index], &text);
+    kr_text_append(&text, "\nPut in your own values and sizes:");
+    write_command(job->script, &text);
+    kr_error_set(error, "%s%s", kr_text_finish(&text, job->arena),
+                 kr_text_finish(&words, job->arena));
+    return kr_blame(&job->script->instructions[index].line, error);
+}
+
+kr_status kr_check_complete(const kr_job *job, kr_error *error)
+{
+    const kr_script *script = job->script;
+    for (size_t i = 0; i < script->instruction_count; i++) {
+        KR_TRY(check_own_names(job, i, error));
+    }
+    for (size_t i = 0; i < script->given.count; i++) {
+        if (!is_wanted(job, script->given.items[i].name)) {
+            return refuse_name(job, job->kernels, script->instruction_count,
+                               &script->given.items[i], error);
+        }
+    }
+    for (size_t i = 0; i < script->instruction_count; i++) {
+        KR_TRY(job->kernels[i].name ? check_launch(job, i, error) : KR_OK);
+    }
+    return KR_OK;
+}

@@ -1,0 +1,245 @@
+/* Whole numbers never wrap here: a result past 64 bits is a fault. */
+#include "plan/operations.h"
+
+#include <math.h>
+
+/* Holds every signed and every unsigned 64-bit value, and their sums. */
+__extension__ typedef __int128 wide;
+
+static bool is_real(const kr_outcome *operand)
+{
+    return operand->number.kind == KR_NUMBER_REAL;
+}
+
+static double real_of(const kr_outcome *operand)
+{
+    return kr_number_real(operand->number);
+}
+
+static wide whole_of(const kr_outcome *operand)
+{
+    const kr_number *number = &operand->number;
+    return number->kind == KR_NUMBER_SIGNED ? (wide)number->as_signed : (wide)number->as_unsigned;
+}
+
+static kr_outcome fault(const char *cause)
+{
+    return (kr_outcome){.fault = cause};
+}
+
+static kr_outcome too_large(void)
+{
+    return fault("a whole number does not fit 64 bits");
+}
+
+static kr_outcome real(double value)
+{
+    return (kr_outcome){.number = kr_real(value)};
+}
+
+static kr_outcome whole(wide value)
+{
+    if (value < INT64_MIN || value > UINT64_MAX) {
+        return too_large();
+    }
+    kr_number_kind kind = value > INT64_MAX ? KR_NUMBER_UNSIGNED : KR_NUMBER_SIGNED;
+    return (kr_outcome){.number = {kind, .as_unsigned = (uint64_t)value}};
+}
+
+static kr_outcome product(wide a, wide b)
+{
+    wide result;
+    return __builtin_mul_overflow(a, b, &result) ? too_large() : whole(result);
+}
+
+static kr_outcome add(const kr_operation *operation, const kr_outcome *x)
+{
+    int sign = operation->name[0] == '-' ? -1 : 1;
+    return is_real(x) || is_real(x + 1) ? real(real_of(x) + sign * real_of(x + 1))
+                                        : whole(whole_of(x) + sign * whole_of(x + 1));
+}
+
+static kr_outcome multiply(const kr_operation *operation, const kr_outcome *x)
+{
+    (void)operation;
+    return is_real(x) || is_real(x + 1) ? real(real_of(x) * real_of(x + 1))
+                                        : product(whole_of(x), whole_of(x + 1));
+}
+
+static kr_outcome divide(const kr_operation *operation, const kr_outcome *x)
+{
+    bool wants_remainder = operation->name[0] == '%';
+    if (real_of(x + 1) == 0) {
+        return fault("it divides by zero");
+    }
+    if (is_real(x) || is_real(x + 1)) {
+        return real(wants_remainder ? fmod(real_of(x), real_of(x + 1))
+                                    : real_of(x) / real_of(x + 1));
+    }
+    wide quotient = whole_of(x) / whole_of(x + 1);
+    wide remainder = whole_of(x) - quotient * whole_of(x + 1);
+    kr_outcome outcome = whole(wants_remainder ? remainder : quotient);
+    outcome.dropped_remainder = !wants_remainder && remainder != 0;
+    return outcome;
+}
+
+static kr_outcome combine_bits(const kr_operation *operation, const kr_outcome *x)
+{
+    if (is_real(x) || is_real(x + operation->operand_count - 1)) {
+        return fault("only whole numbers have bits");
+    }
+    wide a = whole_of(x);
+    wide b = whole_of(x + operation->operand_count - 1);
+    switch (operation->name[0]) {
+    case '~':
+        return whole(~a);
+    case '&':
+        return whole(a & b);
+    case '|':
+        return whole(a | b);
+    case '^':
+        return whole(a ^ b);
+    default:
+        if (b < 0 || b > 63) {
+            return fault("a shift must be by 0 to 63 bits");
+        }
+        return operation->name[0] == '<' ? product(a, (wide)1 << b) : whole(a >> b);
+    }
+}
+
+static bool is_below(const kr_outcome *a, const kr_outcome *b)
+{
+    return is_real(a) || is_real(b) ? real_of(a) < real_of(b) : whole_of(a) < whole_of(b);
+}
+
+static kr_outcome compare(const kr_operation *operation, const kr_outcome *x)
+{
+    const char *name = operation->name;
+    if (is_below(x, x + 1)) {
+        return whole(name[0] == '<' || name[0] == '!');
+    }
+    if (is_below(x + 1, x)) {
+        return whole(name[0] == '>' || name[0] == '!');
+    }
+    return whole(name[1] == '=' && name[0] != '!');
+}
+
+static kr_outcome negate(const kr_operation *operation, const kr_outcome *x)
+{
+    if (operation->name[0] == '!') {
+        return whole(real_of(x) == 0);
+    }
+    if (operation->name[0] == 'a' && real_of(x) >= 0) {
+        return *x;
+    }
+    return is_real(x) ? real(-real_of(x)) : whole(-whole_of(x));
+}
+
+/* As in C, a fault in the operand that is not needed does no harm. */
+static kr_outcome choose(const kr_operation *operation, const kr_outcome *x)
+{
+    bool holds = real_of(x) != 0;
+    if (x->fault) {
+        return *x;
+    }
+    if (operation->name[0] == '?') {
+        const kr_outcome *chosen = holds ? x + 1 : x + 2;
+        return !chosen->fault && is_real(holds ? x + 2 : x + 1) ? real(real_of(chosen)) : *chosen;
+    }
+    if (holds == (operation->name[0] == '|')) {
+        return whole(holds);
+    }
+    return x[1].fault ? x[1] : whole(real_of(x + 1) != 0);
+}
+
+static kr_outcome extreme(const kr_operation *operation, const kr_outcome *x)
+{
+    const kr_outcome *chosen = is_below(x, x + 1) == (operation->name[1] == 'i') ? x : x + 1;
+    return is_real(x) || is_real(x + 1) ? real(real_of(chosen)) : *chosen;
+}
+
+static kr_outcome defined(double value)
+{
+    return isfinite(value) ? real(value) : fault("a function has no finite value there");
+}
+
+static kr_outcome of_real(const kr_operation *operation, const kr_outcome *x)
+{
+    return defined(operation->of_real ? operation->of_real(real_of(x)) : real_of(x));
+}
+
+static kr_outcome power(const kr_operation *operation, const kr_outcome *x)
+{
+    (void)operation;
+    return defined(pow(real_of(x), real_of(x + 1)));
+}
+
+static kr_outcome to_whole(const kr_operation *operation, const kr_outcome *x)
+{
+    if (!is_real(x)) {
+        return *x;
+    }
+    double value = operation->of_real(real_of(x));
+    return fabs(value) <= 0x1p64 ? whole((wide)value) : too_large();
+}
+
+const kr_operation kr_operations[] = {
+    {"||", 2, 1, choose, NULL},       {"&&", 2, 2, choose, NULL},
+    {"<<", 2, 8, combine_bits, NULL}, {">>", 2, 8, combine_bits, NULL},
+    {"==", 2, 6, compare, NULL},      {"!=", 2, 6, compare, NULL},
+    {"<=", 2, 7, compare, NULL},      {">=", 2, 7, compare, NULL},
+    {"<", 2, 7, compare, NULL},       {">", 2, 7, compare, NULL},
+    {"|", 2, 3, combine_bits, NULL},  {"^", 2, 4, combine_bits, NULL},
+    {"&", 2, 5, combine_bits, NULL},  {"+", 2, 9, add, NULL},
+    {"-", 2, 9, add, NULL},           {"*", 2, 10, multiply, NULL},
+    {"/", 2, 10, divide, NULL},       {"%", 2, 10, divide, NULL},
+    {"-", 1, 0, negate, NULL},        {"!", 1, 0, negate, NULL},
+    {"~", 1, 0, combine_bits, NULL},  {"?", 3, 0, choose, NULL},
+    {"abs", 1, 0, negate, NULL},      {"min", 2, 0, extreme, NULL},
+    {"max", 2, 0, extreme, NULL},     {"pow", 2, 0, power, NULL},
+    {"sqrt", 1, 0, of_real, sqrt},    {"exp", 1, 0, of_real, exp},
+    {"log", 1, 0, of_real, log},      {"log2", 1, 0, of_real, log2},
+    {"sin", 1, 0, of_real, sin},      {"cos", 1, 0, of_real, cos},
+    {"tan", 1, 0, of_real, tan},      {"float", 1, 0, of_real, NULL},
+    {"int", 1, 0, to_whole, trunc},   {"floor", 1, 0, to_whole, floor},
+    {"ceil", 1, 0, to_whole, ceil},   {"round", 1, 0, to_whole, round},
+    {NULL, 0, 0, NULL, NULL},
+};
+
+static kr_outcome apply(const kr_operation *operation, const kr_outcome *operands)
+{
+    if (operation->apply == choose) {
+        return choose(operation, operands);
+    }
+    bool dropped_remainder = false;
+    for (size_t i = 0; i < operation->operand_count; i++) {
+        if (operands[i].fault) {
+            return operands[i];
+        }
+        dropped_remainder |= operands[i].dropped_remainder;
+    }
+    kr_outcome outcome = operation->apply(operation, operands);
+    /* Whoever writes int(a / b) means it. */
+    outcome.dropped_remainder = (outcome.dropped_remainder || dropped_remainder) &&
+                                operation->of_real != trunc && operation->of_real != floor;
+    return outcome;
+}
+
+kr_outcome kr_formula_evaluate(const kr_term *terms, size_t count, const kr_number *slots)
+{
+    kr_outcome stack[KR_MAX_TERMS];
+    size_t depth = 0;
+    stack[0] = fault("it is empty");
+    for (const kr_term *term = terms; term < terms + count; term++) {
+        if (term->kind == KR_TERM_OPERATION) {
+            const kr_operation *operation = &kr_operations[term->index];
+            depth -= operation->operand_count;
+            stack[depth] = apply(operation, &stack[depth]);
+        } else {
+            stack[depth] = (kr_outcome){.number = term->kind == KR_TERM_SLOT ? slots[term->index]
+                                                                             : term->number};
+        }
+        depth++;
+    }
+    return stack[0];
+}

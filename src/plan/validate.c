@@ -1,0 +1,181 @@
+/* Whether a plan is sound, and what a pass of it amounts to. */
+#include <string.h>
+
+#include "plan/walk.h"
+
+static bool is_loop(const kr_step *step)
+{
+    return step->kind == KR_STEP_REPEAT || step->kind == KR_STEP_WHILE;
+}
+
+static kr_status validate_launch(const kr_plan *plan, const kr_step *step, kr_error *error)
+{
+    if (step->kernel >= plan->kernel_count) {
+        return KR_FAIL(error, KR_BAD_INPUT, "there is no such kernel");
+    }
+    for (size_t axis = 0; axis < 3; axis++) {
+        if ((step->groups[axis] == 0 && step->group_formulas[axis].count == 0) ||
+            plan->kernels[step->kernel].local_size[axis] == 0) {
+            return KR_FAIL(error, KR_BAD_INPUT, "the grid is empty");
+        }
+    }
+    for (size_t i = 0; i < step->argument_count; i++) {
+        if (kr_is_buffer(&step->arguments[i]) && step->arguments[i].buffer >= plan->buffer_count) {
+            return KR_FAIL(error, KR_BAD_INPUT, "argument %zu is no buffer of the plan", i + 1);
+        }
+    }
+    return KR_OK;
+}
+
+static kr_status validate_step(const kr_plan *plan, const kr_step *step, kr_error *error)
+{
+    uint32_t a = step->buffers[0];
+    uint32_t b = step->buffers[1];
+    if (step->kind == KR_STEP_LAUNCH) {
+        return validate_launch(plan, step, error);
+    }
+    if (is_loop(step)) {
+        bool is_sound = step->turns > 0 && step->end > step - plan->steps + 1 &&
+                        step->end <= plan->step_count && a < plan->buffer_count;
+        return is_sound ? KR_OK : KR_FAIL(error, KR_BAD_INPUT, "the loop is empty");
+    }
+    if (a >= plan->buffer_count || b >= plan->buffer_count || a == b ||
+        plan->buffers[a].size_bytes != plan->buffers[b].size_bytes) {
+        return KR_FAIL(error, KR_BAD_INPUT, "it needs two buffers of one size");
+    }
+    return KR_OK;
+}
+
+/* How often a step is taken in a pass, with one turn for each loop that waits on a flag. */
+static uint64_t times_taken(const kr_plan *plan, size_t index)
+{
+    uint64_t times = 1;
+    for (const kr_step *loop = plan->steps; loop < plan->steps + index; loop++) {
+        times = kr_size_multiply(
+            times, loop->kind == KR_STEP_REPEAT && loop->end > index ? loop->turns : 1);
+    }
+    return times;
+}
+
+static kr_status validate_length(const kr_plan *plan, kr_error *error)
+{
+    uint64_t steps = 0;
+    uint64_t varied = 0;
+    for (size_t i = 0; i < plan->step_count; i++) {
+        steps = kr_size_add(steps, times_taken(plan, i));
+        varied += kr_step_has_formulas(&plan->steps[i]) ? times_taken(plan, i) : 0;
+    }
+    if (steps > KR_MAX_PASS_STEPS || steps * kr_plan_period(plan) > KR_MAX_PASS_STEPS) {
+        return KR_FAIL(error, KR_BAD_INPUT, "a pass takes more than %d steps", KR_MAX_PASS_STEPS);
+    }
+    if (varied > KR_MAX_VARIED_LAUNCHES) {
+        return KR_FAIL(error, KR_BAD_INPUT, "more than %d launches depend on a loop's counter",
+                       KR_MAX_VARIED_LAUNCHES);
+    }
+    return KR_OK;
+}
+
+kr_status kr_plan_validate(const kr_plan *plan, kr_error *error)
+{
+    if (plan->overflowed) {
+        return KR_FAIL(error, KR_BAD_INPUT,
+                       "the plan is past a limit: %d buffers, %d kernels, %d steps, %d arguments, "
+                       "%d macros, %d terms, %d bytes of structs or 2^32 groups",
+                       KR_MAX_BUFFERS, KR_MAX_KERNELS, KR_MAX_STEPS, KR_MAX_ARGUMENTS,
+                       KR_MAX_DEFINES, KR_MAX_PLAN_TERMS, KR_MAX_STRUCT_BYTES);
+    }
+    for (size_t i = 0; i < plan->step_count; i++) {
+        if (validate_step(plan, &plan->steps[i], error) != KR_OK) {
+            kr_error_add_context(error, "step %zu of the plan", i + 1);
+            return KR_BAD_INPUT;
+        }
+    }
+    KR_TRY(validate_length(plan, error));
+    if (kr_plan_command_count(plan) == 0) {
+        return KR_FAIL(error, KR_BAD_INPUT, "the plan does nothing");
+    }
+    return KR_OK;
+}
+
+uint32_t kr_plan_command_count(const kr_plan *plan)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < plan->step_count; i++) {
+        kr_step_kind kind = plan->steps[i].kind;
+        count += kind == KR_STEP_LAUNCH || kind == KR_STEP_COPY ? times_taken(plan, i) : 0;
+    }
+    return (uint32_t)count;
+}
+
+bool kr_plan_waits_on_flags(const kr_plan *plan)
+{
+    bool waits = false;
+    for (size_t i = 0; i < plan->step_count; i++) {
+        waits |= plan->steps[i].kind == KR_STEP_WHILE;
+    }
+    return waits;
+}
+
+kr_status kr_plan_survey(const kr_plan *plan, uint32_t largest_groups[KR_MAX_KERNELS][3],
+                         uint32_t *faulty_step, kr_error *error)
+{
+    memset(largest_groups, 0, KR_MAX_KERNELS * sizeof largest_groups[0]);
+    kr_walk walk = kr_walk_start(plan);
+    kr_step resolved;
+    for (const kr_step *step = kr_walk_next(&walk); step; step = kr_walk_next(&walk)) {
+        *faulty_step = (uint32_t)(step - plan->steps);
+        if (step->kind == KR_STEP_WHILE) {
+            kr_walk_decide(&walk, false);
+        } else if (kr_step_has_formulas(step)) {
+            KR_TRY(kr_walk_resolve(&walk, step, &resolved, error));
+            step = &resolved;
+        }
+        for (size_t axis = 0; step->kind == KR_STEP_LAUNCH && axis < 3; axis++) {
+            uint32_t *largest = &largest_groups[step->kernel][axis];
+            *largest = (uint32_t)kr_max(*largest, step->groups[axis]);
+        }
+    }
+    return KR_OK;
+}
+
+static void follow_pass(kr_walk *walk)
+{
+    for (const kr_step *step = kr_walk_next(walk); step; step = kr_walk_next(walk)) {
+        if (step->kind == KR_STEP_WHILE) {
+            kr_walk_decide(walk, false);
+        }
+    }
+}
+
+static uint64_t common_divisor(uint64_t a, uint64_t b)
+{
+    return b == 0 ? a : common_divisor(b, a % b);
+}
+
+uint32_t kr_plan_period(const kr_plan *plan)
+{
+    if (plan->repetition == KR_ONE_SHOT) {
+        return 1;
+    }
+    kr_walk walk = kr_walk_start(plan);
+    follow_pass(&walk);
+    uint64_t period = 1;
+    for (uint32_t i = 0; i < plan->buffer_count; i++) {
+        uint64_t cycle = 1;
+        for (uint32_t k = walk.storage[i]; k != i; k = walk.storage[k]) {
+            cycle++;
+        }
+        period *= cycle / common_divisor(period, cycle);
+    }
+    return (uint32_t)period;
+}
+
+void kr_plan_storage_after(const kr_plan *plan, uint64_t passes, uint32_t storage[KR_MAX_BUFFERS])
+{
+    kr_walk walk = kr_walk_start(plan);
+    passes = plan->repetition == KR_ONE_SHOT ? kr_min(passes, 1) : passes % kr_plan_period(plan);
+    for (uint64_t i = 0; i < passes; i++) {
+        follow_pass(&walk);
+    }
+    memcpy(storage, walk.storage, sizeof walk.storage);
+}

@@ -1,0 +1,63 @@
+/* After the plan and the number of sources comes each kr_source as it is, and then what it points
+ * to, in the order of its fields. */
+#include "race/worker/order.h"
+
+#include <string.h>
+
+static void write_strings(const char *const *strings, size_t count, kr_text *bytes)
+{
+    for (size_t i = 0; i < count; i++) {
+        kr_text_append_bytes(bytes, strings[i], strlen(strings[i]) + 1);
+    }
+}
+
+void kr_order_write(const kr_plan *plan, const kr_source *sources, size_t source_count,
+                    uint32_t cuda_architecture, kr_text *bytes)
+{
+    kr_text_append_bytes(bytes, plan, sizeof *plan);
+    kr_text_append_bytes(bytes, &source_count, sizeof source_count);
+    for (const kr_source *source = sources; source < sources + source_count; source++) {
+        kr_source head = *source;
+        head.define_count += plan->define_count;
+        head.cuda_architecture = cuda_architecture;
+        kr_text_append_bytes(bytes, &head, sizeof head);
+        write_strings(&source->path, 1, bytes);
+        kr_text_append_bytes(bytes, source->text, source->size_bytes);
+        write_strings(source->defines, source->define_count, bytes);
+        for (size_t i = 0; i < plan->define_count; i++) {
+            write_strings(&(const char *){plan->defines[i]}, 1, bytes);
+        }
+        write_strings(source->include_folders, source->include_folder_count, bytes);
+        write_strings(source->filled_variables, source->filled_variable_count, bytes);
+    }
+}
+
+static const char *take(const char **bytes, size_t size_bytes)
+{
+    *bytes += size_bytes;
+    return *bytes - size_bytes;
+}
+
+static const char *const *read_strings(const char **bytes, size_t count, kr_arena *arena)
+{
+    const char **strings = kr_arena_allocate(arena, count, sizeof *strings);
+    for (size_t i = 0; i < count; i++) {
+        strings[i] = kr_arena_format(arena, "%s", take(bytes, strlen(*bytes) + 1));
+    }
+    return strings;
+}
+
+void kr_order_read(const char *bytes, kr_arena *arena, kr_order *order)
+{
+    size_t count;
+    memcpy(&order->plan, take(&bytes, sizeof order->plan), sizeof order->plan);
+    memcpy(&count, take(&bytes, sizeof count), sizeof count);
+    for (kr_source *source = order->sources; source < order->sources + count; source++) {
+        memcpy(source, take(&bytes, sizeof *source), sizeof *source);
+        source->path = *read_strings(&bytes, 1, arena);
+        source->text = kr_arena_copy(arena, take(&bytes, source->size_bytes), source->size_bytes);
+        source->defines = read_strings(&bytes, source->define_count, arena);
+        source->include_folders = read_strings(&bytes, source->include_folder_count, arena);
+        source->filled_variables = read_strings(&bytes, source->filled_variable_count, arena);
+    }
+}

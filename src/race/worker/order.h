@@ -1,0 +1,21 @@
+/* The order: the plan and its sources, as they lie at the start of the shared memory. */
+#ifndef KR_RACE_WORKER_ORDER_H
+#define KR_RACE_WORKER_ORDER_H
+
+#include "base/text.h"
+#include "lang/lang.h"
+#include "plan/plan.h"
+
+typedef struct {
+    kr_plan plan;
+    kr_source sources[KR_MAX_KERNELS]; /* each with the plan's macros after its own */
+} kr_order;
+
+/* `cuda_architecture` is what every source is to be read with. */
+void kr_order_write(const kr_plan *plan, const kr_source *sources, size_t source_count,
+                    uint32_t cuda_architecture, kr_text *bytes);
+
+/* What the order points to lives in the arena. */
+void kr_order_read(const char *bytes, kr_arena *arena, kr_order *order);
+
+#endif
