@@ -36,14 +36,23 @@ static kr_expr *make_block_vote(kr_call *call, const char *which)
     return kr_same(which, "any") ? kr_binary_with(compiler, "!=", count, 0) : count;
 }
 
+static bool has_warps(const kr_target *target)
+{
+    return target->has_warps || target->has_inline_ptx || target->language == KR_LANGUAGE_CUDA;
+}
+
 /* It is refused here, where the source's own word is known. */
+static void require_warps(const kr_call *call, const char *what)
+{
+    if (!has_warps(call->compiler->target)) {
+        kr_refuse(call->compiler, call->place,
+                  "%s, which needs warps of %d that this device lacks,", what, KR_WARP_SIZE);
+    }
+}
+
 static kr_expr *make_in_warp(kr_call *call, const char *builtin)
 {
-    const kr_target *target = call->compiler->target;
-    if (!target->has_warps && !target->has_inline_ptx && target->language != KR_LANGUAGE_CUDA) {
-        kr_refuse(call->compiler, call->place,
-                  "%s, which needs warps of %d that this device lacks,", call->name, KR_WARP_SIZE);
-    }
+    require_warps(call, call->name);
     return kr_apply(call, builtin);
 }
 
@@ -77,7 +86,8 @@ static void promote_value(kr_call *call, bool takes_reals)
 {
     const kr_type *type = call->arguments[1]->type;
     if (!(takes_reals ? kr_is_number : kr_is_integer)(type) || kr_is_vector(type)) {
-        kr_reject_arguments(call);
+        kr_refuse(call->compiler, call->place, "%s of a %s", call->name,
+                  kr_type_name(call->compiler, type));
     }
     call->arguments[1] = kr_coerce(call->compiler, call->arguments[1], kr_promoted(type));
 }
@@ -128,6 +138,31 @@ static kr_expr *make_warp_barrier(kr_call *call, const char *builtin)
     return KR_APPLY(call, builtin, call->arguments[0], kr_literal(call, KR_UINT, ALL_MEMORY));
 }
 
+/* The next three are for cooperative_groups.cuh, which says what they do. */
+static kr_expr *make_tile_size(kr_call *call, const char *what)
+{
+    int64_t size;
+    if (kr_fold_integer(call->compiler, call->arguments[0], &size) && size > KR_WARP_SIZE) {
+        kr_refuse(call->compiler, call->place, "%s that is wider than a warp", what);
+    }
+    require_warps(call, what);
+    return call->arguments[0];
+}
+
+static kr_expr *make_any_barrier(kr_call *call, const char *builtin)
+{
+    if (!has_warps(call->compiler->target)) {
+        return make_fence(call, "barrier");
+    }
+    return kr_conditional(call->compiler, kr_expr_copy(call->compiler, call->arguments[0]),
+                          make_warp_barrier(call, builtin), make_fence(call, "barrier"));
+}
+
+static kr_expr *refuse_call(kr_call *call, const char *what)
+{
+    kr_refuse(call->compiler, call->place, "%s", what);
+}
+
 const kr_cuda_function kr_cuda_group_functions[] = {
     {"__syncthreads", "v", "barrier", make_fence},
     {"__syncthreads_count", "ib", "count", make_block_vote},
@@ -156,5 +191,8 @@ const kr_cuda_function kr_cuda_group_functions[] = {
     {"__reduce_and_sync", "uuu", "warp_and", make_reduction},
     {"__reduce_or_sync", "uuu", "warp_or", make_reduction},
     {"__reduce_xor_sync", "uuu", "warp_xor", make_reduction},
+    {"__within_warp", "uu", "a tile of cooperative groups", make_tile_size},
+    {"__sync_group", "vu", "warp_barrier", make_any_barrier},
+    {"__sync_grid", "v", "a barrier of the whole grid (grid_group::sync)", refuse_call},
     {0},
 };

@@ -3,6 +3,7 @@
 
 #include "lang/cuda/calls.h"
 
+extern const char kr_embedded_cooperative_groups_cuh[];
 extern const char kr_embedded_predefined_cuh[];
 
 /* What CUDA has and no port can say. A word stands for each name that starts with it. */
@@ -146,6 +147,10 @@ const char *kr_cuda_predefined(void)
 
 const char *kr_cuda_header(const char *name)
 {
+    if (kr_is_among(name,
+                    "cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h")) {
+        return kr_embedded_cooperative_groups_cuh;
+    }
     if (kr_is_among(name, "assert.h cassert")) {
         return "#undef assert\n#ifdef NDEBUG\n#define assert(...) ((void)0)\n#endif\n";
     }

@@ -1,5 +1,5 @@
 /* C's math library and CUDA's additions to it. A name that ends in f works in floats. The plain one
- * is overloaded as in C++: it works in floats when every real argument is one, else in doubles. */
+ * is overloaded. As in NVRTC, it works in floats when it is given a float and no double. */
 #include "lang/cuda/calls.h"
 
 kr_expr *kr_make_sincos(kr_call *call, const char *builtin)
@@ -52,17 +52,17 @@ static const kr_cuda_function *find_row(const char *name, char *stem, size_t ste
     return find_stem(stem);
 }
 
-static bool takes_only_floats(const kr_call *call, const char *letters)
+static bool works_in_floats(const kr_call *call, const char *letters)
 {
-    bool only_floats = true;
+    kr_type_kind widest = KR_INT;
     for (size_t i = 0; i < call->count && letters[i]; i++) {
         const kr_type *type = call->arguments[i]->type;
         if (letters[i] == 'R' && type->element) {
             return type->element->kind == KR_FLOAT;
         }
-        only_floats &= letters[i] != 'r' || type->kind == KR_FLOAT;
+        widest = letters[i] == 'r' && type->kind > widest ? type->kind : widest;
     }
-    return only_floats;
+    return widest == KR_FLOAT;
 }
 
 enum {
@@ -74,7 +74,7 @@ static kr_expr *make_math(kr_call *call, const char *name)
     kr_compiler *compiler = call->compiler;
     char *stem = kr_arena_allocate(&compiler->arena, STEM_BYTES, 1);
     const kr_cuda_function *row = find_row(name, stem, STEM_BYTES);
-    bool is_float = !kr_same(stem, name) || takes_only_floats(call, row->signature + 1);
+    bool is_float = !kr_same(stem, name) || works_in_floats(call, row->signature + 1);
     char *signature = kr_arena_copy(&compiler->arena, row->signature, strlen(row->signature));
     for (char *letter = signature; (letter = strpbrk(letter, "rR"));) {
         *letter = (is_float ? "fF" : "dD")[*letter == 'R'];
@@ -116,6 +116,16 @@ static kr_expr *make_abs(kr_call *call, const char *name)
                       type);
 }
 
+/* NVRTC has a pow that takes an int, and only multiplies. */
+static kr_expr *make_power(kr_call *call, const char *name)
+{
+    kr_expect_arguments(call, 2, 2);
+    const kr_type *base = call->arguments[0]->type;
+    const kr_type *power = call->arguments[1]->type;
+    bool is_whole = kr_is_real(base) && !kr_is_vector(base) && kr_promoted(power)->kind == KR_INT;
+    return is_whole ? kr_apply(call, "whole_power") : make_math(call, name);
+}
+
 bool kr_find_math_function(const char *name, kr_cuda_function *row)
 {
     char stem[STEM_BYTES];
@@ -124,6 +134,8 @@ bool kr_find_math_function(const char *name, kr_cuda_function *row)
         row->make = make_extreme;
     } else if (kr_same(name, "abs")) {
         row->make = make_abs;
+    } else if (kr_same(name, "pow")) {
+        row->make = make_power;
     } else if (find_row(name, stem, sizeof stem)) {
         row->make = make_math;
     }

@@ -67,6 +67,19 @@ T kr_norm4d(T a, T b, T c, T d)
     return isinf(large) ? large : ldexp(sqrt(sum), power);
 }
 
+T kr_whole_power(T x, int power)
+{
+    if (power == 2) {
+        return x * x;
+    }
+    T product = 1;
+    for (uint rest = abs(power); rest; rest >>= 1) {
+        product *= rest & 1 ? x : 1;
+        x *= x;
+    }
+    return power < 0 ? 1 / product : product;
+}
+
 T kr_sincospi(T x, T *cosine)
 {
     *cosine = cospi(x);

@@ -238,10 +238,12 @@ T kr_nextafter_for_double(T x, T y)
 int side_of(R nearest, T x)
 {
     bool is_integer = (T)0.5f == 0;
-    if (is_integer && nearest >= ldexp((R)1, BITS - ((T)-1 < 0))) {
+    R past_range = ldexp((R)1, BITS - ((T)-1 < 0));
+    if (is_integer && nearest >= past_range) {
         return 1;
     }
-    T exact_value = (T)nearest;
+    /* The max changes nothing, but stops a driver from cancelling the two conversions. */
+    T exact_value = (T)(is_integer ? max(nearest, -past_range) : nearest);
     return (exact_value > x) - (exact_value < x);
 }
 

@@ -34,8 +34,7 @@ typedef struct {
     size_t extension_count;
     const char *reserved_words; /* see names.c */
 
-    /* Vectors of three uints, or functions of an axis that start with get_. The last may be NULL.
-     */
+    /* Vectors of three uints. The last may be NULL, and all are where OpenCL's functions serve. */
     const char *local_id;
     const char *local_size;
     const char *group_id;

@@ -73,6 +73,7 @@ static const kr_builtin cuda_families[] = {
      "TTT", KR_FOR_REALS, KR_BY_COMPONENT},
     {"norm3d rnorm3d fma_rz fma_ru fma_rd", "TTTT", KR_FOR_REALS, KR_BY_COMPONENT},
     {"norm4d rnorm4d", "TTTTT", KR_FOR_REALS, KR_BY_COMPONENT},
+    {"whole_power", "TTI", KR_FOR_REALS, KR_BY_COMPONENT},
     {"sincospi native_sincos", "TTP", KR_FOR_REALS, KR_BY_VECTOR},
     {"first_set_bit", "iT", FOR_UNSIGNED, KR_BY_VECTOR},
     {"reverse_bits", "TT", FOR_UNSIGNED, KR_BY_VECTOR},
