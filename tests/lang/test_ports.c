@@ -137,6 +137,46 @@ static void cuda_keeps_its_layouts(void **state)
     }
 }
 
+static void a_buffer_is_read_as_vectors_and_as_numbers(void **state)
+{
+    const char *text =
+        "__global__ void k(int *out, const float *in) {\n"
+        "    __shared__ int rows[2][9];\n"
+        "    int i = threadIdx.x;\n"
+        "    int *row = rows[i / 8] - 2;\n"
+        "    row[i % 8 + 2] = ((const float4 *)(in + 4))[i % 2].z * 10 + in[i % 2];\n"
+        "    __syncthreads();\n"
+        "    float4 v = ((const float4 *)in)[2];\n"
+        "    out[i] = rows[1 - i / 8][i % 8] + v.w * 1000;\n"
+        "}";
+    const float in[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+    kr_command command = {.argument_count = 2,
+                          .arguments = {[1].buffer = kr_test_buffer(*state, in, sizeof in)}};
+    int out[GROUP];
+    run(state, "k.cu", text, (kr_kernel_request){0}, command, out);
+    for (int i = 0; i < GROUP; i++) {
+        assert_int_equal(out[i], i % 2 ? 11101 : 11060);
+    }
+}
+
+static void atomics_of_several_types_share_memory(void **state)
+{
+    const char *text = "__global__ void k(int *out) {\n"
+                       "    __shared__ float cells[3];\n"
+                       "    int i = threadIdx.x;\n"
+                       "    if (i < 3) cells[i] = 0;\n"
+                       "    __syncthreads();\n"
+                       "    atomicAdd(cells, 0.5f);\n"
+                       "    atomicMin((int *)cells + 1, 5 - i);\n"
+                       "    atomicMax((unsigned *)cells + 2, (unsigned)(5 - i));\n"
+                       "    __syncthreads();\n"
+                       "    out[i] = i == 0 ? (int)cells[0] : ((int *)cells)[1 + i % 2];\n"
+                       "}";
+    int out[GROUP];
+    run(state, "k.cu", text, (kr_kernel_request){0}, (kr_command){.argument_count = 1}, out);
+    assert_memory_equal(out, ((int[]){8, -1, -10}), 3 * sizeof(int));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -144,6 +184,8 @@ int main(void)
         cmocka_unit_test(a_struct_is_an_argument),
         cmocka_unit_test(extern_shared_memory_holds_several_types),
         cmocka_unit_test(cuda_keeps_its_layouts),
+        cmocka_unit_test(a_buffer_is_read_as_vectors_and_as_numbers),
+        cmocka_unit_test(atomics_of_several_types_share_memory),
     };
     return kr_test_on_lanes(tests, KR_COUNT(tests), &(kr_setup){.math = KR_MATH_PRECISE});
 }

@@ -139,6 +139,63 @@ static void plain_sums_and_indices_stay_cheap(void **state)
     assert_lacks(text, "precise");
 }
 
+static void group_memory_has_the_entrys_sizes(void **state)
+{
+    (void)state;
+    const char *source =
+        "kernel void k(local float4 *a, constant int *b, volatile local int *c) {\n"
+        "    a[*c] = *b; }";
+    kr_entry entry = {.local_argument_bytes = (uint32_t[]){64, 0, 12}, .split_grid = true};
+    for (kr_language language = KR_LANGUAGE_OPENCL; language <= KR_LANGUAGE_VULKAN; language++) {
+        kr_translation translation = translated(source, entry, language);
+        assert_int_equal(translation.local_bytes, 76);
+        assert_int_equal(translation.parameters[2].kind, KR_TAKES_LOCAL);
+    }
+    const char *text = translated(source, entry, KR_LANGUAGE_CUDA).text;
+    assert_contains(text, "__shared__ __align__(16) volatile int c[3];");
+    assert_contains(text, "k(const int *__restrict__ b, unsigned first_group_x");
+    text = translated(source, (kr_entry){0}, KR_LANGUAGE_GLSL).text;
+    assert_contains(text, "shared vec4 a[(KR_a_BYTES + 15) / 16];");
+    assert_contains(text, "memoryBarrierShared();\n    a[c[0]] =");
+}
+
+static void reinterpreted_memory_is_read_in_whole_vectors(void **state)
+{
+    (void)state;
+    const char *source = "kernel void k(global float *a, global char *b, uint i) {\n"
+                         "    ((global float4 *)b)[i] = ((global float4 *)a)[i] * a[i]; }";
+    assert_contains(translated(source, (kr_entry){0}, KR_LANGUAGE_GLSL).text,
+                    "b[i] = a_as_float4[i] * a[i];");
+    kr_target few_blocks = {.language = KR_LANGUAGE_GLSL, .max_buffers = 2};
+    kr_translation translation;
+    assert_ok(try_translating(source, (kr_entry){0}, few_blocks, &translation), &error);
+    assert_contains(translation.text, "vec4(a[byte / 4u], a[byte / 4u + 1u]");
+}
+
+static void a_pointer_to_a_row_needs_no_division(void **state)
+{
+    (void)state;
+    const char *source =
+        "kernel void k(uint y, uint x) { local int bins[4][9]; atomic_inc(&bins[y][x]); }";
+    assert_contains(translated(source, (kr_entry){0}, KR_LANGUAGE_GLSL).text, "bins[y * 9u + x]");
+}
+
+static void a_count_that_covers_its_loop_unrolls_it(void **state)
+{
+    (void)state;
+    const char *source = "kernel void k(global int *a) {\n"
+                         "#pragma unroll 8\n"
+                         "    for (int i = 1; i < 9; i++) a[i] = 0; }";
+    assert_contains(translated(source, (kr_entry){0}, KR_LANGUAGE_VULKAN).text, "[[unroll]]");
+}
+
+static void the_bits_of_a_double_need_glsl_450(void **state)
+{
+    (void)state;
+    const char *source = "kernel void k(global ulong *a, double x) { *a = as_ulong(x); }";
+    assert_contains(translated(source, (kr_entry){0}, KR_LANGUAGE_GLSL).text, "#version 450");
+}
+
 static void a_switch_never_ends_in_a_label(void **state)
 {
     (void)state;
@@ -202,6 +259,11 @@ int main(void)
         cmocka_unit_test(volatile_structs_are_kept_or_refused),
         cmocka_unit_test(local_bytes_are_those_of_the_target),
         cmocka_unit_test(plain_sums_and_indices_stay_cheap),
+        cmocka_unit_test(group_memory_has_the_entrys_sizes),
+        cmocka_unit_test(reinterpreted_memory_is_read_in_whole_vectors),
+        cmocka_unit_test(a_pointer_to_a_row_needs_no_division),
+        cmocka_unit_test(a_count_that_covers_its_loop_unrolls_it),
+        cmocka_unit_test(the_bits_of_a_double_need_glsl_450),
         cmocka_unit_test(a_switch_never_ends_in_a_label),
         cmocka_unit_test(a_struct_may_use_its_own_typedef),
         cmocka_unit_test(opencl_is_passed_on_as_written),

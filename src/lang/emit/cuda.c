@@ -267,6 +267,18 @@ static void write_function(kr_writer *writer, const kr_function *function)
     kr_write_body(writer, function);
 }
 
+/* Nothing writes __constant memory during a launch. Told so, CUDA reads it by its read-only cache.
+ */
+static void restrict_constants(kr_compiler *compiler, const kr_function *kernel)
+{
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        kr_symbol *parameter = kernel->parameters[i];
+        if (parameter->type->element && (parameter->type->element->qualifiers & KR_CONSTANT)) {
+            parameter->type = kr_qualified(compiler, parameter->type, KR_RESTRICT);
+        }
+    }
+}
+
 static void write_own_vectors(kr_writer *writer, const cuda_state *state)
 {
     for (kr_type_kind kind = KR_CHAR; kind <= KR_DOUBLE; kind++) {
@@ -289,6 +301,7 @@ static const char *write_program(kr_compiler *compiler, const kr_program *progra
     cuda_state state = {0};
     kr_writer writer = {.compiler = compiler, .syntax = &syntax, .target = &state};
     const uint32_t *size = entry->local_size;
+    restrict_constants(compiler, program->kernel);
     write_records(&writer, program);
     write_constants(&writer, program);
     for (size_t i = 0; i + 1 < program->function_count; i++) {

@@ -48,12 +48,28 @@ static void refuse_deep_continues(kr_writer *writer, const kr_stmt *list, bool i
     }
 }
 
+/* Whether it counts up by one between constants, in no more turns than its hint unrolls. */
+static bool is_unrolled_whole(kr_compiler *compiler, const kr_stmt *loop)
+{
+    const kr_stmt *start = loop->start;
+    int64_t first;
+    int64_t end;
+    return start && start->symbol && start->value && loop->value && loop->step &&
+           loop->step->kind == KR_EXPR_STEP && loop->step->op[0] == '+' &&
+           kr_root_of(loop->step->operands[0]) == start->symbol &&
+           kr_is_operator(loop->value, "<") &&
+           kr_root_of(loop->value->operands[0]) == start->symbol &&
+           kr_fold_integer(compiler, start->value, &first) && first >= 0 &&
+           kr_fold_integer(compiler, loop->value->operands[1], &end) && end >= first &&
+           end - first <= loop->unroll;
+}
+
 static void write_unroll_hint(kr_writer *writer, const kr_stmt *loop)
 {
     kr_compiler *compiler = writer->compiler;
     if (!compiler->target->has_unroll_attribute) {
         kr_note(compiler, "unroll hints are dropped: this driver's GLSL cannot say them");
-    } else if (loop->unroll > 1) {
+    } else if (loop->unroll > 1 && !is_unrolled_whole(compiler, loop)) {
         kr_note(compiler, "the hint 'unroll %d' is dropped: GLSL can only unroll a whole loop",
                 loop->unroll);
     } else {

@@ -38,6 +38,15 @@ static void write_buffer(kr_writer *writer, const kr_program *program, const kr_
                     qualifiers & KR_VOLATILE ? "volatile " : "", binding);
     kr_glsl_declare(writer, buffer->type, buffer->spelling);
     kr_write(writer, "; };\n");
+    for (size_t i = 0; i < program->static_count; i++) {
+        const kr_symbol *view = program->statics[i];
+        if (view->origin == buffer) {
+            kr_write_format(writer, "layout(std430, binding = %u) readonly buffer kr_view_%zu { ",
+                            binding, i);
+            kr_glsl_declare(writer, view->type, view->spelling);
+            kr_write(writer, "; };\n");
+        }
+    }
 }
 
 /* The first symbol that stands for a parameter, from `*next` on among the kernel's. It is NULL for

@@ -36,11 +36,8 @@ kr_expr *kr_packed_part(kr_compiler *compiler, const kr_expr *packed, size_t ind
                  kr_part_offset(packed->type, index));
 }
 
-/* A uint, where the offset is plainly made of multiples of the divisor, which with `is_start` may
- * be constants added to a variable; else NULL. Drivers merge neighbouring words only if they see
- * them as such. */
-static kr_expr *exact_quotient(kr_compiler *compiler, const kr_expr *offset, uint32_t divisor,
-                               bool is_start)
+/* A uint, where the offset is plainly a multiple of the divisor; else NULL. */
+static kr_expr *exact_quotient(kr_compiler *compiler, const kr_expr *offset, uint32_t divisor)
 {
     const kr_type *word = kr_scalar_type(KR_UINT);
     if (!(KR_FOR_WORDS & 1U << offset->type->kind)) {
@@ -51,14 +48,11 @@ static kr_expr *exact_quotient(kr_compiler *compiler, const kr_expr *offset, uin
                    ? NULL
                    : kr_expr_integer(compiler, word, offset->integer / divisor, offset->place);
     }
-    if (offset->kind == KR_EXPR_SYMBOL && offset->type->kind == KR_UINT && is_start) {
-        return kr_binary_with(compiler, "/", kr_expr_copy(compiler, offset), divisor);
-    }
     if (offset->kind == KR_EXPR_CONVERT) {
-        return exact_quotient(compiler, offset->operands[0], divisor, false);
+        return exact_quotient(compiler, offset->operands[0], divisor);
     }
     kr_expr *right = kr_is_operator(offset, "+ - *")
-                         ? exact_quotient(compiler, offset->operands[1], divisor, false)
+                         ? exact_quotient(compiler, offset->operands[1], divisor)
                          : NULL;
     if (right && offset->op[0] == '*') {
         kr_expr *left = kr_convert(compiler, kr_expr_copy(compiler, offset->operands[0]), word);
@@ -66,23 +60,48 @@ static kr_expr *exact_quotient(kr_compiler *compiler, const kr_expr *offset, uin
                    ? left
                    : kr_binary(compiler, "*", left, right);
     }
-    is_start = is_start && right && offset->op[0] == '+' && right->kind == KR_EXPR_INTEGER;
-    kr_expr *left = right ? exact_quotient(compiler, offset->operands[0], divisor, is_start) : NULL;
+    kr_expr *left = right ? exact_quotient(compiler, offset->operands[0], divisor) : NULL;
     if (left && kr_is_null(left) && offset->op[0] == '+') {
         return right;
     }
     return left ? kr_binary(compiler, offset->op, left, right) : NULL;
 }
 
+/* Drivers merge neighbouring words only if they see them as such, so whole words are added after
+ * the division. The rest may then be negative, unless it is an accessor's own parameter, and only a
+ * buffer is too large for a signed offset. */
+static kr_expr *word_index(kr_compiler *compiler, const kr_expr *offset, const kr_symbol *root)
+{
+    uint32_t word_bytes = kr_size_of(root->type->element);
+    kr_expr *index = exact_quotient(compiler, offset, word_bytes);
+    if (index) {
+        return index;
+    }
+    const kr_expr *sum = offset->kind == KR_EXPR_CONVERT ? offset->operands[0] : offset;
+    const kr_expr *start = sum;
+    while (kr_is_operator(start, "+") && start->operands[1]->kind == KR_EXPR_INTEGER &&
+           start->operands[1]->integer <= INT32_MAX) {
+        start = start->operands[0];
+    }
+    bool is_positive = start->kind == KR_EXPR_SYMBOL && start->type->kind == KR_UINT;
+    index = kr_is_operator(sum, "+") && (is_positive || !root->is_interface)
+                ? exact_quotient(compiler, sum->operands[1], word_bytes)
+                : NULL;
+    if (index) {
+        return kr_binary(compiler, "+", word_index(compiler, sum->operands[0], root), index);
+    }
+    kr_expr *bytes = kr_expr_copy(compiler, offset);
+    if (is_positive || root->is_interface) {
+        return kr_binary_with(compiler, "/", bytes, word_bytes);
+    }
+    return kr_binary_with(compiler, ">>", kr_convert(compiler, bytes, kr_scalar_type(KR_INT)),
+                          (uint64_t)__builtin_ctz(word_bytes));
+}
+
 kr_expr *kr_packed_word(kr_compiler *compiler, const kr_expr *packed)
 {
-    uint32_t word_bytes = kr_size_of(packed->symbol->type->element);
-    kr_expr *index = exact_quotient(compiler, packed->operands[0], word_bytes, true);
-    if (!index) {
-        index =
-            kr_binary_with(compiler, "/", kr_expr_copy(compiler, packed->operands[0]), word_bytes);
-    }
-    return kr_index(compiler, kr_expr_symbol(compiler, packed->symbol, packed->place), index);
+    return kr_index(compiler, kr_expr_symbol(compiler, packed->symbol, packed->place),
+                    word_index(compiler, packed->operands[0], packed->symbol));
 }
 
 static kr_expr *bit_within_word(kr_compiler *compiler, const kr_expr *packed)

@@ -135,6 +135,42 @@ void kr_note_usage(kr_copy *copy, kr_symbol *root, const kr_type *type, const kr
     }
 }
 
+void kr_note_store(kr_copy *copy, kr_symbol *root)
+{
+    kr_usage *usage = &kr_facts_of(copy->pass, kr_origin_of(root))->usage;
+    if (root->is_interface && !usage->is_written) {
+        usage->is_written = true;
+        start_afresh(copy->pass);
+    }
+}
+
+kr_symbol *kr_view_of(kr_copy *copy, kr_symbol *root, const kr_type *vector)
+{
+    kr_compiler *compiler = copy->compiler;
+    kr_pointer_pass *pass = copy->pass;
+    if (!root->is_interface || root->is_static ||
+        kr_facts_of(pass, root->origin)->usage.is_written || !kr_is_vector(vector) ||
+        !kr_fits_std430(vector) || (vector->qualifiers & KR_VOLATILE)) {
+        return NULL;
+    }
+    const char *type_name = kr_type_name(compiler, vector);
+    const char *key = kr_arena_format(&compiler->arena, "%p %s", (void *)root, type_name);
+    kr_symbol *view = kr_map_get(&pass->shared_copies, key);
+    uint32_t most = compiler->target->max_buffers;
+    if (!view && (most == 0 || pass->block_count + pass->view_count < most)) {
+        const char *name = kr_arena_format(&compiler->arena, "%s_as_%s", root->name, type_name);
+        view = kr_symbol_new(
+            compiler, name,
+            kr_array_type(compiler, kr_vector_type(vector->kind, vector->width), 0, root->place),
+            root->place);
+        view->origin = root;
+        view->is_static = view->is_interface = view->is_packed = true;
+        pass->view_count++;
+        kr_map_set(compiler, &pass->shared_copies, key, view);
+    }
+    return view;
+}
+
 static bool must_be_packed(const kr_symbol *original, const kr_type *type)
 {
     if (original->is_packed || kr_holds_union(type)) {

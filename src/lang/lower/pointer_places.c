@@ -111,12 +111,23 @@ static kr_expr *nowhere(kr_copy *copy, const kr_type *type, kr_place place)
     return kr_expr_symbol(compiler, symbol, place);
 }
 
+/* One dimension saves dividing an offset into a row and a column. */
+static bool is_better_flat(const kr_aim *aim)
+{
+    const kr_type *element = kr_innermost(aim->root->type);
+    return count_subscripts(aim->path) > 1 && element->kind >= KR_INT && kr_is_number(element) &&
+           !aim->root->value;
+}
+
 static kr_expr *follow(kr_copy *copy, kr_pointer pointer, const kr_type *type, kr_place place)
 {
     if (!pointer.aims) {
         return nowhere(copy, type, place);
     }
     pointer.offset = pointer.offset ? pointer.offset : kr_offset_of(copy, pointer, place);
+    if (is_better_flat(pointer.aims) && pointer.offset->kind != KR_EXPR_INTEGER) {
+        kr_pack(copy, pointer.aims);
+    }
     /* Effects must happen exactly once. */
     bool stands_once = !pointer.tag && (kr_is_words(pointer.aims->root) ||
                                         count_subscripts(pointer.aims->path) == 1);

@@ -59,16 +59,25 @@ kr_expr *kr_load(kr_copy *copy, kr_expr *place)
     if (place->kind != KR_EXPR_PACKED) {
         return place;
     }
-    return copy->pass->must_restart
-               ? kr_expr_native(copy->compiler, "", place->type, place->place, NULL, 0)
-               : kr_load_packed(copy->pass->lowering, place);
+    if (copy->pass->must_restart) {
+        return kr_expr_native(copy->compiler, "", place->type, place->place, NULL, 0);
+    }
+    kr_symbol *view = kr_view_of(copy, place->symbol, place->type);
+    if (view) {
+        place->symbol = view;
+        return kr_packed_word(copy->compiler, place);
+    }
+    return kr_load_packed(copy->pass->lowering, place);
 }
 
-void kr_mark_written(const kr_expr *place)
+void kr_mark_written(kr_copy *copy, const kr_expr *place)
 {
     kr_symbol *root = kr_root_of_place(place);
     if (root) {
         root->is_written = true;
+    }
+    if (root && kr_is_words(root)) {
+        kr_note_store(copy, root);
     }
 }
 
@@ -80,7 +89,7 @@ static kr_expr *update_place(kr_copy *copy, kr_expr *update, bool is_discarded)
     kr_lowering *lowering = copy->pass->lowering;
     kr_expr *target = resolved(copy, update->operands[0], NULL);
     update->operands[0] = target;
-    kr_mark_written(target);
+    kr_mark_written(copy, target);
     if (!is_packed(target)) {
         return update;
     }
@@ -174,7 +183,7 @@ static kr_expr *update_atomically(kr_copy *copy, kr_expr *call, bool is_discarde
     const kr_type *type = call->operands[0]->type;
     kr_expr *target = resolved(copy, call->operands[0], call->builtin);
     const kr_symbol *root = kr_root_of_place(target);
-    kr_mark_written(target);
+    kr_mark_written(copy, target);
     if (copy->pass->must_restart || (root && root->is_temporary)) {
         return kr_expr_zero(compiler, call->type, call->place);
     }

@@ -243,7 +243,7 @@ static kr_expr *move_offset(kr_copy *copy, kr_expr *update, bool is_discarded)
 {
     (void)is_discarded;
     kr_expr *target = kr_load(copy, update->operands[0]);
-    kr_mark_written(target);
+    kr_mark_written(copy, target);
     update->operands[0] = target;
     return update;
 }

@@ -216,6 +216,19 @@ void kr_finish_copy(kr_copy *copy)
     }
 }
 
+static size_t count_blocks(const kr_lowering *lowering)
+{
+    const kr_program *program = lowering->program;
+    size_t count = lowering->entry->watch_loops;
+    for (size_t i = 0; i < program->kernel->parameter_count; i++) {
+        count += program->kernel->parameters[i]->type->kind == KR_POINTER;
+    }
+    for (size_t i = 0; i < program->static_count; i++) {
+        count += program->statics[i]->is_module_variable;
+    }
+    return count;
+}
+
 void kr_lower_pointers(kr_lowering *lowering)
 {
     /* The copies follow statements in order, which jumps would not. */
@@ -223,7 +236,7 @@ void kr_lower_pointers(kr_lowering *lowering)
         kr_lower_jumps(lowering, lowering->program->functions[i]);
     }
     const kr_function *original = lowering->program->kernel;
-    kr_pointer_pass pass = {.lowering = lowering};
+    kr_pointer_pass pass = {.lowering = lowering, .block_count = count_blocks(lowering)};
     while (++pass.round <= MAX_ROUNDS) {
         lowering->program->kernel = kr_copy_kernel(&pass, original);
         if (!pass.must_restart) {
@@ -231,10 +244,12 @@ void kr_lower_pointers(kr_lowering *lowering)
         }
         pass = (kr_pointer_pass){
             .lowering = lowering,
+            .block_count = pass.block_count,
             .facts = pass.facts,
             .tag_count = pass.tag_count,
             .round = pass.round,
             .shared_copies = pass.must_forget ? (kr_map){0} : pass.shared_copies,
+            .view_count = pass.must_forget ? 0 : pass.view_count,
             .cells = pass.must_forget ? (kr_map){0} : pass.cells,
         };
     }

@@ -53,6 +53,7 @@ typedef struct {
     const kr_type *atomic;
     bool atomic_is_fixed; /* by an operation that minds its type */
     uint32_t narrowest_bytes;
+    bool is_written;
 } kr_usage;
 
 /* What has been learnt of a variable, a function or an expression of the original program. */
@@ -75,6 +76,7 @@ typedef struct {
 
 typedef struct {
     kr_lowering *lowering;
+    size_t block_count; /* of storage, without views */
     kr_map facts;
     unsigned tag_count;
     unsigned round;
@@ -82,6 +84,7 @@ typedef struct {
     /* These last until a variable is packed or moved. */
     kr_map shared_copies; /* the variables at file scope */
     kr_map cells;
+    size_t view_count;
     bool must_forget;
 
     /* These last for a round. */
@@ -117,6 +120,11 @@ void kr_pack(kr_copy *copy, const kr_aim *aims);
 void kr_move_out(kr_copy *copy, kr_symbol *root);
 void kr_tag(kr_copy *copy, const void *original);
 void kr_note_usage(kr_copy *copy, kr_symbol *root, const kr_type *type, const kr_builtin *atomic);
+void kr_note_store(kr_copy *copy, kr_symbol *root);
+
+/* A packed buffer that is only read can be declared again, at the same binding, as an array of
+ * vectors. NULL where it cannot. */
+kr_symbol *kr_view_of(kr_copy *copy, kr_symbol *root, const kr_type *vector);
 
 /* The one copy at file scope of a variable or of a buffer. */
 kr_symbol *kr_shared_copy(kr_copy *copy, kr_symbol *original);
@@ -176,7 +184,7 @@ kr_expr *kr_at_each_choice(kr_copy *copy, kr_action *action, const kr_expr *mode
 /* pointer_uses.c. The copy of an expression: for a pointer, only its effects. */
 kr_expr *kr_copy_value(kr_copy *copy, const kr_expr *expr, bool is_discarded);
 kr_expr *kr_load(kr_copy *copy, kr_expr *place);
-void kr_mark_written(const kr_expr *place);
+void kr_mark_written(kr_copy *copy, const kr_expr *place);
 kr_expr *kr_store(kr_copy *copy, kr_expr *place, kr_expr *value);
 kr_expr *kr_initialise(kr_copy *copy, kr_expr *place, const kr_expr *original_value);
 
