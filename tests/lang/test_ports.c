@@ -177,6 +177,25 @@ static void atomics_of_several_types_share_memory(void **state)
     assert_memory_equal(out, ((int[]){8, -1, -10}), 3 * sizeof(int));
 }
 
+static void volatile_vectors_are_copied(void **state)
+{
+    const char *text = "kernel void k(global int *out) {\n"
+                       "    volatile local int2 pairs[16];\n"
+                       "    int i = get_local_id(0);\n"
+                       "    pairs[i] = (int2)(i, 1);\n"
+                       "    pairs[i] += pairs[i].yx;\n"
+                       "    pairs[i].y *= 100;\n"
+                       "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                       "    int2 other = pairs[15 - i];\n"
+                       "    out[i] = other.x + other.y;\n"
+                       "}";
+    int out[GROUP];
+    run(state, "k.cl", text, (kr_kernel_request){0}, (kr_command){.argument_count = 1}, out);
+    for (int i = 0; i < GROUP; i++) {
+        assert_int_equal(out[i], (16 - i) * 101);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +203,7 @@ int main(void)
         cmocka_unit_test(a_struct_is_an_argument),
         cmocka_unit_test(extern_shared_memory_holds_several_types),
         cmocka_unit_test(cuda_keeps_its_layouts),
+        cmocka_unit_test(volatile_vectors_are_copied),
         cmocka_unit_test(a_buffer_is_read_as_vectors_and_as_numbers),
         cmocka_unit_test(atomics_of_several_types_share_memory),
     };

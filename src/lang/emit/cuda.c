@@ -4,10 +4,13 @@
 #include <math.h>
 
 #include "lang/emit/openings.h"
+#include "lang/tree/typing.h"
 
 typedef struct {
     bool has_own_vector[KR_DOUBLE + 1][KR_MAX_WIDTH + 1];
-    bool in_constant; /* where no function may be called */
+    bool copies_volatile[KR_DOUBLE + 1][KR_MAX_WIDTH + 1];
+    const kr_expr *unread; /* the lvalue about to be written, when its value is not wanted */
+    bool in_constant;      /* where no function may be called */
 } cuda_state;
 
 static const char *scalar_name(kr_type_kind kind)
@@ -43,7 +46,7 @@ static const char *base_name(kr_writer *writer, const kr_type *type)
 }
 
 /* `name` may be empty, for a cast. */
-static void write_declared(kr_writer *writer, const kr_type *type, const char *name, kr_place place)
+static void write_declared(kr_writer *writer, const kr_type *type, const char *name)
 {
     kr_arena *arena = &writer->compiler->arena;
     for (; type->element; type = type->element) {
@@ -54,9 +57,6 @@ static void write_declared(kr_writer *writer, const kr_type *type, const char *n
             name = kr_arena_format(arena, "*%s%s%s", type->qualifiers & KR_CONST ? "const " : "",
                                    type->qualifiers & KR_RESTRICT ? "__restrict__ " : "", name);
         }
-    }
-    if ((type->qualifiers & KR_VOLATILE) && kr_is_vector(type)) {
-        kr_refuse(writer->compiler, place, "a volatile vector");
     }
     kr_write_format(writer, "%s%s%s%s%s", type->qualifiers & KR_CONST ? "const " : "",
                     type->qualifiers & KR_VOLATILE ? "volatile " : "", base_name(writer, type),
@@ -132,15 +132,47 @@ static int write_integer(kr_writer *writer, const kr_expr *literal)
     kr_type_kind kind = literal->type->kind;
     if (kind == KR_POINTER) {
         kr_write(writer, "(");
-        write_declared(writer, kr_unqualified(writer->compiler, literal->type), "", literal->place);
+        write_declared(writer, kr_unqualified(writer->compiler, literal->type), "");
         kr_write(writer, ")0");
         return KR_BINDS_AS_PREFIX;
     }
     return kr_write_integer(writer, literal, kind < KR_INT ? "" : suffixes[kind - KR_INT]);
 }
 
+static bool is_volatile_vector(const kr_expr *expr)
+{
+    return kr_is_vector(expr->type) && (expr->type->qualifiers & KR_VOLATILE) &&
+           (expr->kind == KR_EXPR_SYMBOL || expr->kind == KR_EXPR_INDEX ||
+            expr->kind == KR_EXPR_MEMBER || expr->kind == KR_EXPR_DEREFERENCE);
+}
+
+/* CUDA's vectors are structs too, and are copied by components. `value` is NULL for a load. */
+static int write_volatile_copy(kr_writer *writer, const kr_expr *vector, const kr_expr *value)
+{
+    cuda_state *state = writer->target;
+    state->copies_volatile[vector->type->kind][vector->type->width] = true;
+    state->unread = vector;
+    kr_write(writer, value ? "kr_store(" : "kr_load(");
+    kr_write_expr(writer, vector, KR_BINDS_AS_ASSIGNMENT);
+    if (value) {
+        kr_write(writer, ", ");
+        kr_write_expr(writer, value, KR_BINDS_AS_ASSIGNMENT);
+    }
+    kr_write(writer, ")");
+    return KR_BINDS_AS_POSTFIX;
+}
+
 static int write_expression(kr_writer *writer, const kr_expr *expr)
 {
+    cuda_state *state = writer->target;
+    if (is_volatile_vector(expr) && expr != state->unread) {
+        return write_volatile_copy(writer, expr, NULL);
+    }
+    if (expr->kind == KR_EXPR_ASSIGN && is_volatile_vector(expr->operands[0])) {
+        return write_volatile_copy(writer, expr->operands[0], expr->operands[1]);
+    }
+    state->unread =
+        expr->kind == KR_EXPR_SWIZZLE || expr->kind == KR_EXPR_ADDRESS ? expr->operands[0] : NULL;
     bool copies_operands = expr->kind == KR_EXPR_ASSIGN || expr->kind == KR_EXPR_CALL;
     for (size_t i = 0; copies_operands && i < expr->count; i++) {
         refuse_volatile_copy(writer, expr->operands[i]);
@@ -164,7 +196,7 @@ static int write_expression(kr_writer *writer, const kr_expr *expr)
             return write_expression(writer, expr->operands[0]);
         }
         kr_write(writer, "(");
-        write_declared(writer, expr->type, "", expr->place);
+        write_declared(writer, expr->type, "");
         return kr_write_prefix(writer, ")", expr->operands[0]);
     case KR_EXPR_NATIVE:
         for (size_t i = 0; i < expr->count; i++) {
@@ -184,9 +216,9 @@ static void write_variable(kr_writer *writer, const kr_symbol *symbol, const kr_
         kr_write_format(writer, "__align__(%u) ", symbol->alignment_bytes);
     }
     if (symbol->size_macro) {
-        write_declared(writer, type->element, kr_sized_name(writer, symbol), symbol->place);
+        write_declared(writer, type->element, kr_sized_name(writer, symbol));
     } else {
-        write_declared(writer, type, symbol->spelling, symbol->place);
+        write_declared(writer, type, symbol->spelling);
     }
     if (value) {
         kr_write(writer, " = ");
@@ -221,7 +253,7 @@ static void write_records(kr_writer *writer, const kr_program *program)
             }
             const kr_type *type = kr_unqualified(writer->compiler, member->type);
             type = kr_qualified(writer->compiler, type, member->type->qualifiers & KR_VOLATILE);
-            write_declared(writer, type, member->spelling, record->place);
+            write_declared(writer, type, member->spelling);
             kr_write(writer, ";\n");
         }
         kr_write(writer, "};\n");
@@ -247,17 +279,67 @@ static void write_constants(kr_writer *writer, const kr_program *program)
     state->in_constant = false;
 }
 
+static void find_goto(void *context, kr_stmt *stmt)
+{
+    *(bool *)context |= stmt->kind == KR_STMT_GOTO;
+}
+
+/* Whether a jump may come from before a statement of the list. */
+static bool is_passed(const kr_stmt *list, const kr_stmt *passed)
+{
+    bool is_found = false;
+    for (const kr_stmt *stmt = list; stmt != passed; stmt = stmt->next) {
+        kr_stmt alone = *stmt;
+        alone.next = NULL;
+        kr_visit(&(kr_visitor){.statement = find_goto, .context = &is_found}, &alone);
+        is_found |= stmt->kind == KR_STMT_CASE;
+    }
+    return is_found;
+}
+
+/* C++ lets no jump pass the initialisation of a struct, so it is assigned afterwards. */
+static void split_initialisations(kr_compiler *compiler, kr_stmt *list)
+{
+    const kr_stmt *last_label = NULL;
+    for (kr_stmt *stmt = list; stmt; stmt = stmt->next) {
+        last_label = stmt->kind == KR_STMT_LABEL || stmt->kind == KR_STMT_CASE ? stmt : last_label;
+        split_initialisations(compiler, stmt->body);
+        split_initialisations(compiler, stmt->otherwise);
+    }
+    for (kr_stmt *stmt = list; last_label && stmt != last_label; stmt = stmt->next) {
+        kr_symbol *symbol = stmt->symbol;
+        const kr_type *element = symbol && stmt->value ? kr_innermost(symbol->type) : NULL;
+        if (!element || !(element->record || kr_is_vector(element))) {
+            continue;
+        }
+        if (symbol->type->kind == KR_ARRAY) {
+            if (is_passed(list, stmt)) {
+                kr_refuse(compiler, stmt->place, "a jump past the initialiser of '%s'",
+                          symbol->name);
+            }
+            continue;
+        }
+        symbol->type = kr_unqualified(compiler, symbol->type);
+        kr_stmt *assignment = kr_stmt_new(
+            compiler, KR_STMT_EXPRESSION, stmt->place,
+            kr_assign(compiler, NULL, kr_expr_symbol(compiler, symbol, stmt->place), stmt->value));
+        assignment->next = stmt->next;
+        stmt->next = assignment;
+        stmt->value = NULL;
+    }
+}
+
 static void write_function(kr_writer *writer, const kr_function *function)
 {
     kr_arena *arena = &writer->compiler->arena;
+    split_initialisations(writer->compiler, function->body);
     if (function->result->element && function->result->element->kind == KR_ARRAY) {
         kr_refuse(writer->compiler, function->place,
                   "a function that returns a pointer to an array");
     }
     write_declared(writer, function->result,
                    function->op ? kr_arena_format(arena, "operator%s", function->op)
-                                : function->spelling,
-                   function->place);
+                                : function->spelling);
     kr_write(writer, "(");
     for (size_t i = 0; i < function->parameter_count; i++) {
         kr_write_separator(writer, i);
@@ -279,15 +361,36 @@ static void restrict_constants(kr_compiler *compiler, const kr_function *kernel)
     }
 }
 
-static void write_own_vectors(kr_writer *writer, const cuda_state *state)
+static void write_volatile_helpers(kr_writer *writer, const kr_type *vector)
+{
+    const char *name = base_name(writer, vector);
+    kr_write_format(
+        writer, "\nstatic __device__ inline %s kr_load(const volatile %s &from)\n{\n    return {",
+        name, name);
+    for (unsigned i = 0; i < vector->width; i++) {
+        kr_write_format(writer, "%sfrom.%c", i > 0 ? ", " : "", "xyzw"[i]);
+    }
+    kr_write_format(writer,
+                    "};\n}\n\nstatic __device__ inline %s kr_store(volatile %s &to, %s value)\n{\n",
+                    name, name, name);
+    for (unsigned i = 0; i < vector->width; i++) {
+        kr_write_format(writer, "    to.%c = value.%c;\n", "xyzw"[i], "xyzw"[i]);
+    }
+    kr_write(writer, "    return value;\n}\n");
+}
+
+static void write_vector_support(kr_writer *writer, const cuda_state *state)
 {
     for (kr_type_kind kind = KR_CHAR; kind <= KR_DOUBLE; kind++) {
-        for (unsigned width = 3; width <= KR_MAX_WIDTH; width++) {
+        for (unsigned width = 2; width <= KR_MAX_WIDTH; width++) {
             const kr_type *type = kr_vector_type(kind, width);
             if (state->has_own_vector[kind][width]) {
                 kr_write_format(writer, "\nstruct __align__(%u) %s {\n    %s x, y, z%s;\n};\n",
                                 kr_size_of(type), base_name(writer, type), scalar_name(kind),
                                 width == 4 ? ", w" : "");
+            }
+            if (state->copies_volatile[kind][width]) {
+                write_volatile_helpers(writer, type);
             }
         }
     }
@@ -323,7 +426,7 @@ static const char *write_program(kr_compiler *compiler, const kr_program *progra
     }
     kr_write(&writer, ".\n");
     kr_write_preliminaries(&writer, program);
-    write_own_vectors(&writer, &state);
+    write_vector_support(&writer, &state);
     kr_write(&writer, code);
     return program->kernel->spelling;
 }

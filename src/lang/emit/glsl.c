@@ -87,8 +87,6 @@ static void before_statement(kr_writer *writer, const kr_stmt *stmt)
     if (stmt->kind != KR_STMT_SWITCH) {
         refuse_inner_labels(writer, stmt->body);
         refuse_inner_labels(writer, stmt->otherwise);
-    } else if (kr_is_long(stmt->value->type)) {
-        kr_refuse(compiler, stmt->place, "a switch on 64 bits");
     } else if (stmt->body && stmt->body->kind != KR_STMT_CASE) {
         kr_refuse(compiler, stmt->body->place, "a statement before a switch's first case");
     } else if (!is_vulkan(writer)) {

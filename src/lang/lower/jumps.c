@@ -1,5 +1,6 @@
 /* GLSL has no goto. One that leads to a label in a list of statements around it becomes a flag:
- * what lies between is skipped while the flag is set. A jump into a block is left as it is. */
+ * what lies between is skipped while the flag is set. A jump into a block is left as it is.
+ * Its switch is also stricter than C's. */
 #include "lang/lower/pointers.h"
 
 typedef struct {
@@ -42,9 +43,8 @@ static kr_stmt *set_flag(const jump *j, bool value, kr_stmt *next)
 }
 
 /* Declarations that are put in a block must still be seen after it. */
-static void hoist_declarations(const jump *j, kr_stmt **link)
+static void hoist_declarations(kr_compiler *compiler, kr_stmt **link)
 {
-    kr_compiler *compiler = j->compiler;
     while (*link) {
         kr_stmt *stmt = *link;
         kr_symbol *symbol = stmt->symbol;
@@ -95,7 +95,7 @@ static void leave(const jump *j, kr_stmt *list, bool can_break, bool keeps_names
                 kr_stmt_new(compiler, KR_STMT_IF, stmt->place, kr_unary(compiler, "!", flag_of(j)));
             stmt->next->body = rest;
             if (keeps_names) {
-                hoist_declarations(j, &stmt->next->body);
+                hoist_declarations(compiler, &stmt->next->body);
             }
             leave(j, stmt->next->body, false, keeps_names);
             rest = NULL;
@@ -162,7 +162,7 @@ static void lower_backward(const jump *j, kr_stmt *label)
     }
     kr_stmt *loop = kr_stmt_new(j->compiler, KR_STMT_DO, label->place, flag_of(j));
     loop->body = set_flag(j, false, label->next);
-    hoist_declarations(j, &loop->body);
+    hoist_declarations(j->compiler, &loop->body);
     leave(j, loop->body, false, false);
     loop->next = rest;
     label->next = loop;
@@ -198,7 +198,43 @@ static void lower_list(kr_compiler *compiler, kr_function *function, kr_stmt **l
     }
 }
 
+/* The switch is then on the number of the case that matches. */
+static void number_cases(kr_lowering *lowering, kr_stmt *choice)
+{
+    kr_compiler *compiler = lowering->compiler;
+    const kr_type *type = kr_scalar_type(KR_INT);
+    kr_expr *steps = NULL;
+    const kr_expr *value = kr_keep(lowering, choice->value, &steps);
+    kr_expr *number = kr_expr_zero(compiler, type, choice->place);
+    uint64_t count = 0;
+    for (kr_stmt *stmt = choice->body; stmt; stmt = stmt->next) {
+        if (stmt->kind == KR_STMT_CASE && stmt->value) {
+            kr_expr *matches =
+                kr_binary(compiler, "==", kr_expr_copy(compiler, value), stmt->value);
+            stmt->value = kr_expr_integer(compiler, type, ++count, stmt->place);
+            number = kr_conditional(compiler, matches, kr_expr_copy(compiler, stmt->value), number);
+        }
+    }
+    choice->value = kr_after(compiler, steps, number);
+}
+
+static void lower_switch(void *context, kr_stmt *stmt)
+{
+    kr_lowering *lowering = context;
+    if (stmt->kind != KR_STMT_SWITCH) {
+        return;
+    }
+    if (stmt->body && stmt->body->symbol) {
+        hoist_declarations(lowering->compiler, &stmt->body);
+    }
+    if (kr_is_long(stmt->value->type)) {
+        number_cases(lowering, stmt);
+    }
+}
+
 void kr_lower_jumps(kr_lowering *lowering, kr_function *function)
 {
+    lowering->function = function;
+    kr_visit(&(kr_visitor){.statement = lower_switch, .context = lowering}, function->body);
     lower_list(lowering->compiler, function, &function->body);
 }

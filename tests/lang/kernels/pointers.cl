@@ -146,6 +146,7 @@ kernel void jumps(global const int *in, global long *out)
         goto done;
     }
     int step = 2;
+    const view passed = {&step, 1};
     for (int i = 0; i < 4; i++) {
         for (int k = 0; k < 4; k++) {
             switch (i * 4 + k - a) {
@@ -173,7 +174,19 @@ again:
             goto done;
         }
     }
-    PUT(step);
+    PUT(*element(passed, 0));
+    switch ((long)a << 32) {
+        int late;
+    case 0:
+    case 3L << 32:
+        late = 7;
+        sum += late;
+    case 2:
+        sum++;
+        break;
+    default:
+        sum--;
+    }
 done:
     PUT(sum), PUT(a);
 }
