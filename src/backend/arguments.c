@@ -117,7 +117,8 @@ kr_status kr_bind_arguments(const kr_command *command, const kr_extras *extras, 
             bound->arguments[bound->argument_count++] = bound_as_given(argument, arena);
         } else if (context->backend->attach) {
             KR_TRY(context->backend->attach(context->handle, argument->buffer->handle,
-                                            kernel->handle, argument->variable, error));
+                                            argument->buffer->size_bytes, kernel->handle,
+                                            argument->variable, error));
         }
     }
     return KR_OK;

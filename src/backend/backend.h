@@ -72,8 +72,8 @@ typedef struct kr_backend {
 
     /* Moves a buffer's contents into the variable of that name, if the kernel's module has one, and
      * has the buffer stand for it from then on. Only CUDA has this. */
-    kr_status (*attach)(void *handle, void *buffer, void *kernel, const char *variable,
-                        kr_error *error);
+    kr_status (*attach)(void *handle, void *buffer, uint64_t size_bytes, void *kernel,
+                        const char *variable, kr_error *error);
 
     /* `prepare` may set up arguments, but may not record or issue anything. It and `free_batch` are
      * NULL where there is nothing to set up. */

@@ -58,30 +58,30 @@ static kr_number random_number(const kr_filling *filling, kr_number_type type, k
     return low;
 }
 
-static kr_outcome value_at(const task *t, uint64_t index, size_t field)
+static kr_answer value_at(const task *t, uint64_t index, size_t field)
 {
     const kr_filling *filling = t->filling;
     uint64_t place = index * filling->part.field_count + field;
     kr_random random = kr_random_skip(t->random, place);
     switch (filling->kind) {
     case KR_FILL_RANDOM:
-        return (kr_outcome){.number =
-                                random_number(filling, filling->part.fields[field].type, &random)};
+        return (kr_answer){.number =
+                               random_number(filling, filling->part.fields[field].type, &random)};
     case KR_FILL_FORMULA: {
         const kr_number slots[] = {[KR_SLOT_INDEX] = kr_whole((int64_t)index),
                                    [KR_SLOT_RANDOM] = kr_real(kr_random_unit(&random))};
         return kr_formula_evaluate(filling->formula->terms, filling->formula->count, slots);
     }
     case KR_FILL_LIST:
-        return (kr_outcome){.number = filling->list[place % filling->list_count]};
+        return (kr_answer){.number = filling->list[place % filling->list_count]};
     case KR_FILL_FILE: {
         const kr_field *held = &filling->array_element.fields[field];
         const unsigned char *bytes = filling->array->data;
         bytes += index * filling->array_element.size_bytes + held->offset_bytes;
-        return (kr_outcome){.number = kr_number_load(held->type, bytes)};
+        return (kr_answer){.number = kr_number_load(held->type, bytes)};
     }
     default:
-        return (kr_outcome){.number = kr_whole(0)};
+        return (kr_answer){.number = kr_whole(0)};
     }
 }
 
@@ -93,19 +93,19 @@ static void fill_part(void *shared, kr_part part)
     for (uint64_t index = part.start; index < part.end; index++) {
         for (size_t i = 0; i < element->field_count; i++) {
             const kr_field *field = &element->fields[i];
-            kr_outcome outcome = value_at(t, index, i);
-            if (outcome.fault) {
-                kr_error_set(error, "%s", outcome.fault);
+            kr_answer answer = value_at(t, index, i);
+            if (answer.fault) {
+                kr_error_set(error, "%s", answer.fault);
             }
-            if (outcome.fault ||
-                kr_store_or_refuse(field->type, outcome.number,
+            if (answer.fault ||
+                kr_store_or_refuse(field->type, answer.number,
                                    t->bytes + index * element->size_bytes + field->offset_bytes,
                                    error) != KR_OK) {
                 kr_error_add_context(error, "where i is %" PRIu64, index);
                 t->parts[part.index].failed = true;
                 return;
             }
-            if (outcome.dropped_remainder && field->type.kind == KR_NUMBER_REAL) {
+            if (answer.dropped_remainder && field->type.kind == KR_NUMBER_REAL) {
                 t->parts[part.index].dropped_remainder = true;
             }
         }

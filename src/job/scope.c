@@ -164,16 +164,16 @@ kr_status kr_work_out(kr_case *c, const char *text, bool is_for_real, kr_number 
 {
     kr_formula formula;
     KR_TRY(kr_read_formula(c, text, NULL, &formula, error));
-    kr_outcome outcome = kr_formula_evaluate(formula.terms, formula.count, NULL);
-    if (outcome.fault) {
-        return KR_FAIL(error, KR_BAD_INPUT, "%s", outcome.fault);
+    kr_answer worked = kr_formula_evaluate(formula.terms, formula.count, NULL);
+    if (worked.fault) {
+        return KR_FAIL(error, KR_BAD_INPUT, "%s", worked.fault);
     }
-    if (is_for_real && outcome.dropped_remainder) {
+    if (is_for_real && worked.dropped_remainder) {
         return KR_FAIL(error, KR_BAD_INPUT,
                        "dividing whole numbers drops a remainder here; write 1.0/3 for a third, or "
                        "int(1/3) for 0");
     }
-    *number = outcome.number;
+    *number = worked.number;
     return KR_OK;
 }
 

@@ -1,7 +1,10 @@
 /* One translation, from start to end: parse, survey, lower, write. */
 #include "lang/lang.h"
 
+#include <stdlib.h>
+
 #include "base/names.h"
+#include "formats/encoding.h"
 #include "lang/access.h"
 #include "lang/emit/emit.h"
 #include "lang/parse/parse.h"
@@ -29,22 +32,6 @@ static kr_status attempt(kr_compiler *compiler, void (*work)(kr_compiler *, requ
     return compiler->status;
 }
 
-/* The kernels of a namespace also answer to their last names, where that tells them apart. */
-static const char *full_name(const char *const *kernels, const char *name)
-{
-    const char *found = NULL;
-    for (; *kernels; kernels++) {
-        const char *last = strrchr(*kernels, ':');
-        if (kr_same(*kernels, name)) {
-            return name;
-        }
-        if (last && kr_same(last + 1, name)) {
-            found = found ? name : *kernels;
-        }
-    }
-    return found ? found : name;
-}
-
 /* Opens the source, and settles the name of the entry. */
 static kr_unit *open_at_kernel(kr_compiler *compiler, request *r)
 {
@@ -53,16 +40,14 @@ static kr_unit *open_at_kernel(kr_compiler *compiler, request *r)
     if (!unit->kernels[0]) {
         kr_reject(compiler, start, "there is no kernel '%s', nor any other", r->entry.name);
     }
-    size_t length = strcspn(r->entry.name, " <");
-    const char *name =
-        full_name(unit->kernels, kr_arena_copy(&compiler->arena, r->entry.name, length));
+    r->entry.name = kr_full_kernel_name(unit, r->entry.name);
+    const char *name = kr_arena_copy(&compiler->arena, r->entry.name, strcspn(r->entry.name, " <"));
     kr_error unknown;
     size_t index;
     if (kr_name_find("kernel", name, unit->kernels, &index, &unknown) != KR_OK) {
         r->failure_is_certain = true;
         kr_reject(compiler, start, "%s", unknown.message);
     }
-    r->entry.name = kr_arena_format(&compiler->arena, "%s%s", name, r->entry.name + length);
     return unit;
 }
 
@@ -141,9 +126,13 @@ static void translate(kr_compiler *compiler, request *r)
     translation->text = kr_text_string(&compiler->output);
 }
 
-static void extract_device_code(kr_compiler *compiler, request *r)
+static void prepare_own_text(kr_compiler *compiler, request *r)
 {
-    kr_extract_device_code(compiler, r->source, &r->entry, &r->translation);
+    if (compiler->language == KR_LANGUAGE_CUDA) {
+        kr_extract_device_code(compiler, r->source, &r->entry, &r->translation);
+    } else {
+        kr_inline_includes(compiler, r->source, &r->translation);
+    }
 }
 
 static size_t length_of(const char *const *list)
@@ -204,8 +193,9 @@ kr_status kr_translate(const kr_source *source, const kr_entry *entry, const kr_
     kr_status status = attempt(&compiler, translate, &r);
     if (!emitter_for(&compiler) && !r.failure_is_certain) {
         r.translation = status == KR_OK ? r.translation : (kr_translation){0};
-        status = source->language == KR_LANGUAGE_CUDA ? attempt(&compiler, extract_device_code, &r)
-                                                      : KR_OK;
+        status = attempt(&compiler, prepare_own_text, &r);
+        /* An OpenCL driver has macros and headers that we lack, so it may read what we cannot. */
+        status = source->language == KR_LANGUAGE_OPENCL ? KR_OK : status;
     }
     if (status == KR_OK) {
         *translation = keep_translation(&compiler, &r, arena);
@@ -287,8 +277,12 @@ kr_status kr_expand_macro(const kr_source *source, const char *name, kr_arena *a
                           const char **body, kr_error *error)
 {
     const char *last = kr_arena_format(arena, "%s %s;\n", question, name);
+    kr_file text = {kr_allocate(source->size_bytes + 1, 1), source->size_bytes};
+    memcpy(text.data, source->text, source->size_bytes);
+    bool is_decoded = kr_decode_text(source->path, &text, error) == KR_OK;
     kr_source asking = *source;
-    asking.text = kr_arena_format(arena, "%s\n\n%s", source->text, last);
+    asking.text = kr_arena_format(arena, "%s\n\n%s", is_decoded ? text.data : source->text, last);
+    free(text.data);
     asking.size_bytes = strlen(asking.text);
     request r = {.source = &asking, .entry.name = name, .kept = arena};
     KR_TRY(inquire(expand_macro, &r, error));

@@ -40,9 +40,9 @@ typedef struct {
     kr_number number;
     const char *fault;      /* why there is no number, or NULL */
     bool dropped_remainder; /* in a division of whole numbers that the value depends on */
-} kr_outcome;
+} kr_answer;
 
-kr_outcome kr_formula_evaluate(const kr_term *terms, size_t count, const kr_number *slots);
+kr_answer kr_formula_evaluate(const kr_term *terms, size_t count, const kr_number *slots);
 
 static inline kr_number kr_whole(int64_t value)
 {

@@ -6,67 +6,67 @@
 /* Holds every signed and every unsigned 64-bit value, and their sums. */
 __extension__ typedef __int128 wide;
 
-static bool is_real(const kr_outcome *operand)
+static bool is_real(const kr_answer *operand)
 {
     return operand->number.kind == KR_NUMBER_REAL;
 }
 
-static double real_of(const kr_outcome *operand)
+static double real_of(const kr_answer *operand)
 {
     return kr_number_real(operand->number);
 }
 
-static wide whole_of(const kr_outcome *operand)
+static wide whole_of(const kr_answer *operand)
 {
     const kr_number *number = &operand->number;
     return number->kind == KR_NUMBER_SIGNED ? (wide)number->as_signed : (wide)number->as_unsigned;
 }
 
-static kr_outcome fault(const char *cause)
+static kr_answer fault(const char *cause)
 {
-    return (kr_outcome){.fault = cause};
+    return (kr_answer){.fault = cause};
 }
 
-static kr_outcome too_large(void)
+static kr_answer too_large(void)
 {
     return fault("a whole number does not fit 64 bits");
 }
 
-static kr_outcome real(double value)
+static kr_answer real(double value)
 {
-    return (kr_outcome){.number = kr_real(value)};
+    return (kr_answer){.number = kr_real(value)};
 }
 
-static kr_outcome whole(wide value)
+static kr_answer whole(wide value)
 {
     if (value < INT64_MIN || value > UINT64_MAX) {
         return too_large();
     }
     kr_number_kind kind = value > INT64_MAX ? KR_NUMBER_UNSIGNED : KR_NUMBER_SIGNED;
-    return (kr_outcome){.number = {kind, .as_unsigned = (uint64_t)value}};
+    return (kr_answer){.number = {kind, .as_unsigned = (uint64_t)value}};
 }
 
-static kr_outcome product(wide a, wide b)
+static kr_answer product(wide a, wide b)
 {
     wide result;
     return __builtin_mul_overflow(a, b, &result) ? too_large() : whole(result);
 }
 
-static kr_outcome add(const kr_operation *operation, const kr_outcome *x)
+static kr_answer add(const kr_operation *operation, const kr_answer *x)
 {
     int sign = operation->name[0] == '-' ? -1 : 1;
     return is_real(x) || is_real(x + 1) ? real(real_of(x) + sign * real_of(x + 1))
                                         : whole(whole_of(x) + sign * whole_of(x + 1));
 }
 
-static kr_outcome multiply(const kr_operation *operation, const kr_outcome *x)
+static kr_answer multiply(const kr_operation *operation, const kr_answer *x)
 {
     (void)operation;
     return is_real(x) || is_real(x + 1) ? real(real_of(x) * real_of(x + 1))
                                         : product(whole_of(x), whole_of(x + 1));
 }
 
-static kr_outcome divide(const kr_operation *operation, const kr_outcome *x)
+static kr_answer divide(const kr_operation *operation, const kr_answer *x)
 {
     bool wants_remainder = operation->name[0] == '%';
     if (real_of(x + 1) == 0) {
@@ -78,12 +78,12 @@ static kr_outcome divide(const kr_operation *operation, const kr_outcome *x)
     }
     wide quotient = whole_of(x) / whole_of(x + 1);
     wide remainder = whole_of(x) - quotient * whole_of(x + 1);
-    kr_outcome outcome = whole(wants_remainder ? remainder : quotient);
-    outcome.dropped_remainder = !wants_remainder && remainder != 0;
-    return outcome;
+    kr_answer answer = whole(wants_remainder ? remainder : quotient);
+    answer.dropped_remainder = !wants_remainder && remainder != 0;
+    return answer;
 }
 
-static kr_outcome combine_bits(const kr_operation *operation, const kr_outcome *x)
+static kr_answer combine_bits(const kr_operation *operation, const kr_answer *x)
 {
     if (is_real(x) || is_real(x + operation->operand_count - 1)) {
         return fault("only whole numbers have bits");
@@ -107,12 +107,12 @@ static kr_outcome combine_bits(const kr_operation *operation, const kr_outcome *
     }
 }
 
-static bool is_below(const kr_outcome *a, const kr_outcome *b)
+static bool is_below(const kr_answer *a, const kr_answer *b)
 {
     return is_real(a) || is_real(b) ? real_of(a) < real_of(b) : whole_of(a) < whole_of(b);
 }
 
-static kr_outcome compare(const kr_operation *operation, const kr_outcome *x)
+static kr_answer compare(const kr_operation *operation, const kr_answer *x)
 {
     const char *name = operation->name;
     if (is_below(x, x + 1)) {
@@ -124,7 +124,7 @@ static kr_outcome compare(const kr_operation *operation, const kr_outcome *x)
     return whole(name[1] == '=' && name[0] != '!');
 }
 
-static kr_outcome negate(const kr_operation *operation, const kr_outcome *x)
+static kr_answer negate(const kr_operation *operation, const kr_answer *x)
 {
     if (operation->name[0] == '!') {
         return whole(real_of(x) == 0);
@@ -136,14 +136,14 @@ static kr_outcome negate(const kr_operation *operation, const kr_outcome *x)
 }
 
 /* As in C, a fault in the operand that is not needed does no harm. */
-static kr_outcome choose(const kr_operation *operation, const kr_outcome *x)
+static kr_answer choose(const kr_operation *operation, const kr_answer *x)
 {
     bool holds = real_of(x) != 0;
     if (x->fault) {
         return *x;
     }
     if (operation->name[0] == '?') {
-        const kr_outcome *chosen = holds ? x + 1 : x + 2;
+        const kr_answer *chosen = holds ? x + 1 : x + 2;
         return !chosen->fault && is_real(holds ? x + 2 : x + 1) ? real(real_of(chosen)) : *chosen;
     }
     if (holds == (operation->name[0] == '|')) {
@@ -152,29 +152,29 @@ static kr_outcome choose(const kr_operation *operation, const kr_outcome *x)
     return x[1].fault ? x[1] : whole(real_of(x + 1) != 0);
 }
 
-static kr_outcome extreme(const kr_operation *operation, const kr_outcome *x)
+static kr_answer extreme(const kr_operation *operation, const kr_answer *x)
 {
-    const kr_outcome *chosen = is_below(x, x + 1) == (operation->name[1] == 'i') ? x : x + 1;
+    const kr_answer *chosen = is_below(x, x + 1) == (operation->name[1] == 'i') ? x : x + 1;
     return is_real(x) || is_real(x + 1) ? real(real_of(chosen)) : *chosen;
 }
 
-static kr_outcome defined(double value)
+static kr_answer defined(double value)
 {
     return isfinite(value) ? real(value) : fault("a function has no finite value there");
 }
 
-static kr_outcome of_real(const kr_operation *operation, const kr_outcome *x)
+static kr_answer of_real(const kr_operation *operation, const kr_answer *x)
 {
     return defined(operation->of_real ? operation->of_real(real_of(x)) : real_of(x));
 }
 
-static kr_outcome power(const kr_operation *operation, const kr_outcome *x)
+static kr_answer power(const kr_operation *operation, const kr_answer *x)
 {
     (void)operation;
     return defined(pow(real_of(x), real_of(x + 1)));
 }
 
-static kr_outcome to_whole(const kr_operation *operation, const kr_outcome *x)
+static kr_answer to_whole(const kr_operation *operation, const kr_answer *x)
 {
     if (!is_real(x)) {
         return *x;
@@ -206,7 +206,7 @@ const kr_operation kr_operations[] = {
     {NULL, 0, 0, NULL, NULL},
 };
 
-static kr_outcome apply(const kr_operation *operation, const kr_outcome *operands)
+static kr_answer apply(const kr_operation *operation, const kr_answer *operands)
 {
     if (operation->apply == choose) {
         return choose(operation, operands);
@@ -218,16 +218,16 @@ static kr_outcome apply(const kr_operation *operation, const kr_outcome *operand
         }
         dropped_remainder |= operands[i].dropped_remainder;
     }
-    kr_outcome outcome = operation->apply(operation, operands);
+    kr_answer answer = operation->apply(operation, operands);
     /* Whoever writes int(a / b) means it. */
-    outcome.dropped_remainder = (outcome.dropped_remainder || dropped_remainder) &&
-                                operation->of_real != trunc && operation->of_real != floor;
-    return outcome;
+    answer.dropped_remainder = (answer.dropped_remainder || dropped_remainder) &&
+                               operation->of_real != trunc && operation->of_real != floor;
+    return answer;
 }
 
-kr_outcome kr_formula_evaluate(const kr_term *terms, size_t count, const kr_number *slots)
+kr_answer kr_formula_evaluate(const kr_term *terms, size_t count, const kr_number *slots)
 {
-    kr_outcome stack[KR_MAX_TERMS];
+    kr_answer stack[KR_MAX_TERMS];
     size_t depth = 0;
     stack[0] = fault("it is empty");
     for (const kr_term *term = terms; term < terms + count; term++) {
@@ -236,8 +236,8 @@ kr_outcome kr_formula_evaluate(const kr_term *terms, size_t count, const kr_numb
             depth -= operation->operand_count;
             stack[depth] = apply(operation, &stack[depth]);
         } else {
-            stack[depth] = (kr_outcome){.number = term->kind == KR_TERM_SLOT ? slots[term->index]
-                                                                             : term->number};
+            stack[depth] = (kr_answer){.number = term->kind == KR_TERM_SLOT ? slots[term->index]
+                                                                            : term->number};
         }
         depth++;
     }

@@ -8,7 +8,7 @@ typedef struct kr_operation {
     const char *name;
     unsigned operand_count;
     int precedence; /* of a binary operator, from 1 for ||; else 0 */
-    kr_outcome (*apply)(const struct kr_operation *operation, const kr_outcome *operands);
+    kr_answer (*apply)(const struct kr_operation *operation, const kr_answer *operands);
     double (*of_real)(double);
 } kr_operation;
 

@@ -58,15 +58,15 @@ const kr_step *kr_walk_next(kr_walk *walk)
 static kr_status work_out(const kr_walk *walk, kr_span formula, kr_number_type type, void *value,
                           kr_error *error)
 {
-    kr_outcome outcome =
+    kr_answer answer =
         kr_formula_evaluate(&walk->plan->terms[formula.first], formula.count, walk->turns);
     int64_t turn = walk->turns[walk->depth - 1].as_signed;
-    if (outcome.fault) {
-        return KR_FAIL(error, KR_BAD_INPUT, "on turn %" PRId64 ", %s", turn, outcome.fault);
+    if (answer.fault) {
+        return KR_FAIL(error, KR_BAD_INPUT, "on turn %" PRId64 ", %s", turn, answer.fault);
     }
-    if (!kr_number_store(type, outcome.number, value)) {
+    if (!kr_number_store(type, answer.number, value)) {
         return KR_FAIL(error, KR_BAD_INPUT, "on turn %" PRId64 ", %.17g does not fit the type %s",
-                       turn, kr_number_real(outcome.number), kr_number_type_name(type));
+                       turn, kr_number_real(answer.number), kr_number_type_name(type));
     }
     return KR_OK;
 }

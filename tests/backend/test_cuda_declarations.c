@@ -49,6 +49,9 @@ static void functions_have_the_real_types(void **state)
     DRIVER(cuMemcpyDtoDAsync_v2);
     DRIVER(cuModuleLoadData);
     DRIVER(cuModuleGetFunction);
+    DRIVER(cuModuleGetGlobal_v2);
+    DRIVER(cuFuncGetAttribute);
+    DRIVER(cuFuncSetAttribute);
     DRIVER(cuModuleUnload);
     DRIVER(cuLaunchKernel);
     NVRTC(nvrtcVersion);
@@ -74,6 +77,10 @@ static void constants_and_sizes_are_the_real_ones(void **state)
 {
     (void)state;
     assert_int_equal(KR_CU_MAX_THREADS_PER_BLOCK, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    assert_int_equal(KR_CU_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    assert_int_equal(KR_CU_FUNC_MAX_THREADS_PER_BLOCK, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    assert_int_equal(KR_CU_FUNC_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+    assert_int_equal(KR_CU_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
     assert_int_equal(KR_CU_MAX_BLOCK_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
     assert_int_equal(KR_CU_MAX_GRID_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
     assert_int_equal(KR_CU_MAX_SHARED_MEMORY_PER_BLOCK,

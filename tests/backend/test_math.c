@@ -56,7 +56,7 @@ static kr_build_report run_operations(const kr_test_lane *lane)
                               {{.buffer = buffers[0]},
                                {.buffer = buffers[1]},
                                {.buffer = buffers[2]},
-                               {NULL, 4, {.as_uint = COUNT}}}},
+                               {.size_bytes = 4, .value.as_uint = COUNT}}},
                 1);
     kr_test_read(buffers[2], out);
     for (size_t i = 0; i < KR_COUNT(buffers); i++) {

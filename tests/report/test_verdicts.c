@@ -33,7 +33,7 @@ static int tear_down(void **state)
 /* Five lanes with these times. The first has a spread between blocks. */
 static kr_race_result *add_race(fixture *made, uint64_t n, const double seconds[5], double spread)
 {
-    static kr_metric metrics[] = {{"fps", "fps", 1}, {"tflops", "TFLOP/s", 0.02}};
+    static kr_metric metrics[] = {{"fps", "fps", 1, false}, {"tflops", "TFLOP/s", 0.02, false}};
     static size_t blocks[KR_LEAST_BLOCKS] = {0, 1, 2, 3, 4};
     kr_results *results = &made->results;
     kr_arena *arena = &results->arena;

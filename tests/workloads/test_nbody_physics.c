@@ -16,7 +16,7 @@ static const char solar_system[] = "examples/solar-system.csv";
 static kr_status save_outputs(kr_trial *trial, const char *path, kr_error *error)
 {
     KR_TRY(kr_workload_nbody.check_save(NULL, "bodies", path, error));
-    kr_buffers buffers = {trial->inputs, trial->outputs};
+    kr_buffers buffers = {.inputs = trial->inputs, .outputs = trial->outputs};
     return kr_workload_nbody.save(trial->problem, &trial->plan, &buffers, "bodies", path, error);
 }
 

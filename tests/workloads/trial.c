@@ -49,6 +49,7 @@ static kr_trial *fill(kr_trial *trial)
         trial->inputs[i] = buffer->role & KR_FILLED ? allocate_poisoned(buffer->size_bytes) : NULL;
         trial->outputs[i] = allocate_poisoned(buffer->size_bytes);
     }
+    kr_error error;
     assert_ok(trial->problem->workload->fill(trial->problem, &trial->plan, trial->inputs, &error), &error);
     return trial;
 }
@@ -112,7 +113,7 @@ void kr_trial_run(kr_trial *trial, uint64_t passes)
 kr_check kr_trial_check(kr_trial *trial)
 {
     kr_check check = {0};
-    kr_buffers buffers = {trial->inputs, trial->outputs};
+    kr_buffers buffers = {.inputs = trial->inputs, .outputs = trial->outputs};
     trial->problem->workload->check(trial->problem, &trial->plan, &buffers, &check);
     return check;
 }

@@ -2,9 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/backend.h"
-#include "backend/cuda/driver.h"
-#include "backend/cuda/nvrtc.h"
+#include "backend/cuda/module.h"
+#include "base/number.h"
 
 typedef struct {
     CUdevice device;
@@ -14,16 +13,20 @@ typedef struct {
     CUevent end;
     kr_nvrtc nvrtc;
     kr_math math;
+    kr_cuda_module *modules;
 } cuda_lane;
 
 typedef struct {
     CUdeviceptr base;
-    CUdeviceptr data; /* past the front guard */
+    CUdeviceptr data;       /* past the front guard, unless it is a variable */
+    kr_cuda_module *module; /* whose variable it stands for, or NULL */
+    size_t variable_bytes;
 } cuda_buffer;
 
 typedef struct {
-    CUmodule module;
+    kr_cuda_module *module;
     CUfunction function;
+    uint32_t shared_bytes;
 } cuda_kernel;
 
 static uint32_t attribute(CUdevice device, unsigned name)
@@ -55,6 +58,7 @@ static void describe_driver(CUdevice device, kr_adapter *adapter)
     if (kr_nvrtc_find(architecture_of(device), version, &nvrtc, &problem) == KR_OK) {
         kr_format(compiler, sizeof compiler, "NVRTC %d.%d", nvrtc.version / 1000,
                   nvrtc.version % 1000 / 10);
+        adapter->target.cuda_architecture = 10 * (uint32_t)nvrtc.fit.architecture;
     } else {
         kr_format(adapter->problem, sizeof adapter->problem, "%s", problem.message);
     }
@@ -75,6 +79,8 @@ static kr_status describe(kr_adapter *adapter, kr_error *error)
     KR_TRY(KR_CUDA(error, cuDeviceGetName, adapter->name, (int)sizeof adapter->name, device));
     KR_TRY(KR_CUDA(error, cuDeviceGetUuid, &uuid, device));
     KR_TRY(KR_CUDA(error, cuDeviceTotalMem_v2, &memory_bytes, device));
+    adapter->target =
+        (kr_target){.language = KR_LANGUAGE_CUDA, .has_double = true, .has_int64 = true};
     describe_driver(device, adapter);
     adapter->vendor = KR_VENDOR_NVIDIA;
     adapter->kind = attribute(device, KR_CU_INTEGRATED) ? KR_DEVICE_INTEGRATED_GPU : KR_DEVICE_GPU;
@@ -95,8 +101,6 @@ static kr_status describe(kr_adapter *adapter, kr_error *error)
         adapter->limits.group_size[axis] = attribute(device, KR_CU_MAX_BLOCK_DIM_X + axis);
         adapter->limits.groups[axis] = attribute(device, KR_CU_MAX_GRID_DIM_X + axis);
     }
-    adapter->target =
-        (kr_target){.language = KR_LANGUAGE_CUDA, .has_double = true, .has_int64 = true};
     return KR_OK;
 }
 
@@ -151,8 +155,15 @@ static kr_status create_buffer(void *handle, uint64_t size_bytes, void **buffer,
     CUdeviceptr base;
     KR_TRY(KR_CUDA(error, cuMemAlloc_v2, &base, size_bytes));
     cuda_buffer *made = *buffer = kr_allocate(1, sizeof *made);
-    *made = (cuda_buffer){base, base + KR_GUARD_BYTES};
+    *made = (cuda_buffer){.base = base, .data = base + KR_GUARD_BYTES};
     return KR_OK;
+}
+
+/* A transfer lies in one guard, or between them. */
+static CUdeviceptr address_of(const cuda_buffer *buffer, uint64_t offset_bytes)
+{
+    bool in_variable = offset_bytes - KR_GUARD_BYTES < buffer->variable_bytes;
+    return in_variable ? buffer->data + offset_bytes - KR_GUARD_BYTES : buffer->base + offset_bytes;
 }
 
 static kr_status write_buffer(void *handle, void *buffer, uint64_t offset_bytes, const void *data,
@@ -160,7 +171,7 @@ static kr_status write_buffer(void *handle, void *buffer, uint64_t offset_bytes,
 {
     const cuda_lane *lane = handle;
     const cuda_buffer *to = buffer;
-    KR_TRY(KR_CUDA(error, cuMemcpyHtoDAsync_v2, to->base + offset_bytes, data, size_bytes,
+    KR_TRY(KR_CUDA(error, cuMemcpyHtoDAsync_v2, address_of(to, offset_bytes), data, size_bytes,
                    lane->stream));
     return KR_CUDA(error, cuStreamSynchronize, lane->stream);
 }
@@ -170,45 +181,102 @@ static kr_status read_buffer(void *handle, void *buffer, uint64_t offset_bytes, 
 {
     const cuda_lane *lane = handle;
     const cuda_buffer *from = buffer;
-    KR_TRY(KR_CUDA(error, cuMemcpyDtoHAsync_v2, data, from->base + offset_bytes, size_bytes,
+    KR_TRY(KR_CUDA(error, cuMemcpyDtoHAsync_v2, data, address_of(from, offset_bytes), size_bytes,
                    lane->stream));
     return KR_CUDA(error, cuStreamSynchronize, lane->stream);
 }
 
 static void free_buffer(void *handle, void *buffer)
 {
-    (void)handle;
-    kr_cuda.cuMemFree_v2(((cuda_buffer *)buffer)->base);
-    free(buffer);
+    cuda_buffer *owned = buffer;
+    kr_cuda.cuMemFree_v2(owned->base);
+    kr_cuda_module_release(&((cuda_lane *)handle)->modules, owned->module);
+    free(owned);
+}
+
+/* Past 48 KiB a kernel must ask for its shared memory. */
+static kr_status allow_shared(const cuda_lane *lane, const cuda_kernel *kernel, const char *name,
+                              kr_error *error)
+{
+    int fixed_bytes;
+    KR_TRY(KR_CUDA(error, cuFuncGetAttribute, &fixed_bytes, KR_CU_FUNC_SHARED_SIZE_BYTES,
+                   kernel->function));
+    uint64_t wanted_bytes = (uint64_t)fixed_bytes + kernel->shared_bytes;
+    uint32_t usual_bytes = attribute(lane->device, KR_CU_MAX_SHARED_MEMORY_PER_BLOCK);
+    uint64_t most_bytes =
+        kr_max(usual_bytes, attribute(lane->device, KR_CU_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
+    if (wanted_bytes > most_bytes) {
+        return KR_FAIL(error, KR_UNSUPPORTED, "%s needs %s of shared memory, and there are %s",
+                       name, kr_label_exact_bytes(wanted_bytes).text,
+                       kr_label_exact_bytes(most_bytes).text);
+    }
+    return wanted_bytes <= usual_bytes
+               ? KR_OK
+               : KR_CUDA(error, cuFuncSetAttribute, kernel->function,
+                         KR_CU_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)most_bytes - fixed_bytes);
+}
+
+/* Its registers or its __launch_bounds__ may allow a kernel smaller groups than the device does. */
+static kr_status check_group(const cuda_kernel *kernel, const kr_entry *entry, kr_error *error)
+{
+    int most_items;
+    KR_TRY(KR_CUDA(error, cuFuncGetAttribute, &most_items, KR_CU_FUNC_MAX_THREADS_PER_BLOCK,
+                   kernel->function));
+    uint32_t items = entry->local_size[0] * entry->local_size[1] * entry->local_size[2];
+    if (items > (uint32_t)most_items) {
+        return KR_FAIL(error, KR_UNSUPPORTED, "as it was built here, %s takes groups of at most %d items, not %u",
+                       entry->name, most_items, items);
+    }
+    return KR_OK;
 }
 
 static kr_status build(void *handle, const kr_build *order, void **kernel, kr_build_report *report,
                        kr_error *error)
 {
-    const cuda_lane *lane = handle;
+    cuda_lane *lane = handle;
     const kr_translation *translation = order->translation;
     cuda_kernel *built = *kernel = kr_allocate(1, sizeof *built);
-    kr_arena arena = {0};
-    kr_nvrtc_result result;
-    kr_status status = kr_nvrtc_compile(&lane->nvrtc, order->source, translation, lane->math,
-                                        &arena, &result, error);
-    if (status == KR_OK) {
-        kr_ptx_collect(result.ptx, translation->entry, &report->instructions);
-        status = KR_CUDA(error, cuModuleLoadData, &built->module, result.image);
-    }
-    kr_arena_free(&arena);
-    KR_TRY(status);
-    return KR_CUDA(error, cuModuleGetFunction, &built->function, built->module, translation->entry);
+    KR_TRY(kr_cuda_module_hold(&lane->modules, &lane->nvrtc, order, lane->math, &built->module,
+                               error));
+    const char *symbol = kr_cuda_module_symbol(built->module, translation->entry);
+    symbol = symbol ? symbol : translation->entry;
+    built->shared_bytes = translation->is_port ? 0 : order->entry->shared_bytes;
+    kr_ptx_collect(built->module->built.ptx, symbol, &report->instructions);
+    KR_TRY(KR_CUDA(error, cuModuleGetFunction, &built->function, built->module->handle, symbol));
+    KR_TRY(allow_shared(lane, built, order->entry->name, error));
+    return check_group(built, order->entry, error);
 }
 
 static void free_kernel(void *handle, void *kernel)
 {
-    (void)handle;
     cuda_kernel *built = kernel;
-    if (built->module) {
-        kr_cuda.cuModuleUnload(built->module);
-    }
+    kr_cuda_module_release(&((cuda_lane *)handle)->modules, built->module);
     free(built);
+}
+
+static kr_status attach(void *handle, void *buffer, uint64_t size_bytes, void *kernel,
+                        const char *variable, kr_error *error)
+{
+    cuda_lane *lane = handle;
+    cuda_buffer *owned = buffer;
+    kr_cuda_module *module = ((cuda_kernel *)kernel)->module;
+    const char *symbol = kr_cuda_module_symbol(module, variable);
+    if (!symbol || owned->module == module) {
+        return KR_OK;
+    }
+    CUdeviceptr address;
+    size_t variable_bytes;
+    KR_TRY(KR_CUDA(error, cuModuleGetGlobal_v2, &address, &variable_bytes, module->handle, symbol));
+    if (variable_bytes != size_bytes) {
+        return KR_FAIL(error, KR_FAILED, "'%s' has %zu bytes, and its buffer has %s", variable,
+                       variable_bytes, kr_label_exact_bytes(size_bytes).text);
+    }
+    KR_TRY(KR_CUDA(error, cuMemcpyDtoDAsync_v2, address, owned->data, size_bytes, lane->stream));
+    KR_TRY(KR_CUDA(error, cuStreamSynchronize, lane->stream));
+    kr_cuda_module_release(&lane->modules, owned->module);
+    *owned = (cuda_buffer){owned->base, address, module, variable_bytes};
+    module->holder_count++;
+    return KR_OK;
 }
 
 static kr_status issue(const cuda_lane *lane, const kr_bound_command *command, kr_error *error)
@@ -228,7 +296,8 @@ static kr_status issue(const cuda_lane *lane, const kr_bound_command *command, k
     const uint32_t *groups = command->groups;
     const uint32_t *items = command->local_size;
     return KR_CUDA(error, cuLaunchKernel, kernel->function, groups[0], groups[1], groups[2],
-                   items[0], items[1], items[2], 0, lane->stream, arguments, NULL);
+                   items[0], items[1], items[2], kernel->shared_bytes, lane->stream, arguments,
+                   NULL);
 }
 
 static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total,
@@ -263,5 +332,6 @@ const kr_backend kr_backend_cuda = {
     .free_buffer = free_buffer,
     .build = build,
     .free_kernel = free_kernel,
+    .attach = attach,
     .run = run,
 };

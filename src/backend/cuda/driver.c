@@ -31,6 +31,9 @@ static const kr_symbol symbols[] = {
     KR_SYMBOL(kr_cuda_driver, cuMemcpyDtoDAsync_v2),
     KR_SYMBOL(kr_cuda_driver, cuModuleLoadData),
     KR_SYMBOL(kr_cuda_driver, cuModuleGetFunction),
+    KR_SYMBOL(kr_cuda_driver, cuModuleGetGlobal_v2),
+    KR_SYMBOL(kr_cuda_driver, cuFuncGetAttribute),
+    KR_SYMBOL(kr_cuda_driver, cuFuncSetAttribute),
     KR_SYMBOL(kr_cuda_driver, cuModuleUnload),
     KR_SYMBOL(kr_cuda_driver, cuLaunchKernel),
 };

@@ -9,6 +9,7 @@
 #ifndef KR_CUDA_REAL_HEADERS
 typedef unsigned CUresult;
 typedef unsigned CUdevice_attribute;
+typedef unsigned CUfunction_attribute;
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUctx_st *CUcontext;
@@ -35,6 +36,11 @@ enum {
     KR_CU_PCI_DOMAIN_ID = 50,
     KR_CU_COMPUTE_CAPABILITY_MAJOR = 75,
     KR_CU_COMPUTE_CAPABILITY_MINOR = 76,
+    KR_CU_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
+
+    KR_CU_FUNC_MAX_THREADS_PER_BLOCK = 0,
+    KR_CU_FUNC_SHARED_SIZE_BYTES = 1,
+    KR_CU_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
 
     KR_CU_COMPUTEMODE_PROHIBITED = 2,
     KR_CU_COMPUTEMODE_EXCLUSIVE_PROCESS = 3,
@@ -70,6 +76,10 @@ typedef struct {
                                      CUstream stream);
     CUresult (*cuModuleLoadData)(CUmodule *module, const void *image);
     CUresult (*cuModuleGetFunction)(CUfunction *function, CUmodule module, const char *name);
+    CUresult (*cuModuleGetGlobal_v2)(CUdeviceptr *address, size_t *size, CUmodule module,
+                                     const char *name);
+    CUresult (*cuFuncGetAttribute)(int *value, CUfunction_attribute attribute, CUfunction function);
+    CUresult (*cuFuncSetAttribute)(CUfunction function, CUfunction_attribute attribute, int value);
     CUresult (*cuModuleUnload)(CUmodule module);
     CUresult (*cuLaunchKernel)(CUfunction function, unsigned groups_x, unsigned groups_y,
                                unsigned groups_z, unsigned items_x, unsigned items_y,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backend/opencl/loader.h"
+#include "backend/opencl/log.h"
 
 extern const char kr_embedded_nvidia_fast_cl[];
 
@@ -128,28 +129,7 @@ static const char *prelude(const opencl_lane *lane, const kr_source *source, kr_
         kr_text_format(&text, "#define %.*s %s\n", length, define,
                        define[length] ? define + length + 1 : "1");
     }
-    kr_text_append(&text, "#line 1\n");
-    return kr_text_finish(&text, arena);
-}
-
-/* NVIDIA's compiler pays no heed to #line, so its places are moved back by the prelude's lines. */
-static const char *renumber(const char *log, const char *before, const char *path, kr_arena *arena)
-{
-    static const char marker[] = "<kernel>:";
-    long prelude_lines = 0;
-    for (; *before; before++) {
-        prelude_lines += *before == '\n';
-    }
-    kr_text text = {0};
-    for (const char *place = strstr(log, marker); place; place = strstr(log, marker)) {
-        char *rest;
-        long line = strtol(place + strlen(marker), &rest, 10);
-        bool in_source = line > prelude_lines;
-        kr_text_format(&text, "%.*s%s:%ld", (int)(place - log), log, in_source ? path : "prelude",
-                       in_source ? line - prelude_lines : line);
-        log = rest;
-    }
-    kr_text_append(&text, log);
+    kr_text_format(&text, "#line 1 \"%.*s\"\n", (int)strcspn(source->path, "\"\\\n"), source->path);
     return kr_text_finish(&text, arena);
 }
 
@@ -174,7 +154,11 @@ static const char *options(const opencl_lane *lane, const kr_build *order, kr_bu
         }
     }
     for (size_t i = 0; !translation->is_port && i < order->source->include_folder_count; i++) {
-        kr_text_format(&text, " -I %s", order->source->include_folders[i]);
+        /* Options cannot be quoted. The files that we saw included are in the text already. */
+        const char *folder = order->source->include_folders[i];
+        if (folder[0] && !strpbrk(folder, " \t\n\"'\\")) {
+            kr_text_format(&text, " -I %s", folder);
+        }
     }
     return kr_text_finish(&text, arena);
 }
@@ -210,13 +194,12 @@ static kr_status compile(const opencl_lane *lane, const kr_build *order, opencl_
     const kr_source *source = is_port ? &(kr_source){.path = "the port"} : order->source;
     const char *path = source->path;
     const char *text = order->translation->text;
-    const char *parts[] = {prelude(lane, source, arena), kr_starts_with(text, byte_order_mark)
-                                                             ? text + strlen(byte_order_mark)
-                                                             : text};
+    text += kr_starts_with(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    text = kr_arena_format(arena, "%s%s", prelude(lane, source, arena), text);
     cl_int result;
     built->entry = order->translation->entry;
     built->program =
-        kr_opencl.clCreateProgramWithSource(lane->context, KR_COUNT(parts), parts, NULL, &result);
+        kr_opencl.clCreateProgramWithSource(lane->context, 1, &text, NULL, &result);
     KR_TRY(kr_opencl_check(result, "clCreateProgramWithSource", error));
     result = kr_opencl.clBuildProgram(built->program, 1, &lane->device,
                                       options(lane, order, report, arena), NULL, NULL);
@@ -225,7 +208,7 @@ static kr_status compile(const opencl_lane *lane, const kr_build *order, opencl_
         return KR_FAIL(error,
                        result == CL_BUILD_PROGRAM_FAILURE && !is_port ? KR_BAD_INPUT : KR_FAILED,
                        "%s: %s\n%s", path, error->message,
-                       lane->emits_ptx ? renumber(log, parts[0], path, arena) : log);
+                       lane->emits_ptx ? kr_opencl_mend_log(log, text, arena) : log);
     }
     if (lane->emits_ptx) {
         kr_ptx_collect(program_ptx(built->program, arena), built->entry, &report->instructions);
@@ -296,8 +279,12 @@ static kr_status issue(cl_command_queue queue, const kr_bound_batch *batch, size
     }
     cl_uint dimensions = global[2] > 1 ? 3 : global[1] > 1 ? 2 : 1;
     const cl_kernel *objects = batch->prepared;
-    return KR_OPENCL(error, clEnqueueNDRangeKernel, queue, objects[index], dimensions, NULL, global,
-                     local, 0, NULL, event);
+    cl_int result = kr_opencl.clEnqueueNDRangeKernel(queue, objects[index], dimensions, NULL, global, local, 0, NULL, event);
+    if (result == CL_INVALID_WORK_GROUP_SIZE) {
+        return KR_FAIL(error, KR_UNSUPPORTED, "as it was built here, %s cannot take groups of %zu items",
+                       ((const opencl_kernel *)command->kernel)->entry, local[0] * local[1] * local[2]);
+    }
+    return kr_opencl_check(result, "clEnqueueNDRangeKernel", error);
 }
 
 static kr_status time_between(cl_event first, cl_event last, double *seconds, kr_error *error)
