@@ -103,6 +103,23 @@ static bool is_truth_of_number(const kr_expr *expr)
     return expr->kind == KR_EXPR_CONVERT && expr->type->kind == KR_BOOL;
 }
 
+/* One of the work-item functions, which give a size_t, as CUDA's unsigned int. */
+static bool is_narrowed_query(const kr_expr *expr, const char *start)
+{
+    return expr->kind == KR_EXPR_CONVERT && expr->type->kind == KR_UINT &&
+           expr->operands[0]->kind == KR_EXPR_NATIVE && kr_starts_with(expr->operands[0]->text, start);
+}
+
+/* A place in a group is small, so as a subscript it needs no cast. */
+static int write_index(kr_writer *writer, const kr_expr *expr)
+{
+    if (is_narrowed_query(expr->operands[1], "get_local_id(")) {
+        expr = kr_expr_like(writer->compiler, expr,
+                            (kr_expr *[]){expr->operands[0], expr->operands[1]->operands[0]});
+    }
+    return kr_write_common(writer, expr);
+}
+
 /* A truth is always spelled out: it may be stored in a uchar, and a real cannot be a condition. */
 static int write_conversion(kr_writer *writer, const kr_expr *conversion)
 {
@@ -115,6 +132,9 @@ static int write_conversion(kr_writer *writer, const kr_expr *conversion)
         kr_write_expr(writer, operand, KR_BINDS_AS_ASSIGNMENT);
         kr_write(writer, ")");
         return KR_BINDS_AS_POSTFIX;
+    }
+    if (conversion->type->kind == KR_INT && is_narrowed_query(operand, "get_")) {
+        operand = operand->operands[0];
     }
     if (conversion->is_implicit) {
         return kr_opencl_write_expression(writer, operand);
@@ -135,6 +155,8 @@ int kr_opencl_write_expression(kr_writer *writer, const kr_expr *expr)
         return write_list(writer, expr);
     case KR_EXPR_CONVERT:
         return write_conversion(writer, expr);
+    case KR_EXPR_INDEX:
+        return write_index(writer, expr);
     case KR_EXPR_NATIVE:
         return kr_write_common(writer, with_exact_operands(writer, expr));
     case KR_EXPR_UNARY:

@@ -113,6 +113,19 @@ static void write_record(kr_writer *writer, const kr_record *record)
     kr_write_format(writer, "}%s%s;\n", is_ahead ? "" : " ", is_ahead ? "" : record->spelling);
 }
 
+/* Where records point to each other, the program's order may have one before a part of it. */
+static void write_after_parts(kr_writer *writer, kr_record *record, kr_map *written)
+{
+    if (!record || !record->is_complete || kr_map_get(written, record->spelling)) {
+        return;
+    }
+    kr_map_set(writer->compiler, written, record->spelling, record);
+    for (size_t i = 0; i < record->member_count; i++) {
+        write_after_parts(writer, kr_innermost(record->members[i].type)->record, written);
+    }
+    write_record(writer, record);
+}
+
 void kr_opencl_write_records(kr_writer *writer, const kr_program *program)
 {
     const char *gap = "\n";
@@ -124,9 +137,8 @@ void kr_opencl_write_records(kr_writer *writer, const kr_program *program)
             gap = "";
         }
     }
+    kr_map written = {0};
     for (size_t i = 0; i < program->record_count; i++) {
-        if (program->records[i]->is_complete) {
-            write_record(writer, program->records[i]);
-        }
+        write_after_parts(writer, program->records[i], &written);
     }
 }

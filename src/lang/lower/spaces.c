@@ -95,8 +95,8 @@ static kr_function *specialise(copier *c, const kr_function *original, kr_route 
     return copy;
 }
 
-/* Such as "_global_local", for the spaces that a call gives. */
-static const char *suffix_of(kr_compiler *compiler, const kr_routed_call *call)
+/* Such as "_global_local", for the first `count` routes of a call. */
+static const char *suffix_of(kr_compiler *compiler, const kr_routed_call *call, size_t count)
 {
     static const char *const words[] = {
         [KR_GLOBAL] = "_global",
@@ -105,7 +105,7 @@ static const char *suffix_of(kr_compiler *compiler, const kr_routed_call *call)
         [KR_PRIVATE] = "_private",
     };
     kr_text suffix = {0};
-    for (size_t i = 0; i <= call->call->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         for (const kr_route *route = call->routes[i]; route; route = route->next) {
             kr_text_append(&suffix, words[kr_space_of_route(route)]);
         }
@@ -137,13 +137,13 @@ static kr_function *callee_for(copier *c, const kr_routed_call *call)
 {
     kr_compiler *compiler = c->compiler;
     const char *identity = kr_identity(compiler, call->call->function);
-    const char *suffix = suffix_of(compiler, call);
-    const char *key = kr_arena_format(&compiler->arena, "%s%s", identity, suffix);
+    size_t count = call->call->count;
+    const char *key = kr_arena_format(&compiler->arena, "%s%s", identity, suffix_of(compiler, call, count + 1));
     kr_function *copy = kr_map_get(&c->copies, key);
     if (!copy) {
         copy = specialise(c, call->call->function, call->routes);
         kr_map_set(compiler, &c->copies, key, copy);
-        name_copy(c, identity, copy, suffix);
+        name_copy(c, identity, copy, suffix_of(compiler, call, count));
     }
     return copy;
 }

@@ -246,3 +246,28 @@ read_only:
     int mix = min(M_PI_F.global, M_PI_F.dot);
     out[barrier] = 10 * mix + uchar;
 }
+
+template <typename T> __device__ const T &larger(const T &a, const T &b)
+{
+    return a < b ? b : a;
+}
+
+template <typename T> __device__ void trade(T &a, T &b)
+{
+    T kept = a;
+    a = b;
+    b = kept;
+}
+
+__global__ void references(const int *in, int *out)
+{
+    __shared__ int tile[4];
+    int i = threadIdx.x;
+    int own = 10 * in[i];
+    tile[i] = i;
+    trade(tile[i], own);
+    (i % 2 ? own : out[4 + i]) += 7;
+    (own++, out[4 + i]) -= 1;
+    out[4 + i] += own;
+    out[i] = 100 * larger(tile[i], 25) + tile[i];
+}
