@@ -34,12 +34,15 @@ static void expect_with(void **state, const char *name, const kr_argument *more,
                         .text = text.data,
                         .size_bytes = text.size_bytes,
                         .language = KR_LANGUAGE_CUDA};
-    kr_kernel_request request = {
-        .source = &source, .name = name, .local_size = {GROUP}, .shared_bytes = GROUP * sizeof(int)};
+    kr_kernel_request request = {.source = &source,
+                                 .name = name,
+                                 .local_size = {GROUP},
+                                 .shared_bytes = GROUP * sizeof(int)};
     int out[WORDS] = {0};
     kr_buffer *input = kr_test_buffer(lane, in, sizeof in);
     kr_buffer *output = kr_test_buffer(lane, out, sizeof out);
-    kr_command command = {.argument_count = 2, .arguments = {{.buffer = input}, {.buffer = output}}};
+    kr_command command = {.argument_count = 2,
+                          .arguments = {{.buffer = input}, {.buffer = output}}};
     for (size_t i = 0; i < more_count; i++) {
         command.arguments[command.argument_count++] = more[i];
     }
@@ -77,6 +80,11 @@ static void shared_variables_move_to_the_kernel(void **state)
 static void stored_and_null_pointers_keep_their_space(void **state)
 {
     expect(state, "stored_pointers", (int[WORDS]){7, 85, -7, 110});
+}
+
+static void a_struct_serves_several_spaces(void **state)
+{
+    expect(state, "views", (int[WORDS]){104, 0, 203, 0, 102, 0, 201});
 }
 
 static void a_pointer_may_be_reused_for_another_space(void **state)
@@ -148,6 +156,7 @@ int main(void)
         cmocka_unit_test(helpers_serve_every_space),
         cmocka_unit_test(shared_variables_move_to_the_kernel),
         cmocka_unit_test(stored_and_null_pointers_keep_their_space),
+        cmocka_unit_test(a_struct_serves_several_spaces),
         cmocka_unit_test(a_pointer_may_be_reused_for_another_space),
         cmocka_unit_test(references_may_mix_spaces),
         cmocka_unit_test(module_variables_are_arguments),

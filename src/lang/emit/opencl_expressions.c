@@ -107,7 +107,8 @@ static bool is_truth_of_number(const kr_expr *expr)
 static bool is_narrowed_query(const kr_expr *expr, const char *start)
 {
     return expr->kind == KR_EXPR_CONVERT && expr->type->kind == KR_UINT &&
-           expr->operands[0]->kind == KR_EXPR_NATIVE && kr_starts_with(expr->operands[0]->text, start);
+           expr->operands[0]->kind == KR_EXPR_NATIVE &&
+           kr_starts_with(expr->operands[0]->text, start);
 }
 
 /* A place in a group is small, so as a subscript it needs no cast. */

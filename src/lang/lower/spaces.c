@@ -85,7 +85,7 @@ static kr_function *specialise(copier *c, const kr_function *original, kr_route 
     kr_routing routing = kr_route_function(&c->inference, copy, given);
     for (size_t i = 0; i < routing.type_count; i++) {
         const kr_typed_route *typed = &routing.types[i];
-        *typed->type = kr_routed_type(compiler, *typed->type, typed->route);
+        *typed->type = kr_routed_type(&c->inference, *typed->type, typed->route);
     }
     for (size_t i = 0; i < routing.call_count; i++) {
         routing.calls[i].call->function = callee_for(c, &routing.calls[i]);
@@ -95,20 +95,12 @@ static kr_function *specialise(copier *c, const kr_function *original, kr_route 
     return copy;
 }
 
-/* Such as "_global_local", for the first `count` routes of a call. */
+/* For the first `count` routes of a call. */
 static const char *suffix_of(kr_compiler *compiler, const kr_routed_call *call, size_t count)
 {
-    static const char *const words[] = {
-        [KR_GLOBAL] = "_global",
-        [KR_LOCAL] = "_local",
-        [KR_CONSTANT] = "_constant",
-        [KR_PRIVATE] = "_private",
-    };
     kr_text suffix = {0};
     for (size_t i = 0; i < count; i++) {
-        for (const kr_route *route = call->routes[i]; route; route = route->next) {
-            kr_text_append(&suffix, words[kr_space_of_route(route)]);
-        }
+        kr_text_append(&suffix, kr_route_suffix(compiler, call->routes[i]));
     }
     return kr_text_finish(&suffix, &compiler->arena);
 }
@@ -138,7 +130,8 @@ static kr_function *callee_for(copier *c, const kr_routed_call *call)
     kr_compiler *compiler = c->compiler;
     const char *identity = kr_identity(compiler, call->call->function);
     size_t count = call->call->count;
-    const char *key = kr_arena_format(&compiler->arena, "%s%s", identity, suffix_of(compiler, call, count + 1));
+    const char *key =
+        kr_arena_format(&compiler->arena, "%s%s", identity, suffix_of(compiler, call, count + 1));
     kr_function *copy = kr_map_get(&c->copies, key);
     if (!copy) {
         copy = specialise(c, call->call->function, call->routes);

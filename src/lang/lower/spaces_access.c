@@ -174,6 +174,9 @@ kr_expr *kr_lower_access(void *context, kr_expr *expr, bool is_discarded)
     case KR_EXPR_BINARY:
         return takes_pointer && kr_is_operator(expr, "== !=") ? lower_equality(compiler, expr)
                                                               : expr;
+    case KR_EXPR_MEMBER:
+        expr->member = kr_record_member(expr->operands[0]->type->record, expr->member->name);
+        return expr;
     case KR_EXPR_LIST:
         return with_all_parts(compiler, expr);
     case KR_EXPR_ASSIGN:

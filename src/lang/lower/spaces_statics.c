@@ -220,7 +220,7 @@ static void make_legal(handover *h, kr_symbol **parameter)
             (*parameter)->name);
     if (type->kind == KR_RECORD) {
         pass_as_words(h, parameter);
-    } else if (kr_is_or_lists_pointers(type->element)) {
+    } else if (kr_innermost(type->element)->kind == KR_POINTER) {
         pass_as_pointer_to(h, parameter, kr_scalar_type(KR_VOID));
     }
 }

@@ -116,6 +116,25 @@ __global__ void stored_pointers(const int *in, int *out)
     }
 }
 
+struct chain {
+    chain *next;
+    view rows;
+};
+
+// One struct serves three spaces, and one that points to its own kind serves one.
+__global__ void views(const int *in, int *out)
+{
+    __shared__ int tile[4];
+    int own[2] = {100, 200};
+    view results = {out, 2};
+    chain last = {0, {tile, 1}};
+    chain first = {&last, last.rows};
+    *at(first.next->rows, threadIdx.x) = in[threadIdx.x];
+    __syncthreads();
+    view mine = {own, 1};
+    *at(results, threadIdx.x) = *at(first.rows, 3 - threadIdx.x) + *at(mine, threadIdx.x % 2);
+}
+
 __global__ void reused_pointer(const int *in, int *out)
 {
     __shared__ int tile[4];
