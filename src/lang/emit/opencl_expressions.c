@@ -75,8 +75,10 @@ static int write_real(kr_writer *writer, const kr_expr *literal)
     if (isfinite(literal->real)) {
         return kr_write_real(writer, literal, is_float ? "f" : "");
     }
+    /* Clang's NAN is no constant, as it would have to be at file scope. */
+    const char *not_a_number = writer->depth > 0 ? "NAN" : "(0.0f / 0.0f)";
     kr_write_format(writer, "%s%s%s", literal->real < 0 ? "-" : "", is_float ? "" : "(double)",
-                    isnan(literal->real) ? "NAN" : "INFINITY");
+                    isnan(literal->real) ? not_a_number : "INFINITY");
     return KR_BINDS_AS_PREFIX;
 }
 

@@ -80,6 +80,23 @@ static void lower_store(kr_lowering *lowering, kr_expr *store)
     }
 }
 
+/* An array in a struct that is only a value has no space, so the struct is stored first. */
+static kr_expr *lower_decay(kr_lowering *lowering, kr_expr *decay)
+{
+    kr_expr **whole = &decay->operands[0];
+    while ((*whole)->kind == KR_EXPR_MEMBER ||
+           ((*whole)->kind == KR_EXPR_INDEX && (*whole)->operands[0]->type->kind == KR_ARRAY)) {
+        whole = &(*whole)->operands[0];
+    }
+    kr_expr_kind kind = (*whole)->kind;
+    kr_expr *steps = NULL;
+    if ((*whole)->type->kind == KR_RECORD && kind != KR_EXPR_SYMBOL && kind != KR_EXPR_INDEX &&
+        kind != KR_EXPR_DEREFERENCE) {
+        *whole = kr_keep(lowering, *whole, &steps);
+    }
+    return kr_after(lowering->compiler, steps, decay);
+}
+
 /* On a GPU the first variable in these spaces lies at address 0, so null is another address. */
 static bool starts_at_zero(const kr_expr *pointer)
 {
@@ -188,6 +205,8 @@ kr_expr *kr_lower_access(void *context, kr_expr *expr, bool is_discarded)
             expr->operands[0] = as_member(lowering, expr->operands[0]);
         }
         return expr;
+    case KR_EXPR_DECAY:
+        return lower_decay(lowering, expr);
     case KR_EXPR_NATIVE:
         lower_native(compiler, expr);
         return expr;
