@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "backend/cuda/nvrtc.h"
 #include "base/file.h"
@@ -12,7 +13,8 @@
 enum {
     SKIPPED = 77,
     ARCHITECTURE = 75,
-    DRIVER_VERSION = 13990
+    DRIVER_VERSION = 13990,
+    FIRST_VERSION_FOR_CUB = 12090
 };
 
 static const kr_target cuda = {.language = KR_LANGUAGE_CUDA, .has_double = true, .has_int64 = true};
@@ -51,13 +53,11 @@ static void compile_problem(kr_problem *problem)
     for (size_t i = 0; i < plan.define_count; i++) {
         defines[i] = plan.defines[i];
     }
-    const kr_source source = {workload->source_name,
-                              workload->source,
-                              strlen(workload->source),
-                              defines,
-                              plan.define_count,
-                              NULL,
-                              0};
+    const kr_source source = {.path = workload->source_name,
+                              .text = workload->source,
+                              .size_bytes = strlen(workload->source),
+                              .defines = defines,
+                              .define_count = plan.define_count};
     for (size_t i = 0; i < plan.kernel_count; i++) {
         compile(&source,
                 &(kr_entry){.name = plan.kernels[i].name,
@@ -128,6 +128,110 @@ static void each_contract_gives_its_instructions(void **state)
         "arithmetic.ftz.f32, div.full.ftz.f32, rsqrt.approx.ftz.f32, sqrt.approx.ftz.f32");
 }
 
+/* Builds a CUDA source on its own API. */
+static kr_status build(const kr_nvrtc *with, const kr_source *source, const kr_entry *entry,
+                       kr_arena *arena, kr_nvrtc_result *result, kr_error *error)
+{
+    kr_target target = cuda;
+    target.cuda_architecture = 10 * ARCHITECTURE;
+    kr_translation translation;
+    assert_ok(kr_translate(source, entry, &target, arena, &translation, error), error);
+    return kr_nvrtc_compile(with, source, &translation, KR_MATH_PRECISE, arena, result, error);
+}
+
+static kr_source cuda_source(const char *path, const char *text)
+{
+    return (kr_source){
+        .path = path, .text = text, .size_bytes = strlen(text), .language = KR_LANGUAGE_CUDA};
+}
+
+/* All the file's kernels, as one module. */
+static void build_file(const kr_nvrtc *with, const char *path, size_t kernel_count)
+{
+    kr_arena arena = {0};
+    kr_file file;
+    kr_error error;
+    assert_ok(kr_file_read(path, KR_MIB, &file, &error), &error);
+    kr_source source = cuda_source(path, file.data);
+    const char *const *names;
+    assert_ok(kr_list_kernels(&source, &arena, &names, &error), &error);
+    kr_nvrtc_result result;
+    assert_ok(build(with, &source, &(kr_entry){.name = names[0], .companions = names}, &arena,
+                    &result, &error),
+              &error);
+    for (size_t i = 0; i < kernel_count; i++) {
+        assert_contains(result.symbols[i], names[i]);
+        assert_contains(result.ptx, kr_arena_format(&arena, ".entry %s(", result.symbols[i]));
+    }
+    assert_null(result.symbols[kernel_count]);
+    free(file.data);
+    kr_arena_free(&arena);
+}
+
+static void kernels_among_host_code_build_with_no_toolkit(void **state)
+{
+    (void)state;
+    kr_nvrtc bare = nvrtc;
+    bare.folder_count = 0;
+    build_file(&bare, "tests/backend/sources/with_host_code.cu", 5);
+}
+
+static void the_toolkits_headers_are_found(void **state)
+{
+    (void)state;
+    char path[KR_TOOLKIT_FOLDER_BYTES + 32];
+    kr_format(path, sizeof path, "%s/curand_kernel.h", nvrtc.folders[0]);
+    if (nvrtc.version < FIRST_VERSION_FOR_CUB || access(path, R_OK) != 0) {
+        skip(); /* NVRTC is here without a whole toolkit */
+    }
+    build_file(&nvrtc, "tests/backend/sources/with_toolkit.cu", 7);
+}
+
+static void templates_and_variables_get_their_lowered_names(void **state)
+{
+    (void)state;
+    kr_source source = cuda_source(
+        "k.cu",
+        "namespace a { __constant__ float table[4]; static __device__ int unused, count; }\n"
+        "namespace a { template <class T, int N> __global__ void k(T *x) { *x = table[N]; } }\n"
+        "extern \"C\" __global__ void plain() { a::count++; }\n");
+    const char *const companions[] = {"plain", "k<float, 2>", NULL};
+    const char *const lowered[] = {"plain", "_ZN1a1kIfLi2EEEvPT_", "table", "unused", "count"};
+    kr_arena arena = {0};
+    kr_nvrtc_result result;
+    kr_error error;
+    assert_ok(build(&nvrtc, &source, &(kr_entry){.name = "plain", .companions = companions}, &arena,
+                    &result, &error),
+              &error);
+    for (size_t i = 0; i < KR_COUNT(lowered); i++) {
+        assert_contains(result.symbols[i], lowered[i]);
+        assert_contains(result.ptx, result.symbols[i]);
+    }
+    kr_arena_free(&arena);
+}
+
+static void errors_name_the_users_own_lines(void **state)
+{
+    (void)state;
+    kr_test_write("helper.cuh",
+                  "/* One\n two */\n__device__ int f() { int idle; return absent; }\n");
+    kr_source source = cuda_source(
+        kr_test_path("k.cu"),
+        "#include <iostream>\n#include \"helper.cuh\"\n#include <helper_math.h>\n"
+        "#define LONG \\\n 1\nvoid host()\n{\n\n\n\n}\n__global__ void k() { f(); lerp(LONG); }\n");
+    kr_arena arena = {0};
+    kr_nvrtc_result result;
+    kr_error error;
+    assert_int_equal(build(&nvrtc, &source, &(kr_entry){.name = "k"}, &arena, &result, &error),
+                     KR_FAILED);
+    assert_contains(error.message, "helper.cuh(3): error: identifier \"absent\"");
+    assert_contains(error.message, "k.cu(12): error: identifier \"lerp\"");
+    assert_contains(error.message, "'helper_math.h' was not found (-I adds a folder)");
+    assert_lacks(error.message, "warning");
+    assert_lacks(error.message, "iostream");
+    kr_arena_free(&arena);
+}
+
 int main(void)
 {
     kr_error error;
@@ -139,6 +243,10 @@ int main(void)
         cmocka_unit_test(every_case_of_every_workload_compiles),
         cmocka_unit_test(every_kernel_of_the_tests_compiles),
         cmocka_unit_test(each_contract_gives_its_instructions),
+        cmocka_unit_test(kernels_among_host_code_build_with_no_toolkit),
+        cmocka_unit_test(the_toolkits_headers_are_found),
+        cmocka_unit_test(templates_and_variables_get_their_lowered_names),
+        cmocka_unit_test(errors_name_the_users_own_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

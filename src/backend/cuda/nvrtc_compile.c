@@ -101,7 +101,8 @@ static bool can_include(const kr_nvrtc *nvrtc, const kr_source *source, const ch
     return found;
 }
 
-/* These come before any folder. The toolkit's own headers ask for some of them too. */
+/* These come before any folder. The toolkit's headers ask for the C ones too. The C++ one has none
+ * of the standard's names, since libcu++ 11 has files of its own by those. */
 static void list_stand_ins(const kr_nvrtc *nvrtc, const kr_source *source, kr_arena *arena,
                            strings *names, strings *texts)
 {
@@ -114,8 +115,7 @@ static void list_stand_ins(const kr_nvrtc *nvrtc, const kr_source *source, kr_ar
         {"stdint.h", kr_embedded_stdint_cuh},
         {"kernelrace/toolkit_stdint.h", kr_embedded_toolkit_stdint_cuh},
         {"sys/types.h", kr_embedded_sys_types_cuh},
-        {"algorithm array cmath cstddef cstdint cstring limits type_traits utility",
-         kr_embedded_cpp_library_cuh},
+        {"kernelrace/cpp_library.h", kr_embedded_cpp_library_cuh},
         {"cub/cub.cuh", kr_embedded_cub_cuh},
         {"cufft.h", kr_embedded_cufft_cuh},
         {has_groups ? "" : "cooperative_groups.h", kr_embedded_cooperative_groups_cuh},

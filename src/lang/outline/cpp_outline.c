@@ -259,11 +259,17 @@ static bool take_specifier(scan *s)
     return true;
 }
 
+/* No name follows a brace within an initialiser. Where one does, this was a function misread. */
+static bool at_next_declaration(const scan *s)
+{
+    return s->token->kind == KR_TOKEN_NAME && kr_token_is(s->token - 1, "}");
+}
+
 static void skip_initialiser(scan *s)
 {
-    while (!at_end(s) && !at(s, ",")) {
+    do {
         step(s);
-    }
+    } while (!at_end(s) && !at(s, ",") && !at_next_declaration(s));
 }
 
 /* Whether the bracket here is that of (*name) or (A::*name). */
@@ -359,6 +365,7 @@ static void scan_declarators(scan *s)
             forget_name(s);
             if (at(s, "=")) {
                 skip_initialiser(s);
+                is_body = at_next_declaration(s);
             } else if (!s->is_named && at_grouping(s)) {
                 s->token++;
             } else {
@@ -393,9 +400,10 @@ static void skip_template_heads(scan *s)
         if (at(s, "<")) {
             step(s);
         }
-        /* A default argument such as N < 3 has hidden the end. */
-        for (bool is_open = s->token == opening + 1; is_open && !at_end(s); step(s)) {
+        /* A default argument such as N<3 has hidden the end. */
+        for (bool is_open = s->token == opening + 1; is_open && !at_end(s);) {
             is_open = !at(s, ">");
+            s->token = kr_step_over(s->outliner->compiler, s->token);
         }
     }
 }
@@ -438,6 +446,7 @@ static const kr_token *scan_declaration(scan *s)
     s->facts.is_module_variable = s->is_variable && s->is_on_device && !s->is_shared;
     s->facts.is_host_function = s->is_function && is_on_host;
     s->facts.is_host_variable = s->is_variable && is_on_host && !s->is_const;
+    s->facts.is_host_constant = s->is_variable && is_on_host && s->is_const;
     return s->token;
 }
 

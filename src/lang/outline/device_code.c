@@ -16,8 +16,9 @@ typedef struct {
     kr_compiler *compiler;
     kr_transcript transcript;
     kr_device_headers headers;
-    bool *is_dropped; /* for each expanded token */
-    kr_place place;   /* where NVRTC takes the next character to be */
+    bool *is_dropped;      /* for each expanded token */
+    bool *takes_constexpr; /* likewise */
+    kr_place place;        /* where NVRTC takes the next character to be */
 } extractor;
 
 static void end_line(extractor *x)
@@ -110,6 +111,10 @@ static void write_source(extractor *x)
             kept_count += !x->is_dropped[end];
         }
         bool is_whole = kept_count > 0 && kept_count == end - first;
+        if (is_whole && x->takes_constexpr[first]) {
+            go_to_line(x, transcript->written.items[written].place, MOST_BLANK_LINES);
+            write_text(x, "constexpr ", x->place.column > 1);
+        }
         if (kept_count > 0 && !is_whole) {
             write_expansion(x, first, end);
         }
@@ -144,11 +149,25 @@ static bool uses_host_space(const extractor *x, const kr_unit *unit, const kr_de
            !kr_is_among(name->text, "cooperative_groups cub cuda nvcuda wmma");
 }
 
+/* nvcc lets device code use `const float a = 1 / b;` where b is such a constant too. NVRTC does so
+ * only when they are constexpr. */
+static bool needs_constexpr(const kr_unit *unit, const kr_declaration *d)
+{
+    for (size_t i = d->first; d->is_host_constant && !d->is_template && i < d->end; i++) {
+        if (kr_is_among(unit->tokens.items[i].text, "= * & [ ( extern volatile int")) {
+            return kr_token_is(&unit->tokens.items[i], "=");
+        }
+    }
+    return false;
+}
+
 static void choose_tokens(extractor *x, const kr_unit *unit, const bool *is_reached)
 {
     x->is_dropped = unit->is_host_member;
+    x->takes_constexpr = kr_arena_allocate(&x->compiler->arena, unit->tokens.count, sizeof(bool));
     for (size_t i = 0; i < unit->declaration_count; i++) {
         const kr_declaration *d = &unit->declarations[i];
+        x->takes_constexpr[d->first] = needs_constexpr(unit, d);
         if (!is_reached[i] || uses_host_space(x, unit, d)) {
             memset(&x->is_dropped[d->first], true, d->end - d->first);
         }

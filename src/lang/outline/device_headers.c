@@ -25,7 +25,7 @@ static const library libraries[] = {
      "uint_fast16_t uint_fast32_t uint_fast64_t int_least8_t int_least16_t int_least32_t "
      "int_least64_t uint_least8_t uint_least16_t uint_least32_t uint_least64_t",
      "stdint.h", ""},
-    {"std", "utility", ""},
+    {"std", "kernelrace/cpp_library.h", ""},
     {"assert", "assert.h", "assert.h cassert"},
     {"half half2 __half __half2 __half_raw __half2_raw __nv_half __nv_half2 __float2half "
      "__float2half_rn __half2float __floats2half2_rn __float2half2_rn __float22half2_rn",
@@ -57,8 +57,7 @@ static const library libraries[] = {
     {"NV_IF_TARGET NV_IF_ELSE_TARGET NV_DISPATCH_TARGET", "nv/target", ""},
     {"cuda", NULL, "cuda/ cuda_pipeline.h cuda_awbarrier.h"},
     {"cub", "cub/cub.cuh", "cub/cub.cuh cub/block/ cub/warp/ cub/thread/"},
-    {"thrust", NULL,
-     "thrust/complex.h thrust/functional.h thrust/pair.h thrust/swap.h thrust/tuple.h"},
+    {"thrust", NULL, "thrust/complex.h thrust/functional.h thrust/pair.h thrust/tuple.h"},
 };
 
 /* Copies the first of the space-separated words, and moves past it. NULL when there is none. */

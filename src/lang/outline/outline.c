@@ -25,7 +25,8 @@ const kr_token *kr_skip_brackets(kr_compiler *compiler, const kr_token *opening)
     return token;
 }
 
-const kr_token *kr_skip_angles(kr_compiler *compiler, const kr_token *opening)
+static const kr_token *skip_angles(kr_compiler *compiler, const kr_token *opening,
+                                   bool spaced_ones_compare)
 {
     enum {
         MOST_STEPS = 2000 /* so that a long chain of comparisons is not searched again and again */
@@ -37,11 +38,18 @@ const kr_token *kr_skip_angles(kr_compiler *compiler, const kr_token *opening)
             step == MOST_STEPS) {
             return NULL;
         }
-        depth += kr_token_is(token, "<") && token[-1].kind == KR_TOKEN_NAME;
+        bool compares = spaced_ones_compare && token->follows_space && token[1].follows_space;
+        depth += kr_token_is(token, "<") && token[-1].kind == KR_TOKEN_NAME && !compares;
         depth -= kr_token_is(token, ">") + 2 * kr_token_is(token, ">>");
         token = kr_step_over(compiler, token);
     }
     return token;
+}
+
+const kr_token *kr_skip_angles(kr_compiler *compiler, const kr_token *opening)
+{
+    const kr_token *end = skip_angles(compiler, opening, false);
+    return end ? end : skip_angles(compiler, opening, true);
 }
 
 const char *kr_tag_key(kr_compiler *compiler, const char *tag)

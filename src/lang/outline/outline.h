@@ -13,10 +13,11 @@ typedef struct {
     const char *space; /* its namespace, such as "a::b"; "" for the file's */
     bool is_template;
     bool is_kernel;
-    bool is_module_variable;   /* __constant__, __device__ or __managed__, and no function */
-    bool is_host_function;     /* in CUDA: neither __device__, __global__ nor constexpr */
-    bool is_host_variable;     /* in CUDA: in no memory of the device, and not const */
-    bool is_type;              /* in CUDA: it declares a class, an enum or a typedef */
+    bool is_module_variable; /* __constant__, __device__ or __managed__, and no function */
+    bool is_host_function;   /* in CUDA: neither __device__, __global__ nor constexpr */
+    bool is_host_variable;   /* in CUDA: in no memory of the device, and not const */
+    bool is_host_constant;   /* in CUDA: in no memory of the device, and const but not constexpr */
+    bool is_type;            /* in CUDA: it declares a class, an enum or a typedef */
     const char *operator_name; /* in CUDA: "operator+" for such a function outside a class */
     const char **variables;    /* the names that a module variable's declaration declares */
     size_t variable_count;

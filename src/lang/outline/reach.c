@@ -11,6 +11,12 @@ typedef struct {
     kr_map hidden;   /* for a parameter's or a local's name, the token where its scope ends */
 } search;
 
+typedef struct {
+    const kr_token *opening;
+    const kr_token *end; /* of its scope, once that is needed */
+    bool is_declaring;   /* so that a comma in it comes before another declared name */
+} bracket;
+
 static void reach(search *s, size_t index)
 {
     const kr_declaration *declaration = &s->unit->declarations[index];
@@ -61,7 +67,8 @@ static bool is_type_name(const search *s, const kr_token *token)
 }
 
 /* Whether this name, which is past the first token of its declaration, is surely being declared. */
-static bool is_declared(const search *s, const kr_token *name, const kr_token *first)
+static bool is_declared(const search *s, const kr_token *name, const kr_token *first,
+                        const bracket *around)
 {
     if (!kr_is_among(name[1].text, "= , ; ) [")) {
         return false;
@@ -71,8 +78,14 @@ static bool is_declared(const search *s, const kr_token *name, const kr_token *f
         return !kr_is_among(before->text, "return else do case goto sizeof new delete throw const "
                                           "volatile struct class union enum typename namespace");
     }
+    if (kr_token_is(before, ">")) {
+        return kr_token_is(name + 1, "=");
+    }
     while (before > first && kr_is_among(before->text, "* &")) {
         before--;
+    }
+    if (kr_token_is(before, ",")) {
+        return around->is_declaring;
     }
     return is_type_name(s, before) && !is_hidden(s, before);
 }
@@ -88,11 +101,6 @@ static const kr_token *scope_end(const search *s, const kr_token *opening)
     return kr_token_is(end, "{") ? kr_skip_brackets(s->compiler, end) : end;
 }
 
-typedef struct {
-    const kr_token *opening;
-    const kr_token *end; /* of its scope, once that is needed */
-} bracket;
-
 /* Whether the name here means something of the file, and not a member, a parameter or a local. */
 static bool is_free(search *s, const kr_token *name, const kr_token *first, bracket *around)
 {
@@ -102,9 +110,10 @@ static bool is_free(search *s, const kr_token *name, const kr_token *first, brac
     if (kr_token_is(name - 1, ".") || kr_token_is(name - 1, "->") || is_hidden(s, name)) {
         return false;
     }
-    if (!around || !is_declared(s, name, first) || is_type_name(s, name)) {
+    if (!around || !is_declared(s, name, first, around) || is_type_name(s, name)) {
         return true;
     }
+    around->is_declaring = kr_token_is(around->opening, "{");
     around->end = around->end ? around->end : scope_end(s, around->opening);
     kr_map_set(s->compiler, &s->hidden, name->text, (void *)around->end);
     return false;
@@ -122,6 +131,10 @@ static void read_declaration(search *s, const kr_declaration *declaration)
         const kr_token *token = &unit->tokens.items[i];
         if (unit->is_host_member && unit->is_host_member[i]) {
             continue;
+        }
+        if (depth > 0 &&
+            (kr_token_is(token, ";") || kr_token_is(token, "<") || kr_token_is(token, "{"))) {
+            open[depth - 1].is_declaring = false;
         }
         if (kr_opens(token)) {
             if (depth == KR_MAX_NESTING) {

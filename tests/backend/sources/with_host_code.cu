@@ -29,6 +29,8 @@ BOTH(from_macro)
 vector<vector<vector<int>>> data;
 const string name = R"x(a } " \ )" b)x";
 const int tile = 1'6;
+const float three = 3;
+static const float third = 1 / three;
 constexpr int twice(int n) { return 2 * n; }
 
 struct Timer {
@@ -66,12 +68,13 @@ __global__ void __launch_bounds__(256) classes(Point *data, float *name)
 
 __global__ void c_library(uint *out, uint64_t n, ushort m)
 {
+    register int unused;
     constexpr float most = INFINITY;
     assert(n < UINT32_MAX and m not_eq 0);
     printf("%f %f %f %f\n", M_PI, FLT_EPSILON, most, NAN);
     memset(out, 0, sizeof(size_t));
-    static_assert(sizeof(sqrt(m)) == 8 && sizeof(fmax(most, 0)) == 8 && sizeof(fmax(most, most)) == 4, "");
-    out[2] = pow(2, m) + floor(n) + fma(most, 2, 1.0) + isnan(m);
+    static_assert(sizeof(sqrt(m)) == 8 && sizeof(fmax(most, 0.0)) == 8 && sizeof(fmax(most, 0)) == 4, "");
+    out[2] = pow(2, m) + floor(n) + fma(most, 2, 1.0) + isnan(m) + pow(third, n);
     asm volatile("mov.u32 %0, %%laneid;" : "=r"(out[1]));
 }
 

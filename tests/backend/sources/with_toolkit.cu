@@ -8,7 +8,6 @@
 #include <cufft.h>
 #include <curand_kernel.h>
 #include <mma.h>
-#include <thrust/complex.h>
 #include <thrust/sort.h>
 
 namespace cg = cooperative_groups;
@@ -56,8 +55,7 @@ __global__ void counter(int *x, uint64_t n)
     cuda::atomic_ref<int, cuda::thread_scope_device>(*x).fetch_add(n);
 }
 
-__global__ void complex_numbers(cufftComplex *x, thrust::complex<float> *y)
+__global__ void complex_numbers(cufftComplex *x)
 {
     *x = cuCmulf(x[0], x[1]);
-    *y *= y[1];
 }

@@ -8,6 +8,9 @@
 #define __infinity __INFINITY__
 #define __nan __NAN__
 
+/* C++17 has dropped this word, and nvcc still passes over it. */
+#define register
+
 #ifndef CUDART_VERSION
 #define CUDART_VERSION (1000 * __CUDACC_VER_MAJOR__ + 10 * __CUDACC_VER_MINOR__)
 #endif
@@ -22,23 +25,24 @@
 #define PRIu64 "lu"
 #define PRIx64 "lx"
 
-/* C++ does math on integers, and on arguments of mixed types, in double. NVRTC's own functions take
- * floats or doubles alone, and win where they fit exactly. */
+/* NVRTC's math functions take floats or doubles alone. As in C++, these do the rest in double:
+ * integers, and anything beside a double. A float beside an integer is left to NVRTC, which makes
+ * it a float, as the ports do. */
 template <class T> struct __kr_number {};
-#define KR_NUMBER(T) template <> struct __kr_number<T> { typedef double type; };
-KR_NUMBER(bool) KR_NUMBER(char) KR_NUMBER(signed char) KR_NUMBER(unsigned char) KR_NUMBER(short)
-KR_NUMBER(unsigned short) KR_NUMBER(int) KR_NUMBER(unsigned) KR_NUMBER(long)
-KR_NUMBER(unsigned long) KR_NUMBER(long long) KR_NUMBER(unsigned long long) KR_NUMBER(float)
-KR_NUMBER(double)
-#undef KR_NUMBER
+template <> struct __kr_number<float> { enum { rank = 1 }; };
+template <> struct __kr_number<double> { enum { rank = 2 }; };
+#define KR_INTEGER(T) template <> struct __kr_number<T> { enum { rank = 0 }; };
+KR_INTEGER(bool) KR_INTEGER(char) KR_INTEGER(signed char) KR_INTEGER(unsigned char)
+KR_INTEGER(short) KR_INTEGER(unsigned short) KR_INTEGER(int) KR_INTEGER(unsigned) KR_INTEGER(long)
+KR_INTEGER(unsigned long) KR_INTEGER(long long) KR_INTEGER(unsigned long long)
+#undef KR_INTEGER
 
-#define KR_REAL(T, x) typename __kr_number<T>::type(x)
-#define KR_OF_1(f) template <class A> auto f(A a) -> decltype(KR_REAL(A, a), f(0.0)) { return f(double(a)); }
-#define KR_OF_2(f)                                                                                 \
-    template <class A, class B> auto f(A a, B b) -> decltype(KR_REAL(A, a) + KR_REAL(B, b))        \
-    {                                                                                              \
-        return f(double(a), double(b));                                                            \
-    }
+template <int ranks> struct __kr_promoted { typedef double type; };
+template <> struct __kr_promoted<1> {};
+template <class... T> using __kr_double = typename __kr_promoted<(0 | ... | __kr_number<T>::rank)>::type;
+
+#define KR_OF_1(f) template <class A, class D = __kr_double<A>> auto f(A a) -> decltype(f(0.0)) { return f(D(a)); }
+#define KR_OF_2(f) template <class A, class B, class D = __kr_double<A, B>> D f(A a, B b) { return f(D(a), D(b)); }
 KR_OF_1(acos) KR_OF_1(acosh) KR_OF_1(asin) KR_OF_1(asinh) KR_OF_1(atan) KR_OF_1(atanh)
 KR_OF_1(cbrt) KR_OF_1(ceil) KR_OF_1(cos) KR_OF_1(cosh) KR_OF_1(erf) KR_OF_1(erfc) KR_OF_1(exp)
 KR_OF_1(exp2) KR_OF_1(expm1) KR_OF_1(fabs) KR_OF_1(floor) KR_OF_1(ilogb) KR_OF_1(lgamma)
@@ -48,13 +52,13 @@ KR_OF_1(sin) KR_OF_1(sinh) KR_OF_1(sqrt) KR_OF_1(tan) KR_OF_1(tanh) KR_OF_1(tgam
 KR_OF_1(isfinite) KR_OF_1(isinf) KR_OF_1(isnan) KR_OF_1(signbit)
 KR_OF_2(atan2) KR_OF_2(copysign) KR_OF_2(fdim) KR_OF_2(fmax) KR_OF_2(fmin) KR_OF_2(fmod)
 KR_OF_2(hypot) KR_OF_2(nextafter) KR_OF_2(pow) KR_OF_2(remainder)
-template <class A, class B, class C>
-auto fma(A a, B b, C c) -> decltype(KR_REAL(A, a) + KR_REAL(B, b) + KR_REAL(C, c))
-{
-    return fma(double(a), double(b), double(c));
-}
+template <class A, class B, class C, class D = __kr_double<A, B, C>> D fma(A a, B b, C c) { return fma(D(a), D(b), D(c)); }
+
+/* NVRTC cannot choose between pow(float, int) and pow(float, float) for these. */
+#define KR_POW(T) inline double pow(float a, T b) { return pow(double(a), double(b)); }
+KR_POW(unsigned) KR_POW(long) KR_POW(unsigned long) KR_POW(long long) KR_POW(unsigned long long)
+#undef KR_POW
 #undef KR_OF_1
 #undef KR_OF_2
-#undef KR_REAL
 
 #endif
