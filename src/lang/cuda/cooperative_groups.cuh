@@ -207,6 +207,26 @@ __device__ coalesced_group coalesced_threads()
     return group;
 }
 
+template <unsigned Size, typename Parent, typename Label>
+__device__ coalesced_group labeled_partition(const thread_block_tile<Size, Parent> &tile,
+                                             Label label)
+{
+    coalesced_group group = {__match_any_sync(tile.mask(), label)};
+    return group;
+}
+
+template <typename Label>
+__device__ coalesced_group labeled_partition(const coalesced_group &parent, Label label)
+{
+    coalesced_group group = {__match_any_sync(parent.mask, label)};
+    return group;
+}
+
+template <typename Group> __device__ coalesced_group binary_partition(const Group &parent, bool side)
+{
+    return cooperative_groups::labeled_partition(parent, (int)side);
+}
+
 template <typename Group> __device__ void sync(const Group &group)
 {
     group.sync();

@@ -38,7 +38,8 @@ static kr_expr *make_block_vote(kr_call *call, const char *which)
 
 static bool has_warps(const kr_target *target)
 {
-    return target->has_warps || target->has_inline_ptx || target->language == KR_LANGUAGE_CUDA;
+    return target->language == KR_LANGUAGE_CUDA ||
+           (target->language == KR_LANGUAGE_OPENCL ? target->has_inline_ptx : target->has_warps);
 }
 
 /* It is refused here, where the source's own word is known. */

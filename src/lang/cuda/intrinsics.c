@@ -11,7 +11,12 @@ static const char *rounding_of(const kr_call *call)
 /* __fadd_rz is add_rz. */
 static kr_expr *make_rounded(kr_call *call, const char *operation)
 {
-    if (kr_same(operation, "fma") && kr_same(rounding_of(call), "_rn")) {
+    const kr_target *target = call->compiler->target;
+    bool is_nearest = kr_same(rounding_of(call), "_rn");
+    if (!is_nearest && !target->has_inline_ptx && target->language != KR_LANGUAGE_CUDA) {
+        kr_refuse(call->compiler, call->place, "the rounding mode of %s", call->name);
+    }
+    if (is_nearest && kr_same(operation, "fma")) {
         return kr_apply(call, "fma");
     }
     return kr_apply(call,
@@ -97,6 +102,8 @@ const kr_cuda_function kr_cuda_intrinsics[] = {
     {"__isinf", "id", "isinf", NULL},
     {"__finitef", "if", "isfinite", NULL},
     {"__finite", "id", "isfinite", NULL},
+    {"__signbitf", "if", "signbit", NULL},
+    {"__signbit", "id", "signbit", NULL},
     {"nanf __builtin_nanf", "f.", "nan", make_non_finite},
     {"nan __builtin_nan", "d.", "nan", make_non_finite},
     {"__builtin_inff __builtin_huge_valf", "f", "infinity", make_non_finite},
@@ -108,6 +115,7 @@ const kr_cuda_function kr_cuda_intrinsics[] = {
     {"__fdiv_rn __fdiv_rz __fdiv_ru __fdiv_rd", "fff", "div", make_rounded},
     {"__frcp_rn __frcp_rz __frcp_ru __frcp_rd", "ff", "rcp", make_rounded},
     {"__fsqrt_rn __fsqrt_rz __fsqrt_ru __fsqrt_rd", "ff", "sqrt", make_rounded},
+    {"__frsqrt_rn", "ff", "rsqrt", make_rounded},
     {"__fmaf_rn __fmaf_rz __fmaf_ru __fmaf_rd __fmaf_ieee_rn", "ffff", "fma", make_rounded},
     {"__dadd_rn __dadd_rz __dadd_ru __dadd_rd", "ddd", "add", make_rounded},
     {"__dsub_rn __dsub_rz __dsub_ru __dsub_rd", "ddd", "sub", make_rounded},

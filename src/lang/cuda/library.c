@@ -3,6 +3,7 @@
 
 #include "lang/cuda/calls.h"
 
+extern const char kr_embedded_complex_cuh[];
 extern const char kr_embedded_cooperative_groups_cuh[];
 extern const char kr_embedded_predefined_cuh[];
 
@@ -21,14 +22,17 @@ static const struct {
     {"curand skipahead", "cuRAND"},
     {"cudaDeviceSynchronize cudaLaunch cudaGetParameterBuffer cudaStream cudaMemcpy cudaMalloc",
      "the device runtime"},
+    {"__vabs __vadd __vavg __vcmp __vhadd __vmax __vmin __vneg __vsad __vset __vsub __viadd __vibm "
+     "__vim __dp2a",
+     "arithmetic on the parts of a word"},
     {"__pipeline_", "an asynchronous copy"},
     {"__cvta_ __isGlobal __isShared __isConstant __isLocal", "a question about an address"},
 };
 
 static const char refused_names[] =
-    "clock clock64 malloc calloc free alloca __trap __brkpt __nanosleep __prof_trigger j0 j0f j1 "
+    "clock clock64 malloc calloc free alloca __trap __brkpt __prof_trigger j0 j0f j1 "
     "j1f jn jnf y0 y0f y1 y1f yn ynf cyl_bessel_i0 cyl_bessel_i0f cyl_bessel_i1 cyl_bessel_i1f "
-    "norm normf rnorm rnormf __frsqrt_rn __fns";
+    "norm normf rnorm rnormf __fns";
 
 static const char *refusal_of(const char *name)
 {
@@ -150,6 +154,9 @@ const char *kr_cuda_header(const char *name)
     if (kr_is_among(name,
                     "cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h")) {
         return kr_embedded_cooperative_groups_cuh;
+    }
+    if (kr_same(name, "cuComplex.h")) {
+        return kr_embedded_complex_cuh;
     }
     if (kr_is_among(name, "assert.h cassert")) {
         return "#undef assert\n#ifdef NDEBUG\n#define assert(...) ((void)0)\n#endif\n";

@@ -176,6 +176,7 @@ const kr_cuda_function kr_cuda_memory_functions[] = {
     {"printf", NULL, "printf", make_dropped},
     {"assert", "v.", "assert", make_dropped},
     {"__builtin_assume __assume", "v.", "the hint '__builtin_assume'", make_dropped},
+    {"__nanosleep", "vu", "the hint '__nanosleep'", make_dropped},
     {"__builtin_unreachable", "v", "the hint '__builtin_unreachable'", make_dropped},
     {0},
 };

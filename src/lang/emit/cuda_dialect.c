@@ -59,7 +59,7 @@ static const kr_native natives[] = {
     {"atomic_and", FOR_ATOMICS, "atomicAnd"},
     {"atomic_or", FOR_ATOMICS, "atomicOr"},
     {"atomic_xor", FOR_ATOMICS, "atomicXor"},
-    {"atomic_xchg", FOR_ATOMICS, "atomicExch"},
+    {"atomic_xchg", FOR_ATOMICS | KR_FOR_FLOAT, "atomicExch"},
     {"atomic_cmpxchg", FOR_ATOMICS, "atomicCAS"},
 };
 

@@ -97,6 +97,7 @@ enum {
 static const char atomics[] =
     "atomic_add atomic_min atomic_max atomic_and atomic_or atomic_xor atomic_xchg atomic_cmpxchg";
 
+/* GL_NV_shader_atomic_int64 leaves an unsigned add, exchange and swap to GL_NV_gpu_shader5. */
 static const kr_extension extensions[] = {
     {opengl_adds_floats,
      EXTENSION("GL_NV_shader_atomic_float"),
@@ -104,7 +105,9 @@ static const kr_extension extensions[] = {
     {opengl_adds_doubles,
      EXTENSION("GL_NV_shader_atomic_float64"),
      {"atomic_add", KR_FOR_DOUBLE, NULL}},
-    {opengl_changes_longs, EXTENSION("GL_NV_shader_atomic_int64"), {atomics, KR_FOR_LONGS, NULL}},
+    {opengl_changes_longs,
+     EXTENSION("GL_NV_shader_atomic_int64") "\n#extension GL_NV_gpu_shader5 : enable",
+     {atomics, KR_FOR_LONGS, NULL}},
     {vulkan_adds_floats,
      EXTENSION("GL_EXT_shader_atomic_float"),
      {"atomic_add atomic_xchg", KR_FOR_FLOAT, NULL}},

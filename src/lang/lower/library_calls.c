@@ -74,7 +74,7 @@ static void note_emulation(kr_compiler *compiler, const char *name, const kr_typ
     if (kr_is_among(name, costly)) {
         kr_note(compiler, "%s of a %s is emulated", name, kr_kind_name(type->kind));
     }
-    if (kr_is_among(name, "div_rn sqrt_rn") &&
+    if (kr_is_among(name, "div_rn sqrt_rn rsqrt_rn") &&
         (type->kind == KR_FLOAT || compiler->target->language != KR_LANGUAGE_OPENCL)) {
         kr_note(compiler, "a %s that asks for rounding to nearest is rounded as any other here",
                 kr_same(name, "div_rn") ? "division" : "square root");

@@ -30,6 +30,10 @@ T kr_sqrt_rn(T x)
 {
     return sqrt(x);
 }
+T kr_rsqrt_rn(T x)
+{
+    return rsqrt(x);
+}
 T kr_saturate(T x)
 {
     return x > 0 ? min(x, (T)1) : 0;

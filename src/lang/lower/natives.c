@@ -91,19 +91,19 @@ static const char *asm_statement(kr_compiler *compiler, const char *instruction,
     bool has_result = builtin->signature[0] != 'v';
     bool is_pure = builtin->shape == KR_BY_COMPONENT || builtin->shape == KR_BY_VECTOR;
     kr_text text = {0};
-    kr_text_format(&text, "asm%s(\"%s\"%s:", is_pure ? "" : " volatile", instruction,
+    kr_text_format(&text, "__asm__%s(\"%s\"%s:", is_pure ? "" : " volatile", instruction,
                    strlen(instruction) > 40 ? "\n        " : " ");
     if (has_result) {
         kr_text_format(&text, " \"=%c\"($0)", constraint_of(operands[0]->type));
     }
-    kr_text_append(&text, " :");
+    bool orders_memory = builtin->shape == KR_ATOMIC || builtin->shape == KR_FENCE ||
+                         kr_same(builtin->name, "group_count");
+    kr_text_append(&text, count > has_result || orders_memory ? " :" : "");
     for (size_t i = has_result; i < count; i++) {
         kr_text_format(&text, "%s \"%c\"(%s$%zu)", i > has_result ? "," : "",
                        constraint_of(operands[i]->type),
                        operands[i]->type->kind == KR_POINTER ? "(ulong)" : "", i);
     }
-    bool orders_memory = builtin->shape == KR_ATOMIC || builtin->shape == KR_FENCE ||
-                         kr_same(builtin->name, "group_count");
     kr_text_append(&text, orders_memory ? " : \"memory\")" : ")");
     return kr_text_finish(&text, &compiler->arena);
 }

@@ -117,8 +117,11 @@ static bool is_native_on_vectors(const kr_dialect *dialect, const kr_expr *expr)
 
 kr_expr *kr_lower_operation(void *context, kr_expr *expr, bool is_discarded)
 {
-    (void)is_discarded;
     kr_lowering *lowering = context;
+    if (is_discarded && expr->kind == KR_EXPR_CONVERT && expr->type->kind == KR_VOID &&
+        expr->operands[0]->kind == KR_EXPR_ASSIGN) {
+        return expr->operands[0];
+    }
     switch (expr->kind) {
     case KR_EXPR_BUILTIN:
         return lower_builtin(lowering, expr);

@@ -66,7 +66,7 @@ enum {
 /* These come before OpenCL's. A warp's functions take the mask of its items first. */
 static const kr_builtin cuda_families[] = {
     {"erfcinv erfcx erfinv normcdf normcdfinv rcbrt saturate rcp_rn rcp_rz rcp_ru rcp_rd sqrt_rn "
-     "sqrt_rz sqrt_ru sqrt_rd",
+     "sqrt_rz sqrt_ru sqrt_rd rsqrt_rn",
      "TT", KR_FOR_REALS, KR_BY_COMPONENT},
     {"rhypot add_rn add_rz add_ru add_rd sub_rn sub_rz sub_ru sub_rd mul_rn mul_rz mul_ru mul_rd "
      "div_rn div_rz div_ru div_rd",
