@@ -196,6 +196,26 @@ static void volatile_vectors_are_copied(void **state)
     }
 }
 
+static void a_read_stays_before_its_barrier(void **state)
+{
+    const char *text = "kernel void k(global int *out) {\n"
+                       "    local int ring[16];\n"
+                       "    int i = get_local_id(0);\n"
+                       "    ring[i] = i;\n"
+                       "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                       "    int next = ring[(i + 1) & 15];\n"
+                       "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                       "    ring[i] = next;\n"
+                       "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                       "    out[i] = ring[i];\n"
+                       "}";
+    int out[GROUP];
+    run(state, "k.cl", text, (kr_kernel_request){0}, (kr_command){.argument_count = 1}, out);
+    for (int i = 0; i < GROUP; i++) {
+        assert_int_equal(out[i], (i + 1) % GROUP);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -203,6 +223,7 @@ int main(void)
         cmocka_unit_test(a_struct_is_an_argument),
         cmocka_unit_test(extern_shared_memory_holds_several_types),
         cmocka_unit_test(cuda_keeps_its_layouts),
+        cmocka_unit_test(a_read_stays_before_its_barrier),
         cmocka_unit_test(volatile_vectors_are_copied),
         cmocka_unit_test(a_buffer_is_read_as_vectors_and_as_numbers),
         cmocka_unit_test(atomics_of_several_types_share_memory),

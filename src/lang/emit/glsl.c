@@ -166,6 +166,12 @@ static void write_opening(kr_writer *writer, const kr_program *program, const kr
     kr_write(writer,
              state->needs_unroll ? "#extension GL_EXT_control_flow_attributes : require\n" : "");
     kr_write_preliminaries(writer, program);
+    if (!is_vulkan(writer) && strstr(code, "barrier()")) {
+        kr_write(writer,
+                 "\n// Mesa moves a read of shared memory past a barrier that has no fence.\n"
+                 "#ifdef GL_MESA_shader_integer_functions\n"
+                 "#define barrier() (memoryBarrierShared(), barrier())\n#endif\n");
+    }
     if (size[0] > 0) {
         kr_write_format(writer,
                         "\nlayout(local_size_x = %u, local_size_y = %u, local_size_z = %u) in;\n",
