@@ -28,6 +28,8 @@ foreach(folder base formats lang plan backend workloads job results race report 
   endif()
 endforeach()
 
+add_subdirectory(bench)
+
 find_library(CMOCKA_LIBRARY cmocka)
 if(CMOCKA_LIBRARY)
   enable_testing()

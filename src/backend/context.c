@@ -65,8 +65,9 @@ static kr_status translate(const kr_adapter *adapter, const kr_source *source, k
                            kr_build_report *report, kr_error *error)
 {
     kr_translation *translation = &kernel->translation;
-    KR_TRY(
-        kr_translate(source, &kernel->entry, &adapter->target, &kernel->arena, translation, error));
+    kr_target target = adapter->target;
+    target.ends_groups_early = adapter->limits.cuts_loops; /* both are llvmpipe's ways */
+    KR_TRY(kr_translate(source, &kernel->entry, &target, &kernel->arena, translation, error));
     /* CUDA gives its own kernels more than the usual limit when it is asked to. */
     bool may_ask = !translation->is_port && kernel->entry.shared_bytes > 0;
     if (!may_ask && translation->local_bytes > adapter->limits.local_bytes) {
@@ -97,6 +98,9 @@ static kr_status build(const kr_kernel_request *request, kr_kernel *kernel, kr_b
     KR_TRY(describe_entry(&context->adapter.limits, request, kernel, error));
     if (!kr_apis[context->adapter.api].runs_host_code) {
         KR_TRY(translate(&context->adapter, request->source, kernel, report, error));
+        if (request->written_port) {
+            kernel->translation.text = request->written_port;
+        }
         order.translation = &kernel->translation;
     }
     return context->backend->build(context->handle, &order, &kernel->handle, report, error);

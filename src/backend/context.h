@@ -62,6 +62,8 @@ typedef struct {
     uint32_t largest_groups[3]; /* of any launch; needed only if that is past the adapter's limit */
     bool watch_loops;           /* see kr_batch_cut_a_loop */
 
+    const char *written_port; /* built in the place of ours, with the same entry and bindings */
+
     /* As in kr_entry. */
     const uint32_t *local_argument_bytes;
     uint32_t shared_bytes;

@@ -15,7 +15,7 @@ static const kr_envelope usual_gpu = {.buffer_bytes = 2 * KR_GIB,
 static kr_status print_port(kr_invocation *call, const kr_source *source, const kr_entry *entry,
                             kr_error *error)
 {
-    const kr_target target = {
+    kr_target target = {
         .language = call->language,
         .has_double = true,
         .has_int64 = true,
@@ -28,7 +28,13 @@ static kr_status print_port(kr_invocation *call, const kr_source *source, const 
         KR_TRY(kr_only_kernel(source, &call->arena, &chosen.name, error));
     }
     kr_translation translation;
-    KR_TRY(kr_translate(source, &chosen, &target, &call->arena, &translation, error));
+    kr_status status = kr_translate(source, &chosen, &target, &call->arena, &translation, error);
+    if (status == KR_UNSUPPORTED && target.language == KR_LANGUAGE_OPENCL) {
+        /* A port for NVIDIA alone, which says so, is better than none. */
+        target.has_inline_ptx = true;
+        status = kr_translate(source, &chosen, &target, &call->arena, &translation, error);
+    }
+    KR_TRY(status);
     for (size_t i = 0; i < translation.note_count; i++) {
         kr_complain(kr_arena_format(&call->arena, "note: %s", translation.notes[i]));
     }

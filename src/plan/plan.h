@@ -155,6 +155,9 @@ kr_status kr_plan_validate(const kr_plan *plan, kr_error *error);
  * that waits on a flag is taken to make one turn. */
 kr_status kr_plan_survey(const kr_plan *plan, uint32_t largest_groups[KR_MAX_KERNELS][3],
                          uint32_t *faulty_step, kr_error *error);
+
+/* The bytes of each of a kernel's arguments that is __local, and 0 for the others. */
+void kr_plan_local_bytes(const kr_plan *plan, size_t kernel, uint32_t sizes[KR_MAX_ARGUMENTS]);
 bool kr_plan_waits_on_flags(const kr_plan *plan);
 
 /* Launches and copies in one pass. */

@@ -107,6 +107,16 @@ uint32_t kr_plan_command_count(const kr_plan *plan)
     return (uint32_t)count;
 }
 
+void kr_plan_local_bytes(const kr_plan *plan, size_t kernel, uint32_t sizes[KR_MAX_ARGUMENTS])
+{
+    memset(sizes, 0, KR_MAX_ARGUMENTS * sizeof *sizes);
+    for (const kr_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        for (size_t i = 0; step->kernel == kernel && i < step->argument_count; i++) {
+            sizes[i] = step->arguments[i].local_bytes;
+        }
+    }
+}
+
 bool kr_plan_waits_on_flags(const kr_plan *plan)
 {
     bool waits = false;

@@ -53,15 +53,6 @@ static void list_companions(const kr_plan *plan, uint32_t source, const char **n
     *names = NULL;
 }
 
-static void list_local_bytes(const kr_plan *plan, size_t kernel, uint32_t *sizes)
-{
-    for (const kr_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
-        for (size_t i = 0; step->kernel == kernel && i < step->argument_count; i++) {
-            sizes[i] = step->arguments[i].local_bytes;
-        }
-    }
-}
-
 static kr_status build_kernels(const kr_executor *executor, bool watch_loops,
                                kr_kernel *kernels[KR_MAX_KERNELS], kr_build_report *report,
                                kr_error *error)
@@ -72,9 +63,9 @@ static kr_status build_kernels(const kr_executor *executor, bool watch_loops,
     for (size_t k = 0; k < plan->kernel_count; k++) {
         const kr_plan_kernel *kernel = &plan->kernels[k];
         const char *companions[KR_MAX_KERNELS + 1];
-        uint32_t local_bytes[KR_MAX_ARGUMENTS] = {0};
+        uint32_t local_bytes[KR_MAX_ARGUMENTS];
         list_companions(plan, kernel->source, companions);
-        list_local_bytes(plan, k, local_bytes);
+        kr_plan_local_bytes(plan, k, local_bytes);
         kr_kernel_request request = {
             .source = &executor->order.sources[kernel->source],
             .name = kernel->name,

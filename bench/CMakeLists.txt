@@ -1,0 +1,3 @@
+add_executable(bench_ports ports.c)
+target_link_libraries(bench_ports PRIVATE kr_job kr_race)
+kr_strict_warnings(bench_ports)
