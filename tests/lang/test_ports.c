@@ -216,6 +216,28 @@ static void a_read_stays_before_its_barrier(void **state)
     }
 }
 
+static void barriers_outlast_items_that_have_returned(void **state)
+{
+    const kr_test_lane *lane = *state;
+    if (lane->adapter->target.language == KR_LANGUAGE_OPENCL) {
+        skip(); /* OpenCL leaves it undefined, and PoCL crashes */
+    }
+    const char *text = "__global__ void k(int *out) {\n"
+                       "    __shared__ int sums[16];\n"
+                       "    int i = threadIdx.x;\n"
+                       "    sums[i] = i;\n"
+                       "    for (int half = blockDim.x / 2 * gridDim.x; half > 0; half /= 2) {\n"
+                       "        __syncthreads();\n"
+                       "        if (i >= half) return;\n"
+                       "        sums[i] += sums[i + half];\n"
+                       "    }\n"
+                       "    out[0] = sums[0];\n"
+                       "}";
+    int out[GROUP];
+    run(state, "k.cu", text, (kr_kernel_request){0}, (kr_command){.argument_count = 1}, out);
+    assert_int_equal(out[0], GROUP * (GROUP - 1) / 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +245,7 @@ int main(void)
         cmocka_unit_test(a_struct_is_an_argument),
         cmocka_unit_test(extern_shared_memory_holds_several_types),
         cmocka_unit_test(cuda_keeps_its_layouts),
+        cmocka_unit_test(barriers_outlast_items_that_have_returned),
         cmocka_unit_test(a_read_stays_before_its_barrier),
         cmocka_unit_test(volatile_vectors_are_copied),
         cmocka_unit_test(a_buffer_is_read_as_vectors_and_as_numbers),

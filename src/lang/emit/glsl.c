@@ -109,18 +109,59 @@ static void write_function(kr_writer *writer, const kr_function *function)
     kr_write_body(writer, function);
 }
 
-static void write_functions(kr_writer *writer, const kr_program *program, const kr_entry *entry)
+typedef struct {
+    bool has_return;
+    bool has_barrier;
+} findings;
+
+static void find_return(void *context, kr_stmt *stmt)
+{
+    ((findings *)context)->has_return |= stmt->kind == KR_STMT_RETURN;
+}
+
+static void find_barrier(void *context, kr_expr *expr)
+{
+    ((findings *)context)->has_barrier |=
+        expr->kind == KR_EXPR_NATIVE && strstr(expr->text, "barrier()");
+}
+
+/* Without a loop, the driver takes every item past every barrier, returned or not. */
+static bool must_wait_for_group(const kr_writer *writer, const kr_program *program,
+                                const kr_translation *interface)
+{
+    findings found = {0};
+    if (!writer->compiler->target->ends_groups_early || !(interface->uses & KR_USES_LOOPS)) {
+        return false;
+    }
+    kr_visit(&(kr_visitor){.statement = find_return, .context = &found}, program->kernel->body);
+    for (size_t i = 0; i < program->function_count; i++) {
+        kr_visit(&(kr_visitor){.expression = find_barrier, .context = &found},
+                 program->functions[i]->body);
+    }
+    return found.has_return && found.has_barrier;
+}
+
+static void write_functions(kr_writer *writer, const kr_program *program, const kr_entry *entry,
+                            bool waits)
 {
     const kr_function *kernel = program->kernel;
     for (size_t i = 0; i + 1 < program->function_count; i++) {
         write_function(writer, program->functions[i]);
     }
-    kr_write_format(writer, "\nvoid %s()", entry->watch_loops ? kernel->spelling : "main");
+    bool is_wrapped = entry->watch_loops || waits;
+    kr_write_format(writer, "\nvoid %s()", is_wrapped ? kernel->spelling : "main");
     kr_write_body(writer, kernel);
-    if (entry->watch_loops) {
-        kr_write_format(writer, "\nvoid main()\n{\n    %s();\n    kr_probe_loops();\n}\n",
-                        kernel->spelling);
+    if (!is_wrapped) {
+        return;
     }
+    const char *probe = entry->watch_loops ? "    kr_probe_loops();\n" : "";
+    kr_write_format(writer, "\nvoid main()\n{\n%s    %s();\n%s",
+                    waits ? "    kr_finished_items = 0u;\n    barrier();\n" : "", kernel->spelling,
+                    probe);
+    if (waits) {
+        kr_write_format(writer, "    kr_wait_for_group();\n%s", probe);
+    }
+    kr_write(writer, "}\n");
 }
 
 static void write_prelude(kr_writer *writer, const char *code)
@@ -189,8 +230,10 @@ static const char *write_program(kr_compiler *compiler, const kr_program *progra
     kr_glsl_state state = {0};
     kr_writer writer = {.compiler = compiler, .syntax = &syntax, .target = &state};
     kr_glsl_write_declarations(&writer, program, entry, interface);
+    bool waits = must_wait_for_group(&writer, program, interface);
+    kr_write(&writer, waits ? "shared uint kr_finished_items;\n" : "");
     const char *declarations = kr_take_output(&writer);
-    write_functions(&writer, program, entry);
+    write_functions(&writer, program, entry, waits);
     const char *functions = kr_take_output(&writer);
 
     write_opening(&writer, program, entry, functions);

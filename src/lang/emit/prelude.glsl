@@ -44,3 +44,12 @@ int kr_at_run_time(int subscript)
 {
     return subscript;
 }
+
+// Items that have returned go on meeting the others' barriers, or llvmpipe would end them all.
+void kr_wait_for_group()
+{
+    atomicAdd(kr_finished_items, 1u);
+    do {
+        barrier();
+    } while (kr_finished_items < gl_WorkGroupSize.x * gl_WorkGroupSize.y * gl_WorkGroupSize.z);
+}

@@ -2,6 +2,7 @@
  * (sum + x) - sum, to learn what was rounded off. A compiler that does algebra on reals would
  * cancel the term. Each such result is therefore kept in a temporary that is marked as precise. So
  * is a sum that uses one, since NVIDIA's Vulkan would cancel the term from there. */
+#include "lang/lower/numbered_map.h"
 #include "lang/lower/passes.h"
 
 enum {
@@ -10,22 +11,27 @@ enum {
 
 typedef struct {
     kr_lowering *lowering;
-    kr_map terms;      /* "SUM+TERM" or "SUM-TERM", for each sum that the function stores */
+    kr_map terms;      /* with their signs and holders, of each sum that the function stores */
     kr_map remainders; /* what holds the result of a sum that cancels */
+    bool knows_terms;
 } finder;
 
-/* A text that two small expressions share when they are written alike. */
-static const char *key_of(kr_compiler *compiler, const kr_expr *expr, unsigned depth)
+static uint64_t mixed(uint64_t key, uint64_t more)
 {
-    kr_arena *arena = &compiler->arena;
+    key = (key ^ (key >> 29)) * 0x9E3779B97F4A7C15 + more;
+    return (key ^ (key >> 32)) * 0x9E3779B97F4A7C15;
+}
+
+/* A number that two small expressions share when they are written alike. Should others share it,
+ * one more sum is precise. */
+static uint64_t key_of(const kr_expr *expr, unsigned depth)
+{
     if (expr->kind == KR_EXPR_CONVERT || expr->kind == KR_EXPR_SPLAT) {
-        return key_of(compiler, expr->operands[0], depth);
+        return key_of(expr->operands[0], depth);
     }
-    const char *key =
-        kr_arena_format(arena, "%d:%llx", expr->kind, (unsigned long long)expr->integer);
+    uint64_t key = mixed(mixed(expr->kind, expr->integer), expr->op ? (uint8_t)expr->op[0] : 0);
     for (size_t i = 0; i < kr_min(expr->count, 2) && depth < DEEPEST_TERM; i++) {
-        key = kr_arena_format(arena, "%s%s(%s)", key, expr->op ? expr->op : "",
-                              key_of(compiler, expr->operands[i], depth + 1));
+        key = mixed(key, key_of(expr->operands[i], depth + 1));
     }
     return key;
 }
@@ -33,7 +39,8 @@ static const char *key_of(kr_compiler *compiler, const kr_expr *expr, unsigned d
 static bool is_real_sum(const kr_expr *expr)
 {
     bool is_operation = expr->kind == KR_EXPR_BINARY || expr->kind == KR_EXPR_ASSIGN;
-    return is_operation && expr->op && kr_is_among(expr->op, "+ -") && kr_is_real(expr->type);
+    return is_operation && kr_is_real(expr->type) && expr->op &&
+           (expr->op[0] == '+' || expr->op[0] == '-');
 }
 
 static bool is_subtracted(const kr_expr *sum, size_t index)
@@ -41,19 +48,16 @@ static bool is_subtracted(const kr_expr *sum, size_t index)
     return index == 1 && sum->op[0] == '-';
 }
 
-static const char *term_key(kr_compiler *compiler, const kr_expr *holder, bool is_negative,
-                            const kr_expr *term)
+static uint64_t term_key(const kr_expr *holder, bool is_negative, const kr_expr *term)
 {
-    return kr_arena_format(&compiler->arena, "%s%c%s", key_of(compiler, holder, 0),
-                           is_negative ? '-' : '+', key_of(compiler, term, 0));
+    return mixed(mixed(key_of(holder, 0), is_negative), key_of(term, 0));
 }
 
 static bool cancels(const finder *f, const kr_expr *sum)
 {
     for (size_t i = 0; i < 2; i++) {
-        const char *opposite = term_key(f->lowering->compiler, sum->operands[i], sum->op[0] == '+',
-                                        sum->operands[1 - i]);
-        if (kr_map_get(&f->terms, opposite)) {
+        if (kr_map_get_at(&f->terms,
+                          term_key(sum->operands[i], sum->op[0] == '+', sum->operands[1 - i]))) {
             return true;
         }
     }
@@ -63,12 +67,15 @@ static bool cancels(const finder *f, const kr_expr *sum)
 static void note_terms(finder *f, const kr_expr *holder, const kr_expr *sum)
 {
     kr_compiler *compiler = f->lowering->compiler;
-    for (size_t i = 0; is_real_sum(sum) && i < 2; i++) {
-        kr_map_set(compiler, &f->terms,
-                   term_key(compiler, holder, is_subtracted(sum, i), sum->operands[i]), f);
+    if (!is_real_sum(sum)) {
+        return;
     }
-    if (is_real_sum(sum) && cancels(f, sum)) {
-        kr_map_set(compiler, &f->remainders, key_of(compiler, holder, 0), f);
+    for (size_t i = 0; i < 2 && !f->knows_terms; i++) {
+        kr_map_set_at(compiler, &f->terms,
+                      term_key(holder, is_subtracted(sum, i), sum->operands[i]), f);
+    }
+    if (f->knows_terms && cancels(f, sum)) {
+        kr_map_set_at(compiler, &f->remainders, key_of(holder, 0), f);
     }
 }
 
@@ -96,7 +103,7 @@ static bool uses_remainder(const finder *f, const kr_expr *sum)
         const kr_expr *term = sum->operands[i];
         const kr_expr *target = term->kind == KR_EXPR_ASSIGN ? term->operands[0] : term;
         if ((target->kind == KR_EXPR_SYMBOL && target->symbol->is_precise) ||
-            kr_map_get(&f->remainders, key_of(f->lowering->compiler, term, 0))) {
+            kr_map_get_at(&f->remainders, key_of(term, 0))) {
             return true;
         }
     }
@@ -131,7 +138,10 @@ void kr_protect_cancellations(kr_lowering *lowering, kr_function *function)
     lowering->function = function;
     /* Which sums cancel is known only once all the terms are. */
     for (int pass = 0; pass < 2; pass++) {
+        f.knows_terms = pass > 0;
         kr_visit(&(kr_visitor){note_declaration, note_expression, &f}, function->body);
     }
-    kr_rewrite(function->body, protect, &f);
+    if (f.remainders.count > 0) {
+        kr_rewrite(function->body, protect, &f);
+    }
 }

@@ -1,5 +1,6 @@
 /* What the pass learns from round to round: which variables are packed, moved or tagged, and where
  * tagged pointers may lead. */
+#include "lang/lower/numbered_map.h"
 #include "lang/lower/pointers.h"
 
 enum {
@@ -7,19 +8,13 @@ enum {
     LEAST_GROUP_BYTES = 32 << 10 /* that every OpenGL device has */
 };
 
-static const char *key_of(kr_compiler *compiler, const void *original)
-{
-    return kr_arena_format(&compiler->arena, "%p", original);
-}
-
 kr_facts *kr_facts_of(kr_pointer_pass *pass, const void *original)
 {
     kr_compiler *compiler = pass->lowering->compiler;
-    const char *key = key_of(compiler, original);
-    kr_facts *facts = kr_map_get(&pass->facts, key);
+    kr_facts *facts = kr_map_get_at(&pass->facts, (uintptr_t)original);
     if (!facts) {
         facts = KR_NEW(compiler, kr_facts);
-        kr_map_set(compiler, &pass->facts, key, facts);
+        kr_map_set_at(compiler, &pass->facts, (uintptr_t)original, facts);
     }
     return facts;
 }
@@ -220,11 +215,10 @@ kr_symbol *kr_shared_copy(kr_copy *copy, kr_symbol *original)
     if (original->kind == KR_SYMBOL_ENUMERATOR) {
         return original;
     }
-    const char *key = key_of(copy->compiler, original);
-    kr_symbol *symbol = kr_map_get(&copy->pass->shared_copies, key);
+    kr_symbol *symbol = kr_map_get_at(&copy->pass->shared_copies, (uintptr_t)original);
     if (!symbol) {
         symbol = make_shared_copy(copy, original);
-        kr_map_set(copy->compiler, &copy->pass->shared_copies, key, symbol);
+        kr_map_set_at(copy->compiler, &copy->pass->shared_copies, (uintptr_t)original, symbol);
     }
     return symbol;
 }
@@ -270,7 +264,7 @@ kr_cell *kr_cell_of(kr_copy *copy, const void *original, const kr_type *pointer)
         last = last->element;
     }
     const char *key = original
-                          ? key_of(compiler, original)
+                          ? kr_arena_format(&compiler->arena, "%p", original)
                           : kr_arena_format(&compiler->arena, "%s %p",
                                             kr_type_name(compiler, pointer), (void *)last->record);
     kr_cell *cell = kr_map_get(&copy->pass->cells, key);
