@@ -102,9 +102,15 @@ const char *kr_language_title(kr_language language)
 
 bool kr_is_among(const char *word, const char *list)
 {
-    size_t length = strlen(word);
-    for (const char *at = list; length > 0 && (at = strstr(at, word)); at++) {
-        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) {
+    for (const char *at = list; word[0] && (at = strchr(at, word[0])); at++) {
+        if (at > list && at[-1] != ' ') {
+            continue;
+        }
+        size_t length = 1;
+        while (word[length] && word[length] == at[length]) {
+            length++;
+        }
+        if (!word[length] && (at[length] == ' ' || at[length] == '\0')) {
             return true;
         }
     }

@@ -11,15 +11,33 @@ typedef struct kr_conditional {
     bool has_else;
 } conditional;
 
-static kr_token take(kr_preprocessor *preprocessor)
+static void take(kr_preprocessor *preprocessor, kr_token *token)
 {
     kr_open_file *file = preprocessor->file;
-    kr_token token = file->next;
-    kr_lex(&file->lexer, &file->next);
-    token.place.line += file->line_shift;
-    token.place.path = file->shown_path;
-    kr_spend_tokens(preprocessor, 1, token.place);
-    return token;
+    if (file->has_unread) {
+        *token = file->unread;
+        file->has_unread = false;
+    } else {
+        kr_lex(&file->lexer, token);
+        kr_spend_tokens(preprocessor, 1, token->place);
+    }
+    token->place.line += file->line_shift;
+    token->place.path = file->shown_path;
+}
+
+/* The rest of a directive. */
+static kr_tokens take_line(kr_preprocessor *preprocessor)
+{
+    kr_open_file *file = preprocessor->file;
+    kr_tokens line = {0};
+    kr_token token;
+    for (take(preprocessor, &token); !token.starts_line; take(preprocessor, &token)) {
+        kr_tokens_add(preprocessor->compiler, &line, token);
+    }
+    token.place.line -= file->line_shift;
+    file->unread = token;
+    file->has_unread = true;
+    return line;
 }
 
 void kr_record_directive(kr_preprocessor *preprocessor, const char *text, kr_place place)
@@ -108,10 +126,7 @@ static void obey_directive(kr_preprocessor *preprocessor, const kr_token *hash)
 {
     kr_compiler *compiler = preprocessor->compiler;
     kr_open_file *file = preprocessor->file;
-    kr_tokens whole = {0};
-    while (!file->next.starts_line) {
-        kr_tokens_add(compiler, &whole, take(preprocessor));
-    }
+    kr_tokens whole = take_line(preprocessor);
     if (whole.count == 0) {
         return;
     }
@@ -145,26 +160,26 @@ static void obey_directive(kr_preprocessor *preprocessor, const kr_token *hash)
     }
 }
 
-kr_token kr_read_files(kr_preprocessor *preprocessor)
+void kr_read_files(kr_preprocessor *preprocessor, kr_token *token)
 {
     kr_transcript *transcript = preprocessor->transcript;
     while (preprocessor->inserted.count == 0) {
         kr_open_file *file = preprocessor->file;
-        kr_token token = take(preprocessor);
-        if (token.kind == KR_TOKEN_END && file->conditional) {
+        take(preprocessor, token);
+        if (token->kind == KR_TOKEN_END && file->conditional) {
             kr_reject(preprocessor->compiler, file->conditional->place, "this #if has no #endif");
         }
-        if (token.kind == KR_TOKEN_END && file->includer) {
+        if (token->kind == KR_TOKEN_END && file->includer) {
             preprocessor->file = file->includer;
-        } else if (token.starts_line && kr_token_is(&token, "#")) {
-            obey_directive(preprocessor, &token);
+        } else if (token->starts_line && kr_token_is(token, "#")) {
+            obey_directive(preprocessor, token);
         } else if (!is_skipping(file) && !(transcript && file->is_built_in)) {
             if (transcript) {
-                kr_tokens_add(preprocessor->compiler, &transcript->written, token);
+                kr_tokens_add(preprocessor->compiler, &transcript->written, *token);
             }
-            return token;
+            return;
         }
     }
     preprocessor->inserted.count--;
-    return *preprocessor->inserted.items++;
+    *token = *preprocessor->inserted.items++;
 }

@@ -25,7 +25,7 @@ static void disarm_second_bytes(kr_file *file)
 {
     char *end = file->data + file->size_bytes;
     for (char *at = file->data; at < end;) {
-        size_t length = kr_utf8_length(at);
+        size_t length = (unsigned char)*at < 0x80 ? 1 : kr_utf8_length(at);
         if (length == 0 && at[1] == '\\' && (at[2] == '\n' || at[2] == '\r')) {
             at[1] = '?';
         }
@@ -93,7 +93,6 @@ static kr_open_file *open_known(kr_preprocessor *preprocessor, const char *path,
                            .lexer = kr_lexer_start(preprocessor, path, known->joined),
                            .shown_path = path,
                            .depth = preprocessor->file ? preprocessor->file->depth : 1};
-    kr_lex(&file->lexer, &file->next);
     preprocessor->file = file;
     return file;
 }

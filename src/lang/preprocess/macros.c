@@ -160,22 +160,33 @@ static void push(kr_expander *expander, kr_tokens tokens, macro *m)
 }
 
 /* The next token, unexpanded. */
-static kr_token take(kr_expander *expander)
+static void take_into(kr_expander *expander, kr_token *token)
 {
     for (struct kr_expansion *top; (top = expander->innermost); expander->innermost = top->outer) {
         if (top->next < top->tokens.count) {
-            kr_token token = top->tokens.items[top->next++];
-            if (token.kind == KR_TOKEN_NAME) {
-                const macro *m = kr_map_get(&expander->preprocessor->macros, token.text);
-                token.never_expands |= m && m->is_expanding;
+            *token = top->tokens.items[top->next++];
+            if (token->kind == KR_TOKEN_NAME) {
+                const macro *m = kr_map_get(&expander->preprocessor->macros, token->text);
+                token->never_expands |= m && m->is_expanding;
             }
-            return token;
+            return;
         }
         if (top->macro) {
             top->macro->is_expanding = false;
         }
     }
-    return expander->reads_files ? kr_read_files(expander->preprocessor) : (kr_token){.text = ""};
+    if (expander->reads_files) {
+        kr_read_files(expander->preprocessor, token);
+    } else {
+        *token = (kr_token){.text = ""};
+    }
+}
+
+static kr_token take(kr_expander *expander)
+{
+    kr_token token;
+    take_into(expander, &token);
+    return token;
 }
 
 static bool take_opening(kr_expander *expander)
@@ -406,47 +417,49 @@ static kr_token expand_dynamic(kr_preprocessor *preprocessor, kr_token token)
     return token;
 }
 
-/* The next token, with the space that stood before any macros that have just come to nothing. */
-static kr_token take_in_place_of(kr_expander *expander, const kr_token *name)
+static void take_and_note_origin(kr_expander *expander, kr_token *token)
 {
-    kr_token token = take(expander);
+    take_into(expander, token);
     const struct kr_expansion *top = expander->innermost;
     const kr_transcript *transcript = expander->preprocessor->transcript;
     if (transcript && expander->reads_files && (!top || (!top->macro && !top->outer))) {
         expander->origin = (uint32_t)transcript->written.count - 1;
     }
-    token.follows_space |= name->follows_space;
-    token.starts_line |= name->starts_line;
-    token.follows_blank_line |= name->follows_blank_line;
-    return token;
 }
 
-kr_token kr_expand_next(kr_expander *expander)
+/* Tells whether the name was a macro's use, whose expansion is now to be read. */
+static bool expand_name(kr_expander *expander, kr_token *name)
 {
     kr_preprocessor *preprocessor = expander->preprocessor;
-    for (kr_token token = {0};;) {
-        token = take_in_place_of(expander, &token);
-        if (token.kind != KR_TOKEN_NAME || token.never_expands) {
-            return token;
-        }
-        if (expander->in_condition && kr_token_is(&token, "defined")) {
-            return read_defined(expander, token);
-        }
-        macro *m = kr_map_get(&preprocessor->macros, token.text);
-        if (!m && is_dynamic_macro(token.text)) {
-            return expand_dynamic(preprocessor, token);
-        }
-        if (!m) {
-            return expander->in_condition ? read_test(expander, token) : token;
-        }
+    macro *m = kr_map_get(&preprocessor->macros, name->text);
+    if (expander->in_condition && kr_token_is(name, "defined")) {
+        *name = read_defined(expander, *name);
+    } else if (!m && is_dynamic_macro(name->text)) {
+        *name = expand_dynamic(preprocessor, *name);
+    } else if (!m && expander->in_condition) {
+        *name = read_test(expander, *name);
+    } else if (m) {
         bool is_left_alone =
             m->is_predefined && preprocessor->transcript && !expander->in_condition;
-        if (is_left_alone || (m->takes_arguments && !take_opening(expander))) {
-            return token;
+        if (!is_left_alone && (!m->takes_arguments || take_opening(expander))) {
+            use u = {expander, m, m->takes_arguments ? read_arguments(expander, m, name) : NULL,
+                     name};
+            push(expander, substitute(&u, 0, m->body.count), m);
+            return true;
         }
-        use u = {expander, m, m->takes_arguments ? read_arguments(expander, m, &token) : NULL,
-                 &token};
-        push(expander, substitute(&u, 0, m->body.count), m);
+    }
+    return false;
+}
+
+void kr_expand_next(kr_expander *expander, kr_token *token)
+{
+    take_and_note_origin(expander, token);
+    while (token->kind == KR_TOKEN_NAME && !token->never_expands && expand_name(expander, token)) {
+        kr_token name = *token;
+        take_and_note_origin(expander, token);
+        token->follows_space |= name.follows_space;
+        token->starts_line |= name.starts_line;
+        token->follows_blank_line |= name.follows_blank_line;
     }
 }
 
@@ -455,7 +468,9 @@ kr_tokens kr_expand_all(kr_preprocessor *preprocessor, kr_tokens tokens, bool in
     kr_expander expander = {.preprocessor = preprocessor, .in_condition = in_condition};
     push(&expander, tokens, NULL);
     kr_tokens result = {0};
-    for (kr_token token; (token = kr_expand_next(&expander)).kind != KR_TOKEN_END;) {
+    kr_token token;
+    for (kr_expand_next(&expander, &token); token.kind != KR_TOKEN_END;
+         kr_expand_next(&expander, &token)) {
         kr_tokens_add(preprocessor->compiler, &result, token);
     }
     return result;

@@ -28,9 +28,12 @@ static kr_tokens read_pragma_operator(kr_expander *expander, const kr_token *sta
 {
     kr_preprocessor *preprocessor = expander->preprocessor;
     uint32_t origin = expander->origin;
-    kr_token opening = kr_expand_next(expander);
-    kr_token string = kr_expand_next(expander);
-    kr_token closing = kr_expand_next(expander);
+    kr_token opening;
+    kr_token string;
+    kr_token closing;
+    kr_expand_next(expander, &opening);
+    kr_expand_next(expander, &string);
+    kr_expand_next(expander, &closing);
     if (!kr_token_is(&opening, "(") || string.kind != KR_TOKEN_STRING ||
         !kr_token_is(&closing, ")")) {
         kr_reject(preprocessor->compiler, start->place, "_Pragma needs a string in brackets");
@@ -53,40 +56,67 @@ static kr_tokens read_pragma_operator(kr_expander *expander, const kr_token *sta
     return kept;
 }
 
-static void put(kr_expander *expander, kr_tokens *result, kr_token token)
+typedef struct {
+    kr_expander expander;
+    kr_tokens tokens;
+    size_t capacity;
+} output;
+
+/* Where the next token goes. */
+static kr_token *next_slot(output *out)
 {
-    kr_compiler *compiler = expander->preprocessor->compiler;
-    kr_transcript *transcript = expander->preprocessor->transcript;
-    if (transcript) {
-        size_t count = result->count;
-        KR_APPEND(compiler, uint32_t, transcript->origins, count, expander->origin);
+    if (out->tokens.count == out->capacity) {
+        kr_compiler *compiler = out->expander.preprocessor->compiler;
+        out->capacity *= 2;
+        kr_token *items = kr_arena_allocate(&compiler->arena, out->capacity, sizeof *items);
+        out->tokens.items = memcpy(items, out->tokens.items, out->tokens.count * sizeof *items);
     }
-    kr_tokens_add(compiler, result, token);
+    return &out->tokens.items[out->tokens.count];
+}
+
+static void keep_slot(output *out)
+{
+    kr_preprocessor *preprocessor = out->expander.preprocessor;
+    size_t count = out->tokens.count++;
+    if (preprocessor->transcript) {
+        KR_APPEND(preprocessor->compiler, uint32_t, preprocessor->transcript->origins, count,
+                  out->expander.origin);
+    }
+}
+
+static bool ends_in_class_key(kr_tokens tokens)
+{
+    const kr_token *last = &tokens.items[tokens.count - 1];
+    return kr_is_among(last->text, "struct class union") &&
+           !(tokens.count > 1 && kr_is_among(last[-1].text, "enum < ,"));
 }
 
 static kr_tokens expand_files(kr_preprocessor *preprocessor, const char *predefined)
 {
-    open_all(preprocessor, predefined);
-    kr_expander expander = {.preprocessor = preprocessor, .reads_files = true};
-    kr_tokens result = {0};
+    output out = {.expander = {.preprocessor = preprocessor, .reads_files = true}};
+    /* Dense code has a token for every two bytes, and memory that stays untouched costs nothing. */
+    out.capacity = open_all(preprocessor, predefined)->known->size_bytes / 2 + 1;
+    out.tokens.items =
+        kr_arena_allocate(&preprocessor->compiler->arena, out.capacity, sizeof(kr_token));
     for (;;) {
-        kr_token token = kr_expand_next(&expander);
+        kr_token *token = next_slot(&out);
+        kr_expand_next(&out.expander, token);
         kr_tokens more = {0};
-        if (kr_token_is(&token, "_Pragma")) {
-            more = read_pragma_operator(&expander, &token);
+        if (kr_token_is(token, "_Pragma")) {
+            more = read_pragma_operator(&out.expander, token);
         } else {
-            put(&expander, &result, token);
+            keep_slot(&out);
+            if (kr_is_packing(preprocessor) && !preprocessor->transcript &&
+                ends_in_class_key(out.tokens)) {
+                more = kr_lex_at(preprocessor, "__attribute__((packed))", token->place);
+            }
         }
-        if (kr_is_packing(preprocessor) && !preprocessor->transcript &&
-            kr_is_among(token.text, "struct class union") &&
-            !(result.count > 1 && kr_is_among(result.items[result.count - 2].text, "enum < ,"))) {
-            more = kr_lex_at(preprocessor, "__attribute__((packed))", token.place);
+        if (token->kind == KR_TOKEN_END) {
+            return out.tokens;
         }
         for (size_t i = 0; i < more.count; i++) {
-            put(&expander, &result, more.items[i]);
-        }
-        if (token.kind == KR_TOKEN_END) {
-            return result;
+            *next_slot(&out) = more.items[i];
+            keep_slot(&out);
         }
     }
 }
@@ -112,7 +142,9 @@ kr_inclusion kr_trace_includes(kr_compiler *compiler, const kr_source *source,
     kr_open_file *file = open_all(&preprocessor, predefined);
     file->inclusion = KR_NEW(compiler, kr_inclusion);
     *file->inclusion = (kr_inclusion){.path = source->path, .text = file->known->text};
-    while (kr_read_files(&preprocessor).kind != KR_TOKEN_END) {
-    }
+    kr_token token;
+    do {
+        kr_read_files(&preprocessor, &token);
+    } while (token.kind != KR_TOKEN_END);
     return *file->inclusion;
 }

@@ -31,7 +31,8 @@ typedef struct kr_open_file {
     struct kr_open_file *includer;
     kr_known_file *known;
     kr_lexer lexer;
-    kr_token next;
+    kr_token unread; /* the first after a directive */
+    bool has_unread;
     struct kr_conditional *conditional;
     unsigned depth;
     size_t next_folder; /* where #include_next starts looking */
@@ -87,7 +88,7 @@ void kr_spend_tokens(kr_preprocessor *preprocessor, size_t count, kr_place place
 void kr_define_macro(kr_preprocessor *preprocessor, kr_tokens line, kr_place place,
                      bool is_predefined);
 bool kr_is_macro(const kr_preprocessor *preprocessor, const char *name);
-kr_token kr_expand_next(kr_expander *expander);
+void kr_expand_next(kr_expander *expander, kr_token *token);
 kr_tokens kr_expand_all(kr_preprocessor *preprocessor, kr_tokens tokens, bool in_condition);
 
 /* files.c. What is opened last is read first. */
@@ -101,7 +102,7 @@ bool kr_has_include(kr_preprocessor *preprocessor, kr_tokens operand, kr_place p
 kr_inclusion *kr_add_inclusion(kr_preprocessor *preprocessor, const kr_token *hash);
 
 /* directives.c. The next token of the files that no directive takes or skips. */
-kr_token kr_read_files(kr_preprocessor *preprocessor);
+void kr_read_files(kr_preprocessor *preprocessor, kr_token *token);
 void kr_record_directive(kr_preprocessor *preprocessor, const char *text, kr_place place);
 
 /* pragmas.c. Gives the tokens that stand for the pragma that `start` opens. */
