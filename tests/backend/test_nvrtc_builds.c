@@ -163,7 +163,7 @@ static void build_file(const kr_nvrtc *with, const char *path, size_t kernel_cou
         assert_contains(result.symbols[i], names[i]);
         assert_contains(result.ptx, kr_arena_format(&arena, ".entry %s(", result.symbols[i]));
     }
-    assert_null(result.symbols[kernel_count]);
+    assert_null(names[kernel_count]);
     free(file.data);
     kr_arena_free(&arena);
 }

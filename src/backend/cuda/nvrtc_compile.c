@@ -106,6 +106,7 @@ static bool can_include(const kr_nvrtc *nvrtc, const kr_source *source, const ch
 static void list_stand_ins(const kr_nvrtc *nvrtc, const kr_source *source, kr_arena *arena,
                            strings *names, strings *texts)
 {
+    bool has_constants = can_include(nvrtc, source, "math_constants.h");
     bool has_groups = can_include(nvrtc, source, "cooperative_groups.h");
     const char *const stand_ins[][2] = {
         {"kernelrace/macros.h", kr_cuda_predefined()},
@@ -118,6 +119,7 @@ static void list_stand_ins(const kr_nvrtc *nvrtc, const kr_source *source, kr_ar
         {"kernelrace/cpp_library.h", kr_embedded_cpp_library_cuh},
         {"cub/cub.cuh", kr_embedded_cub_cuh},
         {"cufft.h", kr_embedded_cufft_cuh},
+        {has_constants ? "" : "math_constants.h", kr_embedded_c_library_cuh},
         {has_groups ? "" : "cooperative_groups.h", kr_embedded_cooperative_groups_cuh},
     };
     for (size_t i = 0; i < KR_COUNT(stand_ins); i++) {

@@ -8,6 +8,7 @@ typedef struct {
     kr_unit *unit;
     kr_compiler *compiler;
     kr_map kernels;
+    kr_map device_prototypes; /* by heading_of */
 } outliner;
 
 /* One declaration, as far as it has been read. */
@@ -15,6 +16,7 @@ typedef struct {
     outliner *outliner;
     const kr_token *token;
     kr_declaration facts;
+    const char *within; /* the class of a member, if that has a name */
     bool is_silent; /* a member of a class, or an explicit instantiation: it mentions nothing */
 
     bool is_on_device;
@@ -91,7 +93,7 @@ static void mention_members_of(const scan *s, const char *owner)
 
 /* ---- Classes and enums ---- */
 
-static void scan_members(const scan *outer)
+static void scan_members(const scan *outer, const char *tag)
 {
     kr_unit *unit = outer->outliner->unit;
     kr_descend(unit->compiler, outer->token->place);
@@ -101,7 +103,7 @@ static void scan_members(const scan *outer)
             token += 2;
             continue;
         }
-        scan member = {.outliner = outer->outliner, .token = token, .is_silent = true};
+        scan member = {.outliner = outer->outliner, .token = token, .within = tag, .is_silent = true};
         member.facts.space = "";
         const kr_token *end = scan_declaration(&member);
         if (member.facts.is_host_function && !member.is_variable) {
@@ -156,7 +158,7 @@ static void scan_tagged(scan *s)
     }
     if (at(s, "{")) {
         if (!is_enum) {
-            scan_members(s);
+            scan_members(s, tag);
         } else if (!is_scoped) {
             scan_enumerators(s);
         }
@@ -311,11 +313,37 @@ static void add_variable(scan *s)
     }
 }
 
+/* The name of the function in hand, with the words of its parameters that are not their names. */
+static const char *heading_of(const scan *s, const kr_token *parameters, const kr_token *end)
+{
+    const char *owner = s->owner ? s->owner : s->within;
+    kr_text heading = {0};
+    kr_text_format(&heading, "%s::%s", owner ? owner : "", s->name);
+    for (const kr_token *token = parameters + 1; token < end - 1; token++) {
+        bool is_name = token->kind == KR_TOKEN_NAME && kr_is_among(token[1].text, ", )") && !kr_is_among(token[-1].text, "( , const :: unsigned");
+        kr_text_append(&heading, is_name ? "" : token->text);
+    }
+    return kr_text_finish(&heading, &s->outliner->compiler->arena);
+}
+
+/* nvcc lets a definition leave out the __device__ of its prototype. */
+static void match_prototype(scan *s, const kr_token *parameters)
+{
+    outliner *o = s->outliner;
+    if (s->is_on_device && kr_token_is(s->token + at(s, "const"), ";")) {
+        kr_map_set(o->compiler, &o->device_prototypes, heading_of(s, parameters, s->token), o);
+    } else if (!s->is_on_device && o->device_prototypes.count > 0) {
+        s->is_on_device = kr_map_get(&o->device_prototypes, heading_of(s, parameters, s->token));
+    }
+}
+
 /* Reads from a function's parameters on, and tells whether that ended the declaration. */
 static bool scan_function(scan *s, bool has_type)
 {
+    const kr_token *parameters = s->token;
     s->is_function = true;
     step(s);
+    match_prototype(s, parameters);
     /* A macro that we do not know, standing for declarations of its own. */
     if (!has_type && s->token->kind == KR_TOKEN_NAME && s->token->starts_line &&
         !kr_is_among(s->token->text, "const noexcept override try")) {

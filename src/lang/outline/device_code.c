@@ -5,6 +5,7 @@
  * their places, and #if is already decided: so what NVRTC compiles is what was outlined, and it
  * takes the same branches as the ports do. Only a macro's use that gives both device and host code
  * is replaced, by the part of its expansion that stays. */
+#include "base/names.h"
 #include "lang/outline/outliner.h"
 
 enum {
@@ -184,6 +185,18 @@ static void add_name(kr_compiler *compiler, names *list, const char *name)
     KR_APPEND(compiler, const char *, list->items, list->count, name);
 }
 
+static void add_kernel(const kr_unit *unit, const char *given, names *symbols)
+{
+    kr_compiler *compiler = unit->compiler;
+    const char *name = kr_full_kernel_name(unit, given);
+    size_t index;
+    kr_error unknown;
+    if (kr_name_find("kernel", kr_arena_copy(&compiler->arena, name, strcspn(name, " <")), unit->kernels, &index, &unknown) != KR_OK) {
+        kr_reject(compiler, (kr_place){unit->source->path, 1, 1}, "%s", unit->kernel_count > 0 ? unknown.message : "there is no kernel");
+    }
+    add_name(compiler, symbols, name);
+}
+
 static void add_variables(const kr_unit *unit, const kr_reach *reach, names *symbols)
 {
     kr_compiler *compiler = unit->compiler;
@@ -220,7 +233,7 @@ void kr_extract_device_code(kr_compiler *compiler, const kr_source *source, cons
     names symbols = {0};
     const char *const alone[] = {entry->name, NULL};
     for (const char *const *name = entry->companions ? entry->companions : alone; *name; name++) {
-        add_name(compiler, &symbols, kr_full_kernel_name(unit, *name));
+        add_kernel(unit, *name, &symbols);
     }
     add_name(compiler, &symbols, NULL);
     kr_reach reach = kr_reach_from(unit, symbols.items);

@@ -6,7 +6,7 @@
 #include "lang/outline/outliner.h"
 
 typedef struct {
-    const char *names;
+    const char *names; /* NULL for one that does no harm, and is kept whatever is used */
     const char *header; /* for a source that includes none of `family`; may be NULL */
 
     /* The starts of the includes that stay in their places, after the macros that may steer them.
@@ -26,6 +26,7 @@ static const library libraries[] = {
      "int_least64_t uint_least8_t uint_least16_t uint_least32_t uint_least64_t",
      "stdint.h", ""},
     {"std", "kernelrace/cpp_library.h", ""},
+    {NULL, NULL, "math_constants.h"},
     {"assert", "assert.h", "assert.h cassert"},
     {"half half2 __half __half2 __half_raw __half2_raw __nv_half __nv_half2 __float2half "
      "__float2half_rn __half2float __floats2half2_rn __float2half2_rn __float22half2_rn",
@@ -103,11 +104,11 @@ kr_device_headers kr_choose_device_headers(const kr_unit *unit, const kr_reach *
     kr_compiler *compiler = unit->compiler;
     kr_device_headers headers = {.first = "#include <cuda_runtime.h>\n"};
     for (const library *l = libraries; l < libraries + KR_COUNT(libraries); l++) {
-        if (!is_needed(unit, reach, l)) {
+        if (l->names && !is_needed(unit, reach, l)) {
             continue;
         }
         if (keep_family(compiler, l, written, &headers.in_place)) {
-            headers.has_thrust |= kr_same(l->names, "thrust");
+            headers.has_thrust |= kr_starts_with(l->family, "thrust/");
         } else if (l->header) {
             headers.first =
                 kr_arena_format(&compiler->arena, "%s#include <%s>\n", headers.first, l->header);

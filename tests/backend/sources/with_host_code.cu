@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <iostream>
 #include <limits>
+#include <math_constants.h>
 #include <thrust/device_vector.h>
 #include <type_traits>
 #include <vector>
@@ -29,6 +30,7 @@ BOTH(from_macro)
 vector<vector<vector<int>>> data;
 const string name = R"x(a } " \ )" b)x";
 const int tile = 1'6;
+__device__ __managed__ int calls;
 const float three = 3;
 static const float third = 1 / three;
 constexpr int twice(int n) { return 2 * n; }
@@ -45,7 +47,7 @@ struct __align__(8) Point {
     void print() const { cout << x << endl; }
     friend ostream &operator<<(ostream &out, const Point &p) { return out << p.x; }
 };
-__host__ __device__ float Point::length() const { return std::sqrt(x * x + y * y); }
+float Point::length() const { return std::sqrt(x * x + y * y); }
 __device__ Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
 
 #pragma pack(push, 1)
@@ -68,10 +70,10 @@ __global__ void __launch_bounds__(256) classes(Point *data, float *name)
 
 __global__ void c_library(uint *out, uint64_t n, ushort m)
 {
-    register int unused;
+    register int count = calls++;
     constexpr float most = INFINITY;
     assert(n < UINT32_MAX and m not_eq 0);
-    printf("%f %f %f %f\n", M_PI, FLT_EPSILON, most, NAN);
+    printf("%f %f %f %f\n", M_PI * CUDART_PI_F * count, FLT_EPSILON, most, NAN);
     memset(out, 0, sizeof(size_t));
     static_assert(sizeof(sqrt(m)) == 8 && sizeof(fmax(most, 0.0)) == 8 && sizeof(fmax(most, 0)) == 4, "");
     out[2] = pow(2, m) + floor(n) + fma(most, 2, 1.0) + isnan(m) + pow(third, n);

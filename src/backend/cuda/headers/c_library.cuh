@@ -11,6 +11,10 @@
 /* C++17 has dropped this word, and nvcc still passes over it. */
 #define register
 
+/* No host code shares such a variable here, and NVRTC would not give its name. */
+#undef __managed__
+#define __managed__ __device__
+
 #ifndef CUDART_VERSION
 #define CUDART_VERSION (1000 * __CUDACC_VER_MAJOR__ + 10 * __CUDACC_VER_MINOR__)
 #endif
