@@ -59,9 +59,7 @@ static bool has_precise_variable(const kr_function *function)
 static void write_function(kr_writer *writer, const kr_function *function, bool is_kernel)
 {
     opencl_state *state = writer->target;
-    bool is_precise = has_precise_variable(function);
-    kr_write(writer, is_precise ? "\n#pragma OPENCL FP_CONTRACT OFF\n" : "\n");
-    kr_write(writer, is_kernel ? "__kernel " : "static inline ");
+    kr_write(writer, is_kernel ? "\n__kernel " : "\nstatic inline ");
     const kr_type *result = kr_unqualified(writer->compiler, function->result);
     kr_opencl_write_before_name(writer, result, false);
     kr_write_format(writer, "%s(%s", function->spelling, function->parameter_count ? "" : "void");
@@ -73,8 +71,8 @@ static void write_function(kr_writer *writer, const kr_function *function, bool 
     state->in_arguments = false;
     kr_write(writer, ")");
     kr_opencl_write_after_name(writer, result);
-    kr_write_body(writer, function);
-    kr_write(writer, is_precise ? "#pragma OPENCL FP_CONTRACT DEFAULT\n" : "");
+    kr_write_body_after(
+        writer, has_precise_variable(function) ? "#pragma OPENCL FP_CONTRACT OFF\n" : "", function);
 }
 
 static void write_further_arguments(kr_writer *writer, const kr_program *program,

@@ -229,7 +229,12 @@ static void write_statements(kr_writer *writer, const kr_stmt *list)
 
 void kr_write_body(kr_writer *writer, const kr_function *function)
 {
-    kr_write(writer, "\n{\n");
+    kr_write_body_after(writer, "", function);
+}
+
+void kr_write_body_after(kr_writer *writer, const char *pragmas, const kr_function *function)
+{
+    kr_write_format(writer, "\n{\n%s", pragmas);
     writer->depth++;
     for (size_t i = 0; i < function->variable_count; i++) {
         if (function->variables[i]->is_temporary) {

@@ -63,5 +63,6 @@ void kr_write_unroll_pragma(kr_writer *writer, const kr_stmt *stmt);
 
 /* From the opening brace to the closing one. */
 void kr_write_body(kr_writer *writer, const kr_function *function);
+void kr_write_body_after(kr_writer *writer, const char *pragmas, const kr_function *function);
 
 #endif
