@@ -21,13 +21,12 @@ static void write_qualifiers(kr_writer *writer, const kr_type *type)
 /* A size_t is written as ulong, which is as wide as CUDA's on every device. */
 void kr_opencl_write_before_name(kr_writer *writer, const kr_type *type, bool is_stored)
 {
-    if (type->element) {
-        kr_opencl_write_before_name(writer, type->element, true);
-    }
     if (type->kind == KR_ARRAY) {
+        kr_opencl_write_before_name(writer, type->element, true);
         return;
     }
     if (type->kind == KR_POINTER) {
+        kr_opencl_write_before_name(writer, type->element, true);
         kr_write(writer, type->element->kind == KR_ARRAY ? "(*" : "*");
     }
     write_qualifiers(writer, type);

@@ -57,8 +57,8 @@ kr_function *kr_copy_function(kr_compiler *compiler, const kr_function *original
 {
     kr_function *copy = KR_NEW(compiler, kr_function);
     *copy = *original;
-    copy->variables = copy->parameters = NULL;
-    copy->variable_count = copy->parameter_count = 0;
+    copy->variable_count = 0;
+    copy->parameter_count = 0;
     for (size_t i = 0; i < original->variable_count; i++) {
         kr_symbol *symbol = kr_symbol_new(compiler, NULL, NULL, original->place);
         *symbol = *original->variables[i];

@@ -132,7 +132,7 @@ static located locate_part(router *r, kr_expr *expr)
     if (expr->kind == KR_EXPR_INDEX) {
         locate(r, expr->operands[1]);
     }
-    if (base_type->kind == KR_POINTER) {
+    if (base.route && base_type->kind == KR_POINTER) {
         return (located){base.route->space, base.route->next};
     }
     if (expr->kind == KR_EXPR_MEMBER) {

@@ -213,7 +213,7 @@ static void make_legal(handover *h, kr_symbol **parameter)
         }
         return;
     }
-    if (!holds_pointer(type->element ? type->element : type)) {
+    if (!holds_pointer(type->kind == KR_POINTER ? type->element : type)) {
         return;
     }
     kr_note(h->compiler, "'%s' holds pointers, for which OpenCL 1.2 gives a host no addresses",
@@ -289,14 +289,14 @@ void kr_hand_down_statics(kr_lowering *lowering)
     kr_gather(compiler, program);
 
     handover h = {.compiler = compiler};
-    for (size_t i = 0; i < program->function_count; i++) {
+    for (size_t i = 0; i + 1 < program->function_count; i++) {
         h.function = program->functions[i];
         h.own = KR_NEW(compiler, needs);
         kr_map_set(compiler, &h.needs, kr_identity(compiler, h.function), h.own);
-        if (h.function != program->kernel) {
-            kr_rewrite(h.function->body, reach_static, &h);
-        }
+        kr_rewrite(h.function->body, reach_static, &h);
     }
+    h.function = program->kernel;
+    h.own = KR_NEW(compiler, needs);
     kr_stmt *body = h.function->body;
     h.prologue_end = &h.function->body;
     add_arguments(&h, statics, static_count);
