@@ -35,8 +35,8 @@ static void local_arguments_take_turns(void **state)
 {
     const char *text =
         "void wait_all(void) { barrier(CLK_LOCAL_MEM_FENCE); }\n"
-        "kernel void k(global int *out, local int *from, int count, local void *spare) {\n"
-        "    local int *to = spare;\n"
+        "kernel void k(global int *out, local int *from, int count, local uint *spare) {\n"
+        "    local int *to = (local int *)spare;\n"
         "    int i = get_local_id(0);\n"
         "    if (count == 0) return;\n"
         "    from[i] = i;\n"

@@ -196,6 +196,15 @@ static void the_bits_of_a_double_need_glsl_450(void **state)
     assert_contains(translated(source, (kr_entry){0}, KR_LANGUAGE_GLSL).text, "#version 450");
 }
 
+static void no_subscript_is_seen_to_leave_its_array(void **state)
+{
+    (void)state;
+    const char *source = "kernel void k(global int *a) { int c[4];\n"
+                         "    for (int i = 0; i < 4; i++) c[i] = i > *a ? c[i - 1] : a[i - 1]; }";
+    assert_contains(translated(source, (kr_entry){0}, KR_LANGUAGE_GLSL).text,
+                    "c[i] = i > a[0] ? c[min(uint(i - 1), 3u)] : a[max(i - 1, 0)];");
+}
+
 static void a_switch_never_ends_in_a_label(void **state)
 {
     (void)state;
@@ -264,6 +273,7 @@ int main(void)
         cmocka_unit_test(a_pointer_to_a_row_needs_no_division),
         cmocka_unit_test(a_count_that_covers_its_loop_unrolls_it),
         cmocka_unit_test(the_bits_of_a_double_need_glsl_450),
+        cmocka_unit_test(no_subscript_is_seen_to_leave_its_array),
         cmocka_unit_test(a_switch_never_ends_in_a_label),
         cmocka_unit_test(a_struct_may_use_its_own_typedef),
         cmocka_unit_test(opencl_is_passed_on_as_written),

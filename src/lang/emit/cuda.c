@@ -165,11 +165,11 @@ static int write_volatile_copy(kr_writer *writer, const kr_expr *vector, const k
 static int write_expression(kr_writer *writer, const kr_expr *expr)
 {
     cuda_state *state = writer->target;
-    if (is_volatile_vector(expr) && expr != state->unread) {
-        return write_volatile_copy(writer, expr, NULL);
-    }
     if (expr->kind == KR_EXPR_ASSIGN && is_volatile_vector(expr->operands[0])) {
         return write_volatile_copy(writer, expr->operands[0], expr->operands[1]);
+    }
+    if (is_volatile_vector(expr) && expr != state->unread) {
+        return write_volatile_copy(writer, expr, NULL);
     }
     state->unread =
         expr->kind == KR_EXPR_SWIZZLE || expr->kind == KR_EXPR_ADDRESS ? expr->operands[0] : NULL;

@@ -178,19 +178,6 @@ bool kr_glsl_is_constant(const kr_expr *expr)
     return is_constant;
 }
 
-static kr_expr *safe_subscript(kr_compiler *compiler, const kr_type *array, kr_expr *subscript)
-{
-    int64_t index;
-    if (!kr_glsl_is_constant(subscript) ||
-        (kr_fold_integer(compiler, subscript, &index) && index >= 0 &&
-         index < (array->length > 0 ? array->length : INT32_MAX))) {
-        return subscript;
-    }
-    const kr_type *type = kr_scalar_type(KR_INT);
-    kr_expr *operand = kr_expr_wrap(compiler, KR_EXPR_CONVERT, type, subscript);
-    return kr_expr_native(compiler, "kr_at_run_time($0)", type, subscript->place, &operand, 1);
-}
-
 /* An operator spreads a scalar over a vector by itself. Counts and subscripts are of 32 bits. */
 static int write_operation(kr_writer *writer, const kr_expr *expr)
 {
@@ -206,9 +193,6 @@ static int write_operation(kr_writer *writer, const kr_expr *expr)
     if ((is_shift || expr->kind == KR_EXPR_INDEX) && kr_is_long(operands[1]->type)) {
         operands[1] = kr_expr_wrap(writer->compiler, KR_EXPR_CONVERT,
                                    kr_vector_type(KR_INT, operands[1]->type->width), operands[1]);
-    }
-    if (expr->kind == KR_EXPR_INDEX) {
-        operands[1] = safe_subscript(writer->compiler, operands[0]->type, operands[1]);
     }
     kr_expr written = *expr;
     written.operands = operands;

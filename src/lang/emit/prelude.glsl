@@ -39,12 +39,6 @@ void kr_probe_loops()
     }
 }
 
-// GLSL will not compile a constant subscript that is out of range, even where it is never reached.
-int kr_at_run_time(int subscript)
-{
-    return subscript;
-}
-
 // Items that have returned go on meeting the others' barriers, or llvmpipe would end them all.
 void kr_wait_for_group()
 {

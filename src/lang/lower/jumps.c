@@ -238,3 +238,31 @@ void kr_lower_jumps(kr_lowering *lowering, kr_function *function)
     kr_visit(&(kr_visitor){.statement = lower_switch, .context = lowering}, function->body);
     lower_list(lowering->compiler, function, &function->body);
 }
+
+/* llvmpipe goes on working out a loop's values for items that have left it, and their loads give 0.
+ * Only a variable that may also come from before the loop is kept for them. */
+static void add_early_exit(void *context, kr_stmt *loop)
+{
+    kr_compiler *compiler = context;
+    int64_t truth = 1;
+    if (!is_loop(loop)) {
+        return;
+    }
+    bool is_constant = !loop->value || kr_fold_integer(compiler, loop->value, &truth);
+    kr_expr *never = kr_expr_native(compiler, "(gl_NumWorkGroups.x == 0u)", kr_scalar_type(KR_BOOL),
+                                    loop->place, NULL, 0);
+    if (truth && (is_constant || loop->kind == KR_STMT_DO)) {
+        kr_stmt *out = kr_stmt_new(compiler, KR_STMT_IF, loop->place, never);
+        out->body = kr_stmt_new(compiler, KR_STMT_BREAK, loop->place, NULL);
+        out->next = loop->body;
+        loop->body = out;
+    } else if (!is_constant && loop->value->has_effects) {
+        loop->value = kr_binary(compiler, "&&", kr_unary(compiler, "!", never), loop->value);
+    }
+}
+
+void kr_add_early_exits(kr_lowering *lowering, kr_function *function)
+{
+    kr_visit(&(kr_visitor){.statement = add_early_exit, .context = lowering->compiler},
+             function->body);
+}

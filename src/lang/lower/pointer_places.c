@@ -86,11 +86,44 @@ kr_expr *kr_place_of(kr_copy *copy, kr_symbol *root, const kr_type *type, kr_pla
                              : kr_expr_symbol(compiler, root, place);
 }
 
+/* The last offset that lies in the variable, or UINT32_MAX where that is not known. */
+static uint32_t last_offset(const kr_aim *aim, const kr_type *type)
+{
+    if (aim->root->is_interface || aim->root->size_macro) {
+        return UINT32_MAX;
+    }
+    if (kr_is_words(aim->root)) {
+        return kr_size_of(aim->root->type) - kr_size_of(type);
+    }
+    uint32_t count = 1;
+    for (const kr_path *path = aim->path; path; path = path->parent) {
+        count *= path->is_subscript ? path->number : 1;
+    }
+    return count - 1;
+}
+
+/* An offset that suits a larger choice must not be seen to leave a smaller: see subscripts.c. */
+static kr_expr *offset_for(kr_copy *copy, const kr_aim *aim, const kr_pointer *pointer,
+                           const kr_type *type)
+{
+    kr_compiler *compiler = copy->compiler;
+    kr_expr *offset = pointer->tag ? kr_expr_copy(compiler, pointer->offset) : pointer->offset;
+    uint32_t last = last_offset(aim, type);
+    for (const kr_aim *other = pointer->aims; other; other = other->next) {
+        if (last_offset(other, type) > last) {
+            return kr_at_most(
+                compiler, offset,
+                kr_expr_integer(compiler, kr_scalar_type(KR_UINT), last, offset->place));
+        }
+    }
+    return offset;
+}
+
 static kr_expr *follow_aims(kr_copy *copy, const kr_aim *aims, const kr_pointer *pointer,
                             const kr_type *type)
 {
     kr_compiler *compiler = copy->compiler;
-    kr_expr *offset = aims->next ? kr_expr_copy(compiler, pointer->offset) : pointer->offset;
+    kr_expr *offset = offset_for(copy, aims, pointer, type);
     kr_expr *place = kr_is_words(aims->root) ? kr_packed_at(compiler, aims->root, type, offset)
                                              : walk(copy, aims->root, aims->path, offset);
     if (!aims->next) {
@@ -192,15 +225,6 @@ static kr_expr *copy_selection(kr_copy *copy, const kr_expr *expr)
     return kr_at_each_choice(copy, select_part, expr, operands, false);
 }
 
-/* As in tile[0][20], where a row has 16. */
-static bool leaves_its_row(kr_compiler *compiler, const kr_expr *element)
-{
-    int64_t index;
-    return element->operands[0]->kind == KR_EXPR_INDEX &&
-           kr_fold_integer(compiler, element->operands[1], &index) &&
-           (index < 0 || index >= element->operands[0]->type->length);
-}
-
 static void note_volatile(kr_copy *copy, const kr_expr *place)
 {
     if (place->kind == KR_EXPR_CONDITIONAL) {
@@ -229,8 +253,7 @@ kr_expr *kr_copy_place(kr_copy *copy, const kr_expr *expr)
     if (expr->kind == KR_EXPR_SYMBOL) {
         place = kr_place_of(copy, kr_symbol_of(copy, expr->symbol), expr->type, expr->place);
     } else if (expr->kind == KR_EXPR_DEREFERENCE ||
-               (expr->kind == KR_EXPR_INDEX &&
-                (expr->operands[0]->type->kind == KR_POINTER || leaves_its_row(compiler, expr)))) {
+               (expr->kind == KR_EXPR_INDEX && expr->operands[0]->type->kind == KR_POINTER)) {
         place = follow(copy, kr_address_of(copy, expr), expr->type, expr->place);
     } else if (kr_is_place(expr)) {
         place = copy_selection(copy, expr);

@@ -121,7 +121,8 @@ static kr_stmt **append(kr_copy *copy, kr_stmt **end, kr_stmt *stmt)
         end = append(copy, end, statement_of(copy, stmt->value->operands[0]));
         stmt->value = stmt->value->operands[1];
     }
-    if (stmt->kind == KR_STMT_EXPRESSION && stmt->value->kind == KR_EXPR_CONDITIONAL) {
+    if (stmt->kind == KR_STMT_EXPRESSION && stmt->value &&
+        stmt->value->kind == KR_EXPR_CONDITIONAL) {
         kr_expr *const *operands = stmt->value->operands;
         stmt->kind = KR_STMT_IF;
         stmt->value = operands[0];
@@ -229,12 +230,8 @@ static size_t count_blocks(const kr_lowering *lowering)
     return count;
 }
 
-void kr_lower_pointers(kr_lowering *lowering)
+static void copy_program(kr_lowering *lowering)
 {
-    /* The copies follow statements in order, which jumps would not. */
-    for (size_t i = 0; i < lowering->program->function_count; i++) {
-        kr_lower_jumps(lowering, lowering->program->functions[i]);
-    }
     const kr_function *original = lowering->program->kernel;
     kr_pointer_pass pass = {.lowering = lowering, .block_count = count_blocks(lowering)};
     while (++pass.round <= MAX_ROUNDS) {
@@ -255,4 +252,21 @@ void kr_lower_pointers(kr_lowering *lowering)
     }
     kr_refuse(lowering->compiler, original->place,
               "pointers that depend on each other this deeply");
+}
+
+void kr_lower_pointers(kr_lowering *lowering)
+{
+    kr_program *program = lowering->program;
+    /* The copies follow statements in order, which jumps would not. */
+    for (size_t i = 0; i < program->function_count; i++) {
+        kr_lower_jumps(lowering, program->functions[i]);
+    }
+    kr_let_rows_run_on(lowering);
+    copy_program(lowering);
+    kr_gather(lowering->compiler, program);
+    kr_clamp_subscripts(lowering);
+    bool is_llvmpipe = lowering->compiler->target->ends_groups_early;
+    for (size_t i = 0; is_llvmpipe && i < program->function_count; i++) {
+        kr_add_early_exits(lowering, program->functions[i]);
+    }
 }

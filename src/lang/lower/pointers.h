@@ -109,6 +109,15 @@ typedef struct {
 /* jumps.c. Turns each goto that it can into a flag. */
 void kr_lower_jumps(kr_lowering *lowering, kr_function *function);
 
+/* Gives each loop that may lack one a way out before it assigns anything. */
+void kr_add_early_exits(kr_lowering *lowering, kr_function *function);
+
+/* subscripts.c. The first makes a pointer of each row whose subscript may run on into the next. The
+ * second, once pointers are gone, keeps in range what may still leave its array. */
+void kr_let_rows_run_on(kr_lowering *lowering);
+void kr_clamp_subscripts(kr_lowering *lowering);
+kr_expr *kr_at_most(kr_compiler *compiler, kr_expr *subscript, kr_expr *last);
+
 /* pointer_facts.c */
 kr_facts *kr_facts_of(kr_pointer_pass *pass, const void *original);
 kr_symbol *kr_origin_of(kr_symbol *root);

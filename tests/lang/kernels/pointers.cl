@@ -97,6 +97,21 @@ kernel void choices(global const int *in, global long *out)
     if (a > 1000) {
         ping[4] = pong[-1];
     }
+    int square[2][2] = {{a, b}, {1, 2}}, pair[2] = {5, 6};
+    for (int i = 0; i < 4; i++) {
+        PUT(i > (a & 1) ? ping[i - 1] : 0), PUT(PAIR(square[0][i], square[i / 2][i % 2]));
+    }
+    int *either = a & 1 ? ping : pair;
+    PUT(a & 1 ? either[3] : either[1]);
+
+    int found, next = get_global_id(0);
+    do {
+        found = in[next++];
+    } while (found % 4 != 3 && next < 100);
+    PUT(found);
+    while ((found = in[next++]) % 3 != 0 && next < 120) {
+    }
+    PUT(found);
 }
 
 typedef union {
