@@ -239,25 +239,45 @@ void kr_lower_jumps(kr_lowering *lowering, kr_function *function)
     lower_list(lowering->compiler, function, &function->body);
 }
 
+static void find_load(void *context, kr_expr *expr)
+{
+    *(bool *)context |=
+        expr->has_effects || expr->kind == KR_EXPR_INDEX || expr->kind == KR_EXPR_CALL ||
+        (expr->kind == KR_EXPR_SYMBOL && expr->symbol->is_static && !expr->symbol->value);
+}
+
+static void start_with_exit(kr_compiler *compiler, kr_stmt *loop, kr_expr *condition)
+{
+    kr_stmt *out = kr_stmt_new(compiler, KR_STMT_IF, loop->place, condition);
+    out->body = kr_stmt_new(compiler, KR_STMT_BREAK, loop->place, NULL);
+    out->next = loop->body;
+    loop->body = out;
+}
+
 /* llvmpipe goes on working out a loop's values for items that have left it, and their loads give 0.
- * Only a variable that may also come from before the loop is kept for them. */
+ * That shows afterwards, unless the loop has a way out that comes before every load. */
 static void add_early_exit(void *context, kr_stmt *loop)
 {
     kr_compiler *compiler = context;
-    int64_t truth = 1;
     if (!is_loop(loop)) {
         return;
     }
-    bool is_constant = !loop->value || kr_fold_integer(compiler, loop->value, &truth);
-    kr_expr *never = kr_expr_native(compiler, "(gl_NumWorkGroups.x == 0u)", kr_scalar_type(KR_BOOL),
-                                    loop->place, NULL, 0);
-    if (truth && (is_constant || loop->kind == KR_STMT_DO)) {
-        kr_stmt *out = kr_stmt_new(compiler, KR_STMT_IF, loop->place, never);
-        out->body = kr_stmt_new(compiler, KR_STMT_BREAK, loop->place, NULL);
-        out->next = loop->body;
-        loop->body = out;
-    } else if (!is_constant && loop->value->has_effects) {
-        loop->value = kr_binary(compiler, "&&", kr_unary(compiler, "!", never), loop->value);
+    int64_t truth = 1;
+    if (loop->value && !kr_fold_integer(compiler, loop->value, &truth) &&
+        loop->kind != KR_STMT_DO) {
+        bool loads = false;
+        kr_visit_expr(&(kr_visitor){.expression = find_load, .context = &loads}, loop->value);
+        if (!loads) {
+            return;
+        }
+        start_with_exit(compiler, loop, kr_unary(compiler, "!", loop->value));
+        loop->kind = KR_STMT_FOR;
+        loop->value = NULL;
+    }
+    if (truth) {
+        start_with_exit(compiler, loop,
+                        kr_expr_native(compiler, "gl_NumWorkGroups.x == 0u",
+                                       kr_scalar_type(KR_BOOL), loop->place, NULL, 0));
     }
 }
 

@@ -112,6 +112,10 @@ kernel void choices(global const int *in, global long *out)
     while ((found = in[next++]) % 3 != 0 && next < 120) {
     }
     PUT(found);
+    for (next = get_global_id(0) % 8; in[next] != 7;) {
+        next++;
+    }
+    PUT(in[next]);
 }
 
 typedef union {
