@@ -42,6 +42,8 @@ typedef struct {
     const char **requirements;
     size_t requirement_count;
     kr_map library_types; /* CUDA's, by name */
+    kr_map library_functions;
+    kr_map builtins;
     const char **notes;
     size_t note_count;
     const char *missing_includes; /* a sentence on those that were passed over, or NULL */

@@ -52,6 +52,9 @@ static bool find_function(const char *name, kr_cuda_function *row)
 {
     static const kr_cuda_function *const tables[] = {kr_cuda_intrinsics, kr_cuda_memory_functions,
                                                      kr_cuda_group_functions};
+    if (name[0] != '_' && (kr_find_math_function(name, row) || kr_find_constructor(name, row))) {
+        return true;
+    }
     for (size_t i = 0; i < KR_COUNT(tables); i++) {
         for (const kr_cuda_function *at = tables[i]; at->names; at++) {
             if (kr_is_among(name, at->names)) {
@@ -60,8 +63,7 @@ static bool find_function(const char *name, kr_cuda_function *row)
             }
         }
     }
-    return kr_find_math_function(name, row) || kr_find_conversion(name, row) ||
-           kr_find_constructor(name, row);
+    return kr_find_conversion(name, row);
 }
 
 bool kr_cuda_has_function(const char *name)
@@ -70,28 +72,45 @@ bool kr_cuda_has_function(const char *name)
            kr_is_among(name, refused_names);
 }
 
+/* NULL for a name that CUDA does not have. */
+static const kr_cuda_function *function_named(kr_compiler *compiler, const char *name,
+                                              kr_place place)
+{
+    kr_cuda_function *row = kr_map_get(&compiler->library_functions, name);
+    if (row) {
+        return row;
+    }
+    row = KR_NEW(compiler, kr_cuda_function);
+    name = kr_arena_copy(&compiler->arena, name, strlen(name));
+    if (find_function(name, row)) {
+        kr_map_set(compiler, &compiler->library_functions, name, row);
+        return row;
+    }
+    if (refusal_of(name)) {
+        kr_refuse(compiler, place, "%s (%s)", refusal_of(name), name);
+    }
+    if (kr_is_among(name, refused_names)) {
+        kr_refuse(compiler, place, "%s", name);
+    }
+    return NULL;
+}
+
 kr_expr *kr_cuda_call(kr_compiler *compiler, const char *name, kr_expr *const *arguments,
                       size_t count, kr_place place)
 {
-    kr_cuda_function row;
-    if (!find_function(name, &row)) {
-        if (refusal_of(name)) {
-            kr_refuse(compiler, place, "%s (%s)", refusal_of(name), name);
-        }
-        if (kr_is_among(name, refused_names)) {
-            kr_refuse(compiler, place, "%s", name);
-        }
+    const kr_cuda_function *row = function_named(compiler, name, place);
+    if (!row) {
         return NULL;
     }
     kr_call call = {compiler, name, kr_expr_array(compiler, count), count, place};
     for (size_t i = 0; i < count; i++) {
         call.arguments[i] = kr_decay(compiler, arguments[i]);
     }
-    if (row.signature) {
-        kr_convert_arguments(&call, row.signature + 1);
+    if (row->signature) {
+        kr_convert_arguments(&call, row->signature + 1);
     }
-    kr_expr *result = (row.make ? row.make : kr_apply)(&call, row.builtin);
-    const kr_type *type = row.signature ? kr_type_of_letter(row.signature[0]) : NULL;
+    kr_expr *result = (row->make ? row->make : kr_apply)(&call, row->builtin);
+    const kr_type *type = row->signature ? kr_type_of_letter(row->signature[0]) : NULL;
     return type ? kr_convert(compiler, result, type) : result;
 }
 

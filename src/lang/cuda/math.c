@@ -116,13 +116,16 @@ static kr_expr *make_abs(kr_call *call, const char *name)
                       type);
 }
 
-/* NVRTC has a pow that takes an int, and only multiplies. */
+/* NVRTC has a pow that takes an int, and only multiplies. Any other integer makes it double. */
 static kr_expr *make_power(kr_call *call, const char *name)
 {
     kr_expect_arguments(call, 2, 2);
     const kr_type *base = call->arguments[0]->type;
     const kr_type *power = call->arguments[1]->type;
     bool is_whole = kr_is_real(base) && !kr_is_vector(base) && kr_promoted(power)->kind == KR_INT;
+    if (!is_whole && kr_is_integer(power)) {
+        kr_convert_arguments(call, "dd");
+    }
     return is_whole ? kr_apply(call, "whole_power") : make_math(call, name);
 }
 

@@ -75,6 +75,16 @@
 #define DBL_MIN 0x1p-1022
 #define DBL_EPSILON 0x1p-52
 
+/* The host compiler's own */
+#define __INT_MAX__ 2147483647
+#define __LONG_MAX__ 0x7FFFFFFFFFFFFFFFL
+#define __FLT_MAX__ 0x1.FFFFFEp127f
+#define __FLT_MIN__ 0x1p-126f
+#define __FLT_EPSILON__ 0x1p-23f
+#define __DBL_MAX__ 0x1.FFFFFFFFFFFFFp1023
+#define __DBL_MIN__ 0x1p-1022
+#define __DBL_EPSILON__ 0x1p-52
+
 /* math.h */
 #define INFINITY __infinity
 #define NAN __nan
@@ -89,6 +99,7 @@
 #define M_LN2 0.6931471805599453
 #define M_LN10 2.302585092994046
 #define M_PI 3.141592653589793
+#define M_PIf 3.141592653589793f
 #define M_PI_2 1.5707963267948966
 #define M_PI_4 0.7853981633974483
 #define M_1_PI 0.3183098861837907

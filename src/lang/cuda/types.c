@@ -149,8 +149,8 @@ static kr_expr *make_triple(kr_call *call, const char *type_name)
     if (whole && (whole->has_effects || kr_part_count(whole->type) != 3)) {
         kr_refuse(compiler, call->place, "this conversion to %s", type_name);
     }
-    kr_expr *parts[3];
-    for (size_t i = 0; i < KR_COUNT(parts); i++) {
+    kr_expr **parts = kr_expr_array(compiler, 3);
+    for (size_t i = 0; i < 3; i++) {
         if (!whole) {
             parts[i] = i < call->count ? call->arguments[i] : kr_literal(call, KR_UINT, 1);
         } else if (whole->kind == KR_EXPR_LIST && i < whole->count) {

@@ -361,7 +361,8 @@ T kr_native_log10(T x)
 T kr_log1p(T x)
 {
     T ratio = x / (2 + x);
-    return fabs(x) < 0.29f ? 2 * odd_series(ratio, ratio * ratio) : log(1 + x);
+    T reach = BITS == 32 ? 0.55f : 0.29f;
+    return fabs(x) < reach ? 2 * odd_series(ratio, ratio * ratio) : log(1 + x);
 }
 
 T kr_pow(T x, T y)

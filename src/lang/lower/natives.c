@@ -88,7 +88,7 @@ static const kr_type *in_register(kr_compiler *compiler, const kr_type *type)
 static const char *asm_statement(kr_compiler *compiler, const char *instruction,
                                  const kr_builtin *builtin, kr_expr *const *operands, size_t count)
 {
-    bool has_result = builtin->signature[0] != 'v';
+    bool has_result = count > 0 && builtin->signature[0] != 'v';
     bool is_pure = builtin->shape == KR_BY_COMPONENT || builtin->shape == KR_BY_VECTOR;
     kr_text text = {0};
     kr_text_format(&text, "__asm__%s(\"%s\"%s:", is_pure ? "" : " volatile", instruction,

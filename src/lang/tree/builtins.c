@@ -110,7 +110,8 @@ static const kr_builtin *find_in(kr_compiler *compiler, const kr_builtin *table,
         if (kr_is_among(name, table->name)) {
             kr_builtin *builtin = KR_NEW(compiler, kr_builtin);
             *builtin = *table;
-            builtin->name = name;
+            builtin->name = kr_arena_copy(&compiler->arena, name, strlen(name));
+            kr_map_set(compiler, &compiler->builtins, builtin->name, builtin);
             return builtin;
         }
     }
@@ -124,16 +125,19 @@ const kr_builtin *kr_builtin_find(kr_compiler *compiler, const char *name)
     } else if (kr_starts_with(name, "atom_")) {
         name = kr_arena_format(&compiler->arena, "atomic_%s", name + strlen("atom_"));
     }
-    const kr_builtin *own =
-        compiler->language == KR_LANGUAGE_CUDA ? find_in(compiler, cuda_families, name) : NULL;
-    return own ? own : find_in(compiler, families, name);
+    const kr_builtin *found = kr_map_get(&compiler->builtins, name);
+    if (!found && compiler->language == KR_LANGUAGE_CUDA) {
+        found = find_in(compiler, cuda_families, name);
+    }
+    return found ? found : find_in(compiler, families, name);
 }
 
 /* What the arguments make T, or NULL. A pointer's target decides it. */
-static const kr_type *generic_type(const kr_builtin *builtin, kr_expr *const *arguments)
+static const kr_type *generic_type(const kr_builtin *builtin, kr_expr *const *arguments,
+                                   size_t count)
 {
     const kr_type *type = NULL;
-    for (size_t i = 0; builtin->signature[i + 1]; i++) {
+    for (size_t i = 0; i < count; i++) {
         char letter = builtin->signature[i + 1];
         const kr_type *given = arguments[i]->type;
         if (letter == 'P' || letter == 'A') {
@@ -212,7 +216,7 @@ kr_expr *kr_builtin_call(kr_compiler *compiler, const kr_builtin *builtin,
                   strlen(letters), count);
     }
     const kr_type *generic =
-        builtin->kinds ? generic_type(builtin, arguments) : kr_scalar_type(KR_UINT);
+        builtin->kinds ? generic_type(builtin, arguments, count) : kr_scalar_type(KR_UINT);
     if (!generic || (builtin->kinds && !(builtin->kinds & 1U << generic->kind)) ||
         (builtin->shape == KR_ATOMIC && kr_is_vector(generic)) ||
         (kr_same(builtin->name, "cross") && generic->width < 3)) {
