@@ -1,0 +1,170 @@
+/* From a job's words to the bytes that its kernels are given. */
+#include <math.h>
+#include <string.h>
+
+#include "job/loading.h"
+
+static const char saxpy[] = "#define SIDE (4 * UNIT)\n#define UNIT 2\n"
+                            "kernel void k(int n, float a, global const float *x, global int *y)\n"
+                            "{ y[0] = a * x[n]; }";
+
+static void scalars_take_the_types_of_the_signature(void **state)
+{
+    (void)state;
+    kr_loaded *job = kr_test_load(
+        "kernel void k(char a, ulong b, double c, float2 d, int e) {}",
+        "a=-m/2\nb=1<<63\nc=1.0/m\nd={1,2.5}\ne=1e6\nm=SIZE+1\n-DSIZE=5\n--global e/a/a*9");
+    const kr_plan_argument *arguments = job->plan.steps[0].arguments;
+    assert_memory_equal(arguments[0].value.bytes, &(int8_t){-3}, 1);
+    assert_memory_equal(arguments[1].value.bytes, &(uint64_t){UINT64_C(1) << 63}, 8);
+    assert_near(arguments[2].value.as_double, 1.0 / 6, 0);
+    assert_memory_equal(arguments[3].value.bytes, ((float[]){1, 2.5F}), 8);
+    assert_int_equal(arguments[4].value.as_uint, 1000000);
+    assert_int_equal(job->plan.steps[0].groups[0], kr_divide_up(999999, 256));
+    assert_contains(job->problem->notes.items[1], "rounded up from 999999 to 1000192 in x");
+}
+
+static void buffers_are_filled_as_asked(void **state)
+{
+    (void)state;
+    kr_loaded *job =
+        kr_test_load(saxpy, "n=len(x)\na=1\nx=iota[SIDE]\ny=(i%3-n)[2][3]\n--groups 1");
+    assert_memory_equal(job->inputs[0], ((float[]){0, 1, 2, 3, 4, 5, 6, 7}), 32);
+    assert_memory_equal(job->inputs[1], ((int[]){-8, -7, -6, -8, -7, -6}), 24);
+    kr_test_write("x.csv", "1,2,3\n4,5,6.5\n");
+    job = kr_test_load(saxpy, "n=columns(x)*10+rows(x)\na=1\nx=@x.csv\ny={7,8}[5]\n--groups 1");
+    assert_int_equal(job->plan.steps[0].arguments[0].value.as_uint, 32);
+    assert_memory_equal(job->inputs[0], ((float[]){1, 2, 3, 4, 5, 6.5F}), 24);
+    assert_memory_equal(job->inputs[1], ((int[]){7, 8, 7, 8, 7}), 20);
+}
+
+static void random_values_fill_their_range_and_differ_by_name(void **state)
+{
+    (void)state;
+    kr_loaded *job = kr_test_load(
+        "kernel void k(global float *a, global float *b, global char *c, global int *d) {}",
+        "a,b=rand(-2,6)[4096]\nc=rand(-128,128)[4096]\nd=rand[4096]\n--groups 1");
+    double least[] = {9, 999, 999};
+    double most[] = {0, 0, 0};
+    for (size_t i = 0; i < 4096; i++) {
+        const double values[] = {((float *)job->inputs[0])[i], ((int8_t *)job->inputs[2])[i],
+                                 ((int *)job->inputs[3])[i]};
+        for (size_t k = 0; k < 3; k++) {
+            least[k] = fmin(least[k], values[k]);
+            most[k] = fmax(most[k], values[k]);
+        }
+    }
+    assert_true(least[0] >= -2 && least[0] < -1.9 && most[0] > 5.9 && most[0] < 6);
+    assert_true(least[1] == -128 && most[1] == 127 && least[2] == 0 && most[2] == 99);
+    assert_memory_not_equal(job->inputs[0], job->inputs[1], 64);
+}
+
+static void structs_have_the_layout_of_their_source(void **state)
+{
+    (void)state;
+    static const char lines[] = "p=zero[2]\np.tag=(i+1)\np.at=(10*i+5)\np.at.y=-1\n--groups 1";
+    kr_loaded *job = kr_test_load(
+        "typedef struct { int tag; float3 at; } P; kernel void k(global P *p) {}", lines);
+    assert_int_equal(job->plan.buffers[0].size_bytes, 64);
+    assert_memory_equal((char *)job->inputs[0] + 48, ((float[]){15, -1, 15}), 12);
+    job = kr_test_load("struct P { int tag; float3 at; }; __global__ void k(P *p) {}", lines);
+    assert_int_equal(job->plan.buffers[0].size_bytes, 32);
+    assert_int_equal(((int *)job->inputs[0])[4], 2);
+    assert_memory_equal((char *)job->inputs[0] + 20, ((float[]){15, -1, 15}), 12);
+}
+
+static void a_large_struct_is_passed_by_value(void **state)
+{
+    (void)state;
+    static const char source[] = "struct S { int n; float w[12]; }; __global__ void k(S s) {}";
+    kr_loaded *job = kr_test_load(source, "s.n=3\ns.w=0.5\ns.w[11]=s.n\n--groups 1");
+    assert_int_equal(job->plan.steps[0].arguments[0].size_bytes, 52);
+    assert_memory_equal(job->plan.structs + 44, ((float[]){0.5F, 3}), 8);
+    assert_contains(kr_test_refusal(source, "s.n=3\n--groups 1"), "s.w[0] has no value");
+}
+
+static void variables_are_filled_by_name(void **state)
+{
+    (void)state;
+    kr_loaded *job = kr_test_load("__constant__ int a[3] = {1, 2, 3}, b[2] = {4, 5}, c;\n"
+                                  "__device__ int d[2] = {6, 7}, unused;\n"
+                                  "__global__ void k() { d[0] = a[1] + b[1] + c; }",
+                                  "a={9}\n--groups 1");
+    assert_int_equal(job->plan.buffer_count, 3);
+    assert_memory_equal(job->inputs[0], ((int[]){9, 2, 3}), 12);
+    assert_memory_equal(job->inputs[2], ((int[]){6, 7}), 8);
+    assert_contains(job->problem->warnings.items[0], "int c holds zeros");
+}
+
+static void a_list_sweeps(void **state)
+{
+    (void)state;
+    kr_loaded *job = kr_test_load(saxpy, "n=1,max(2,3)\na=4,5\nx,y=zero[n]\n--groups 1");
+    assert_int_equal(job->problems.count, 4);
+    assert_int_equal(job->problems.items[2].values[0].size, 3);
+    assert_near(job->problems.items[2].values[1].real, 4, 0);
+}
+
+static void missing_arguments_get_a_command_to_complete(void **state)
+{
+    (void)state;
+    const char *message = kr_test_refusal(saxpy, "a=1");
+    assert_contains(message, "k still needs n, x, y, --global");
+    assert_contains(message, "k(int n, float a, const float *x, int *y)");
+    assert_contains(message, "t.job n=1024 'x=rand[n]' 'y=zero[n]' --global n --local 256");
+    assert_contains(kr_test_refusal("__global__ void k() { extern __shared__ int s[]; s[0] = 1; }",
+                                    "--groups 1"),
+                    "still needs --shared");
+}
+
+static void faults_name_their_line_and_cause(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {
+        {"n=1\na=1\nx,y=zero[1]\nnn=2", "t.job:5", "nothing takes 'nn'; did you mean 'n'?"},
+        {"n=1.5\na=1\nx,y=zero[1]", "t.job:2: n=1.5", "1.5 is not whole"},
+        {"n=4Gi\na=1\nx,y=zero[1]", "t.job:2", "does not fit the type int"},
+        {"n=1\na=1/3\nx,y=zero[1]", "t.job:3", "drops a remainder"},
+        {"n=1\na=0,05\nx,y=zero[1]", "t.job:3", "Commas separate"},
+        {"n=a\na=n\nx,y=zero[1]", "t.job:2", "depends on itself"},
+        {"n=1\na=1\nx,y=zero[len(x)]", "t.job:4", "depends on itself"},
+        {"n=1\na=1\nx,y=zero[m]", "t.job:4", "'m' has no value"},
+        {"n=1\na=1\nx,y=zero[n-1]", "t.job:4", "0 is not a whole number from 1"},
+        {"n=1\na=1\nx,y=rand", "t.job:4", "needs a length"},
+        {"n=1\na=1\nx,y=random[4]", "t.job:4", "expected zero[n]"},
+        {"n=1\na=1\nx,y=rand(2,1)[4]", "t.job:4", "the lower first"},
+        {"n=1\na=1\nx,y=local[4]", "t.job:4", "for a __local argument"},
+        {"n=1\na=1\nx,y=(6/(2-i))[4]", "t.job:4", "where i is 2: it divides by zero"},
+        {"n=1\na=1\nx,y=(i*0.5)[4]", "t.job:4: y=", "where i is 1: 0.5 is not whole"},
+        {"n=1\na=rand[4]\nx,y=zero[1]", "t.job:3", "is a number, not a buffer"},
+        {"n=x\na=1\nx,y=zero[1]", "t.job:2", "len(x)"},
+        {"n=1\na=1\nx,y=zero[1]\nx.w=1", "t.job:5", "no member 'w'"},
+        {"n=1\nn=2", "t.job:3", "given twice"},
+        {"n=1\na=1\nx,y=@absent.npy", "t.job:4", "absent.npy"},
+        {"n=1\na=1\nx,y=zero[1]\n--global 1", "t.job:6", "not both"},
+        {"n=1\na=1\nx,y=zero[1]\n--expect z=x.csv", "t.job:5", "unknown buffer 'z'"},
+    };
+    for (size_t i = 0; i < KR_COUNT(cases); i++) {
+        char lines[200];
+        kr_format(lines, sizeof lines, "%s\n--groups 1", cases[i][0]);
+        const char *message = kr_test_refusal(saxpy, lines);
+        assert_contains(message, cases[i][1]);
+        assert_contains(message, cases[i][2]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(scalars_take_the_types_of_the_signature),
+        cmocka_unit_test(buffers_are_filled_as_asked),
+        cmocka_unit_test(random_values_fill_their_range_and_differ_by_name),
+        cmocka_unit_test(structs_have_the_layout_of_their_source),
+        cmocka_unit_test(a_large_struct_is_passed_by_value),
+        cmocka_unit_test(variables_are_filled_by_name),
+        cmocka_unit_test(a_list_sweeps),
+        cmocka_unit_test(missing_arguments_get_a_command_to_complete),
+        cmocka_unit_test(faults_name_their_line_and_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, kr_test_unload);
+}
