@@ -17,7 +17,7 @@ typedef enum {
 } kr_status;
 
 enum {
-    KR_MESSAGE_BYTES = 2048
+    KR_MESSAGE_BYTES = 8192
 };
 
 typedef struct {

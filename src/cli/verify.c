@@ -11,9 +11,12 @@ static const char *const *awkward_lines(const kr_workload *workload, kr_arena *a
 kr_status kr_command_verify(kr_invocation *call, kr_exit *code, kr_error *error)
 {
     if (call->words.count > 0 && kr_names_a_file(call, call->words.items[0])) {
-        return kr_race_named(call, kr_report_checks, code, error);
+        return kr_race_named(call, kr_report_job_checks, code, error);
     }
     const kr_workload *const *workloads;
+    if (call->race.save_count > 0) {
+        return KR_FAIL(error, KR_BAD_INPUT, "--save takes one race: use 'run' for a workload");
+    }
     KR_TRY(kr_refuse_job_options(call, error));
     KR_TRY(kr_named_workloads(call, &workloads, error));
     kr_meeting meeting = {0};

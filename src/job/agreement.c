@@ -132,7 +132,7 @@ static void adopt(hearing *h, const kr_plan *plan)
     }
     if (outputs.length == 0) {
         kr_notes_add(&h->problem->warnings,
-                     "no buffer changed, so the times may be those of a kernel that does nothing");
+                     "no buffer changed, so the kernel may be doing no work");
     } else {
         kr_notes_add(&h->problem->notes, "the buffers that changed: %s", outputs.data);
     }
@@ -142,14 +142,23 @@ static void adopt(hearing *h, const kr_plan *plan)
 static void compare_runs(const hearing *h)
 {
     kr_run_trace *last = &h->c->last_runs[h->buffers->lane];
-    if (last->is_known && last->hash != h->hash) {
+    if (last->title && last->hash != h->hash) {
         bool matters = last->was_wrong || h->is_wrong;
         kr_notes_add(matters ? &h->problem->warnings : &h->problem->notes, "two runs of %s %s",
                      h->buffers->lane_title,
                      matters ? "disagree, as when items race for one place"
                              : "differ, but within the tolerance");
     }
-    *last = (kr_run_trace){true, h->hash, h->is_wrong};
+    *last = (kr_run_trace){h->buffers->lane_title, h->hash, h->is_wrong};
+    for (const kr_run_trace *other = h->c->last_runs;
+         h->is_wrong && other < h->c->last_runs + KR_MAX_LANES; other++) {
+        if (other != last && other->was_wrong && other->hash == h->hash) {
+            kr_notes_add(&h->problem->warnings,
+                         "%s and %s are wrong alike, so look at the reference and the source too",
+                         other->title, last->title);
+            break;
+        }
+    }
 }
 
 static kr_basis basis_of(const kr_case *c, size_t lane)

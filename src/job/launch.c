@@ -46,21 +46,41 @@ static kr_status read_local_size(launch *l, const kr_assignment *option)
     return KR_OK;
 }
 
-static kr_status choose_local_size(launch *l, size_t axis_count)
+/* A kernel need not guard against a grid that was rounded up, so a size that divides it is best. */
+static uint32_t fitting_size(launch *l, const char *items, uint32_t usual)
+{
+    uint64_t count;
+    kr_error ignored;
+    if (kr_work_out_count(l->c, items, 1, UINT64_MAX, &count, &ignored) != KR_OK) {
+        return usual;
+    }
+    for (uint32_t size = usual; size >= kr_min(usual / 4, count); size--) {
+        if (count % size == 0) {
+            return size;
+        }
+    }
+    return usual;
+}
+
+static kr_status choose_local_size(launch *l, const char *const *axes, size_t axis_count,
+                                   bool in_items)
 {
     static const uint32_t usual[][3] = {{256, 1, 1}, {16, 16, 1}, {8, 8, 4}};
     const kr_assignment *option = option_of(l, "--local");
     if (option) {
         return read_local_size(l, option) == KR_OK ? KR_OK : kr_blame(option, l->error);
     }
-    const uint32_t *size = l->kernel->signature.required_size;
-    if (size[0] == 0) {
-        size = usual[axis_count - 1];
-        kr_notes_add(&l->c->problem->notes,
-                     "%s ran in groups of %u,%u,%u, since there was no --local", l->kernel->name,
-                     size[0], size[1], size[2]);
+    uint32_t *size = l->shape.local_size;
+    memcpy(size, l->kernel->signature.required_size, sizeof l->shape.local_size);
+    if (size[0] > 0) {
+        return KR_OK;
     }
-    memcpy(l->shape.local_size, size, sizeof l->shape.local_size);
+    memcpy(size, usual[axis_count - 1], sizeof l->shape.local_size);
+    for (size_t axis = 0; in_items && axis < axis_count; axis++) {
+        size[axis] = fitting_size(l, axes[axis], size[axis]);
+    }
+    kr_notes_add(&l->c->problem->notes, "%s ran in groups of %u,%u,%u, since there was no --local",
+                 l->kernel->name, size[0], size[1], size[2]);
     return KR_OK;
 }
 
@@ -114,8 +134,8 @@ static kr_status plan_grid(launch *l)
     if (split_axes(l, grid, &axes, &count) != KR_OK) {
         return kr_blame(grid, l->error);
     }
-    KR_TRY(choose_local_size(l, count));
     bool in_items = kr_is_named(grid->name, "--global");
+    KR_TRY(choose_local_size(l, axes, count, in_items));
     for (size_t axis = 0; axis < 3; axis++) {
         if (read_axis(l, axis, axis < count ? axes[axis] : "1",
                       in_items ? l->shape.local_size[axis] : 1) != KR_OK) {

@@ -80,8 +80,8 @@ typedef struct {
 } kr_data;
 
 typedef struct {
-    bool is_known;
-    uint64_t hash; /* of where and how it differed from the reference */
+    const char *title; /* of its lane; NULL before the first run */
+    uint64_t hash;     /* of where and how it differed from the reference */
     bool was_wrong;
 } kr_run_trace;
 

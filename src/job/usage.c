@@ -141,7 +141,7 @@ static const char *likely_value(const kr_input *input, const char *length, kr_ar
         return kr_arena_format(arena, "=%s[%s]", input->may_read ? "rand" : "zero", length);
     }
     if (!kr_is_plain(&input->element)) {
-        return "=rand";
+        return "=zero";
     }
     kr_number_type type = input->element.fields[0].type;
     return type.kind == KR_NUMBER_REAL ? "=1.0" : type.size_bytes > 1 ? "=1024" : "=1";

@@ -9,8 +9,10 @@ static const double part_seconds = 0.25;
 
 static bool run_passes(kr_race *race, size_t lane, uint64_t passes)
 {
-    double fitting =
-        fmin(part_seconds, race->options->timeout_seconds / 4) / race->result.lanes[lane].seconds;
+    double pass_seconds = race->result.lanes[lane].seconds;
+    double fitting = pass_seconds > 0
+                         ? fmin(part_seconds, race->options->timeout_seconds / 4) / pass_seconds
+                         : 1;
     uint64_t part = kr_round_up((uint64_t)fmax(1, fitting), kr_plan_period(&race->plan));
     uint64_t done = 0;
     do {

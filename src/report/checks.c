@@ -4,8 +4,15 @@
 typedef struct {
     size_t passed;
     size_t failed;
-    size_t unconfirmed; /* a job's lanes that nothing was held against */
 } tally;
+
+static void add_row(kr_grid *grid, const char *const *cells, size_t count)
+{
+    kr_grid_start_row(grid);
+    for (size_t i = 0; i < count; i++) {
+        kr_grid_add(grid, (kr_cell){.text = cells[i], .left = true});
+    }
+}
 
 static void add_lane(const kr_series *series, size_t index, kr_grid *grid, tally *total)
 {
@@ -14,9 +21,7 @@ static void add_lane(const kr_series *series, size_t index, kr_grid *grid, tally
     for (size_t i = 0; i < series->race_count; i++) {
         kr_lane_status status = series->races[i].lanes[index].status;
         counts[status]++;
-        bool is_checked = series->races[i].lanes[index].checked != KR_BY_NOTHING;
-        total->passed += status == KR_LANE_OK && is_checked;
-        total->unconfirmed += status == KR_LANE_OK && !is_checked;
+        total->passed += status == KR_LANE_OK;
         total->failed += kr_lane_status_fails(status);
     }
     kr_text outcome = {0};
@@ -29,10 +34,7 @@ static void add_lane(const kr_series *series, size_t index, kr_grid *grid, tally
     kr_label label = kr_lane_label(series->races, index);
     const char *cells[] = {series->summary->workload, label.text, lane->device->name,
                            kr_text_string(&outcome)};
-    kr_grid_start_row(grid);
-    for (size_t i = 0; i < KR_COUNT(cells); i++) {
-        kr_grid_add(grid, (kr_cell){.text = cells[i], .left = true});
-    }
+    add_row(grid, cells, KR_COUNT(cells));
     kr_text_free(&outcome);
 }
 
@@ -51,11 +53,46 @@ void kr_report_checks(const kr_results *results, kr_text *text)
             }
         }
         kr_grid_finish(&grid, false, text);
-        kr_report_remarks(&series, series.races->reference != NULL, text);
+        kr_report_remarks(&series, false, text);
         kr_text_append(text, "\n");
     }
     kr_text_format(text, "%zu checks passed and %zu failed.\n", total.passed, total.failed);
-    if (total.unconfirmed > 0) {
-        kr_text_format(text, "%zu ran with nothing to confirm the answers.\n", total.unconfirmed);
+}
+
+static void add_job_lane(const kr_race_result *race, size_t index, kr_grid *grid)
+{
+    const kr_lane_result *lane = &race->lanes[index];
+    const char *finding =
+        lane->status != KR_LANE_OK                                    ? ""
+        : lane->checked == KR_BY_NOTHING                              ? "unconfirmed"
+        : lane == race->reference && lane->checked == KR_BY_AGREEMENT ? "the reference"
+        : lane->error > 0 ? kr_arena_format(&grid->arena, "within %.1e", lane->error)
+                          : "exact";
+    kr_label label = kr_lane_label(race, index);
+    const char *cells[] = {label.text, lane->lane.device->name, kr_lane_status_names[lane->status],
+                           finding};
+    add_row(grid, cells, KR_COUNT(cells));
+}
+
+void kr_report_job_checks(const kr_results *results, kr_text *text)
+{
+    for (const kr_race_result *race = results->races; race < results->races + results->race_count;
+         race++) {
+        kr_text title = {0};
+        for (size_t i = 0; i < race->params.count; i++) {
+            kr_text_format(&title, " %s=%s", race->params.items[i].name,
+                           race->params.items[i].text);
+        }
+        kr_text_append(text, race > results->races ? "\n" : "");
+        kr_paragraph(text, 0, "%s%s", race->workload, kr_text_string(&title));
+        kr_text_free(&title);
+        kr_grid grid = {0};
+        for (size_t lane = 0; lane < race->lane_count; lane++) {
+            if (!race->lanes[lane].lane.absence) {
+                add_job_lane(race, lane, &grid);
+            }
+        }
+        kr_grid_finish(&grid, false, text);
+        kr_report_remarks(&(kr_series){.races = race, .race_count = 1}, true, text);
     }
 }

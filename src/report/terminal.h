@@ -12,4 +12,6 @@ void kr_report_checks(const kr_results *results, kr_text *text);
 
 void kr_report_devices(const kr_machine *machine, kr_text *text);
 
+void kr_report_job_checks(const kr_results *results, kr_text *text);
+
 #endif

@@ -11,9 +11,10 @@ static const char saxpy[] = "#define SIDE (4 * UNIT)\n#define UNIT 2\n"
 static void scalars_take_the_types_of_the_signature(void **state)
 {
     (void)state;
-    kr_loaded *job = kr_test_load(
-        "kernel void k(char a, ulong b, double c, float2 d, int e) {}",
-        "a=-m/2\nb=1<<63\nc=1.0/m\nd={1,2.5}\ne=1e6\nm=SIZE+1\n-DSIZE=5\n--global e/a/a*9");
+    kr_loaded *job =
+        kr_test_load("kernel void k(char a, ulong b, double c, float2 d, int e) {}",
+                     "a=-m/2\nb=1<<63\nc=1.0/m\nd={1,2.5}\ne=1e6\nm=SIZE+1\n-DSIZE=5\n--global "
+                     "e/a/a*9\n--local 256");
     const kr_plan_argument *arguments = job->plan.steps[0].arguments;
     assert_memory_equal(arguments[0].value.bytes, &(int8_t){-3}, 1);
     assert_memory_equal(arguments[1].value.bytes, &(uint64_t){UINT64_C(1) << 63}, 8);
@@ -21,7 +22,7 @@ static void scalars_take_the_types_of_the_signature(void **state)
     assert_memory_equal(arguments[3].value.bytes, ((float[]){1, 2.5F}), 8);
     assert_int_equal(arguments[4].value.as_uint, 1000000);
     assert_int_equal(job->plan.steps[0].groups[0], kr_divide_up(999999, 256));
-    assert_contains(job->problem->notes.items[1], "rounded up from 999999 to 1000192 in x");
+    assert_contains(job->problem->notes.items[0], "rounded up from 999999 to 1000192 in x");
 }
 
 static void buffers_are_filled_as_asked(void **state)
@@ -96,6 +97,16 @@ static void variables_are_filled_by_name(void **state)
     assert_contains(job->problem->warnings.items[0], "int c holds zeros");
 }
 
+static void a_chosen_group_divides_the_grid(void **state)
+{
+    (void)state;
+    static const char source[] = "kernel void k() {}";
+    assert_int_equal(kr_test_load(source, "--global 1000")->plan.kernels[0].local_size[0], 250);
+    assert_int_equal(kr_test_load(source, "--global 1009")->plan.kernels[0].local_size[0], 256);
+    assert_memory_equal(kr_test_load(source, "--global 3,24")->plan.kernels[0].local_size,
+                        ((uint32_t[]){3, 12, 1}), 12);
+}
+
 static void a_list_sweeps(void **state)
 {
     (void)state;
@@ -162,6 +173,7 @@ int main(void)
         cmocka_unit_test(structs_have_the_layout_of_their_source),
         cmocka_unit_test(a_large_struct_is_passed_by_value),
         cmocka_unit_test(variables_are_filled_by_name),
+        cmocka_unit_test(a_chosen_group_divides_the_grid),
         cmocka_unit_test(a_list_sweeps),
         cmocka_unit_test(missing_arguments_get_a_command_to_complete),
         cmocka_unit_test(faults_name_their_line_and_cause),
