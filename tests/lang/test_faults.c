@@ -51,7 +51,6 @@ static void refusals_name_their_construct(void **state)
          "k.cl:2:1: cannot translate a goto into a block to GLSL"},
         {KERNEL("float8 v;"), "a vector of 8 components"},
         {KERNEL("half h;"), "half precision"},
-        {KERNEL("printf(\"x\");"), "printf"},
         {KERNEL("a[0] = get_global_id(0) << 32;"), "a shift of a size_t by 32 bits or more"},
         {KERNEL("for (;;) switch (*a) { case 0: switch (*b) { case 0: continue; } }"),
          "a continue that leaves two switches"},

@@ -4,6 +4,7 @@
 #include "lang/cuda/calls.h"
 
 extern const char kr_embedded_complex_cuh[];
+extern const char kr_embedded_standard_cuh[];
 extern const char kr_embedded_cooperative_groups_cuh[];
 extern const char kr_embedded_predefined_cuh[];
 
@@ -173,6 +174,11 @@ const char *kr_cuda_header(const char *name)
     if (kr_is_among(name,
                     "cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h")) {
         return kr_embedded_cooperative_groups_cuh;
+    }
+    if (kr_is_among(name,
+                    "type_traits limits utility algorithm array functional cuda/std/type_traits "
+                    "cuda/std/limits cuda/std/utility cuda/std/array cuda/std/functional")) {
+        return kr_embedded_standard_cuh;
     }
     if (kr_same(name, "cuComplex.h")) {
         return kr_embedded_complex_cuh;

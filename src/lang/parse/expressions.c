@@ -1,80 +1,49 @@
 /* Operators, from the comma down to postfixes. */
-#include "lang/parse/parser.h"
+#include "lang/parse/cpp.h"
 
 static kr_expr *parse_unary(kr_parser *parser);
 
-/* Fills `lanes` for a name such as xy, s01 or hi, and returns how many: 0 if it is no such name. */
-static unsigned read_lanes(const char *name, unsigned width, uint8_t *lanes)
+static bool is_assignment(const char *op)
 {
-    unsigned count = 0;
-    if (kr_is_among(name, "lo hi even odd")) {
-        unsigned half = (width + 1) / 2;
-        unsigned first = name[0] == 'h' ? half : name[0] == 'o';
-        for (; count < half; count++) {
-            unsigned lane = first + count * (strlen(name) > 2 ? 2 : 1);
-            lanes[count] = (uint8_t)kr_min(lane, width - 1); /* a fourth of three is undefined */
-        }
-        return count;
-    }
-    const char *alphabet = strchr("rgba", name[0]) ? "rgba" : "xyzw";
-    if ((name[0] | 0x20) == 's') {
-        alphabet = "0123";
-        name++;
-    }
-    for (; name[count]; count++) {
-        const char *letter = memchr(alphabet, name[count], width);
-        if (!letter || count == KR_MAX_WIDTH) {
-            return 0;
-        }
-        lanes[count] = (uint8_t)(letter - alphabet);
-    }
-    return count;
+    return kr_is_among(op, "= += -= *= /= %= &= |= ^= <<= >>=");
 }
 
-static kr_expr *parse_member(kr_parser *parser, kr_expr *base)
+kr_expr *kr_operate_as_c(kr_compiler *compiler, const char *op, kr_expr *first, kr_expr *second)
 {
-    kr_compiler *compiler = parser->compiler;
-    kr_place place = kr_here(parser);
-    const char *name = kr_expect_name(parser);
-    uint8_t lanes[KR_MAX_WIDTH];
-    unsigned count = kr_is_vector(base->type) ? read_lanes(name, base->type->width, lanes) : 0;
-    if (count > 0) {
-        return kr_swizzle(compiler, base, lanes, count);
+    if (kr_is_among(op, "++ --")) {
+        return kr_step(compiler, op + 1, first, second != NULL);
     }
-    const kr_record *record = base->type->record;
-    const kr_member *member = record && record->is_complete ? kr_record_member(record, name) : NULL;
-    if (!member) {
-        kr_reject(compiler, place, "'%s' has no member '%s'", kr_type_name(compiler, base->type),
-                  name);
+    if (!second && kr_is_among(op, "* ->")) {
+        return kr_dereference(compiler, first);
     }
-    return kr_select_member(compiler, base, member);
-}
-
-static kr_expr *parse_subscript(kr_parser *parser, kr_expr *base)
-{
-    kr_expr *index = kr_parse_expression(parser);
-    kr_expect(parser, "]");
-    if (!kr_is_vector(base->type)) {
-        return kr_index(parser->compiler, base, index);
+    if (!second) {
+        return op[0] == '&' ? kr_address(compiler, first) : kr_unary(compiler, op, first);
     }
-    int64_t lane;
-    if (!kr_fold_integer(parser->compiler, index, &lane) || lane < 0 || lane >= base->type->width) {
-        kr_refuse(parser->compiler, index->place, "a vector's subscript that is not a constant");
+    if (is_assignment(op)) {
+        const char *inner = op[1] ? kr_arena_copy(&compiler->arena, op, strlen(op) - 1) : NULL;
+        return kr_assign(compiler, inner, first, second);
     }
-    return kr_swizzle(parser->compiler, base, &(uint8_t){(uint8_t)lane}, 1);
+    return op[0] == '[' ? kr_index(compiler, first, second)
+                        : kr_binary(compiler, op, first, second);
 }
 
 static kr_expr *parse_postfixes(kr_parser *parser, kr_expr *expr)
 {
+    const kr_grammar *grammar = parser->grammar;
     for (;;) {
         if (kr_accept(parser, "[")) {
-            expr = parse_subscript(parser, expr);
+            kr_expr *index = kr_parse_expression(parser);
+            kr_expect(parser, "]");
+            expr = grammar->operate(parser, "[]", expr, index);
         } else if (kr_accept(parser, ".")) {
-            expr = parse_member(parser, expr);
+            expr = grammar->parse_member(parser, expr);
         } else if (kr_accept(parser, "->")) {
-            expr = parse_member(parser, kr_dereference(parser->compiler, expr));
+            expr = grammar->parse_member(parser, grammar->operate(parser, "->", expr, NULL));
         } else if (kr_peek(parser, "++") || kr_peek(parser, "--")) {
-            expr = kr_step(parser->compiler, parser->token++->text + 1, expr, true);
+            kr_expr *mark = kr_expr_zero(parser->compiler, kr_scalar_type(KR_INT), expr->place);
+            expr = grammar->operate(parser, parser->token++->text, expr, mark);
+        } else if (kr_peek(parser, "(") && grammar->is_cpp) {
+            expr = kr_parse_object_call(parser, expr);
         } else {
             return expr;
         }
@@ -83,7 +52,7 @@ static kr_expr *parse_postfixes(kr_parser *parser, kr_expr *expr)
 
 static bool at_bracketed_type(kr_parser *parser)
 {
-    return kr_peek(parser, "(") && kr_starts_type(parser, parser->token + 1);
+    return kr_peek(parser, "(") && parser->grammar->starts_type(parser, parser->token + 1);
 }
 
 static const kr_type *parse_bracketed_type(kr_parser *parser)
@@ -101,8 +70,9 @@ static kr_expr *parse_cast(kr_parser *parser)
     if (kr_peek(parser, "{")) {
         return parse_postfixes(parser, kr_parse_initialiser(parser, type));
     }
-    if (!kr_is_vector(type) || !kr_peek(parser, "(") || at_bracketed_type(parser)) {
-        return kr_cast(parser->compiler, parse_unary(parser), type);
+    if (!kr_is_vector(type) || parser->grammar->is_cpp || !kr_peek(parser, "(") ||
+        at_bracketed_type(parser)) {
+        return parser->grammar->convert(parser, parse_unary(parser), type, true);
     }
     size_t count;
     kr_expr **parts = kr_parse_arguments(parser, &count);
@@ -119,37 +89,30 @@ static kr_expr *parse_size_query(kr_parser *parser)
 {
     kr_compiler *compiler = parser->compiler;
     kr_place place = kr_here(parser);
-    bool wants_width = kr_token_is(parser->token++, "vec_step");
+    const char *word = parser->token++->text;
     const kr_type *type;
     if (at_bracketed_type(parser)) {
         type = parse_bracketed_type(parser);
     } else {
+        bool was_unevaluated = parser->is_unevaluated;
+        parser->is_unevaluated = true;
         const kr_expr *operand = parse_unary(parser);
-        bool is_c_int = operand->type->kind == KR_BOOL && !kr_root_of(operand);
+        parser->is_unevaluated = was_unevaluated;
+        bool is_c_int =
+            operand->type->kind == KR_BOOL && !kr_is_lvalue(operand) && !parser->grammar->is_cpp;
         type = is_c_int ? kr_scalar_type(KR_INT) : operand->type;
     }
-    if (!kr_is_complete(type)) {
+    type = type->reference ? type->element : type;
+    parser->grammar->complete(parser, type);
+    if (!kr_is_complete(type) || kr_last_unknown(type) > 0) {
         kr_reject(compiler, place, "'%s' has no size", kr_type_name(compiler, type));
     }
-    if (wants_width) {
+    if (kr_same(word, "vec_step")) {
         return kr_expr_integer(compiler, kr_scalar_type(KR_INT), type->width + (type->width == 3),
                                place);
     }
-    return kr_expr_integer(compiler, kr_address_type(compiler, false), kr_size_of(type), place);
-}
-
-static kr_expr *parse_prefixed(kr_parser *parser)
-{
-    kr_compiler *compiler = parser->compiler;
-    const char *op = parser->token++->text;
-    kr_expr *operand = parse_unary(parser);
-    if (op[1]) {
-        return kr_step(compiler, op + 1, operand, false);
-    }
-    if (op[0] == '&') {
-        return kr_address(compiler, operand);
-    }
-    return op[0] == '*' ? kr_dereference(compiler, operand) : kr_unary(compiler, op, operand);
+    uint32_t bytes = kr_same(word, "sizeof") ? kr_size_of(type) : kr_alignment_of(type);
+    return kr_expr_integer(compiler, kr_address_type(compiler, false), bytes, place);
 }
 
 static kr_expr *parse_unary(kr_parser *parser)
@@ -157,8 +120,11 @@ static kr_expr *parse_unary(kr_parser *parser)
     kr_expr *expr;
     kr_descend(parser->compiler, kr_here(parser));
     if (kr_is_among(parser->token->text, "+ - ~ ! & * ++ --")) {
-        expr = parse_prefixed(parser);
-    } else if (kr_peek(parser, "sizeof") || kr_peek(parser, "vec_step")) {
+        const char *op = parser->token++->text;
+        expr = parser->grammar->operate(parser, op, parse_unary(parser), NULL);
+    } else if (kr_is_among(parser->token->text, parser->grammar->is_cpp
+                                                    ? "sizeof alignof __alignof __alignof__"
+                                                    : "sizeof vec_step _Alignof __alignof__")) {
         expr = parse_size_query(parser);
     } else if (at_bracketed_type(parser)) {
         expr = parse_cast(parser);
@@ -169,41 +135,23 @@ static kr_expr *parse_unary(kr_parser *parser)
     return expr;
 }
 
-/* OpenCL takes a shift's count modulo the bits of what is shifted. */
-static kr_expr *right_operand(kr_parser *parser, const char *op, const kr_expr *left,
-                              kr_expr *right)
-{
-    if (parser->is_cuda || !op || !kr_is_among(op, "<< >>") || !kr_is_integer(left->type) ||
-        !kr_is_integer(right->type)) {
-        return right;
-    }
-    uint32_t bits = kr_bits_of(kr_promoted(left->type));
-    int64_t count;
-    kr_expr *bound = kr_is_operator(right, "&") ? right->operands[1] : right;
-    bool is_bounded = kr_fold_integer(parser->compiler, bound, &count) && count >= 0;
-    if (is_bounded && count < bits) {
-        return right;
-    }
-    if (is_bounded && kr_is_short_address(left->type)) {
-        kr_refuse(parser->compiler, right->place, "a shift of a size_t by 32 bits or more");
-    }
-    return kr_binary_with(parser->compiler, "&", right, bits - 1);
-}
-
 static kr_expr *parse_binary(kr_parser *parser, int lowest)
 {
     kr_expr *left = parse_unary(parser);
     for (int level; (level = kr_binary_precedence(parser->token->text)) >= lowest;) {
+        if (parser->in_angles && kr_is_among(parser->token->text, "> >>")) {
+            break;
+        }
         const char *op = parser->token++->text;
         kr_descend(parser->compiler, kr_here(parser));
-        kr_expr *right = right_operand(parser, op, left, parse_binary(parser, level + 1));
+        kr_expr *right = parse_binary(parser, level + 1);
         kr_ascend(parser->compiler);
-        left = kr_binary(parser->compiler, op, left, right);
+        left = parser->grammar->operate(parser, op, left, right);
     }
     return left;
 }
 
-static kr_expr *parse_conditional(kr_parser *parser)
+kr_expr *kr_parse_conditional(kr_parser *parser)
 {
     kr_expr *condition = parse_binary(parser, 1);
     if (!kr_accept(parser, "?")) {
@@ -212,41 +160,66 @@ static kr_expr *parse_conditional(kr_parser *parser)
     kr_descend(parser->compiler, kr_here(parser));
     kr_expr *first = kr_parse_expression(parser);
     kr_expect(parser, ":");
-    kr_expr *second = parse_conditional(parser);
+    kr_expr *second =
+        (parser->grammar->is_cpp ? kr_parse_assignment : kr_parse_conditional)(parser);
     kr_ascend(parser->compiler);
-    return kr_conditional(parser->compiler, condition, first, second);
+    return parser->grammar->choose(parser, condition, first, second);
 }
 
 kr_expr *kr_parse_assignment(kr_parser *parser)
 {
-    kr_compiler *compiler = parser->compiler;
-    kr_expr *target = parse_conditional(parser);
-    const char *text = parser->token->text;
-    if (!kr_is_among(text, "= += -= *= /= %= &= |= ^= <<= >>=")) {
+    kr_expr *target = kr_parse_conditional(parser);
+    const char *op = parser->token->text;
+    if (!is_assignment(op)) {
         return target;
     }
-    const char *op = text[1] ? kr_arena_copy(&compiler->arena, text, strlen(text) - 1) : NULL;
-    kr_descend(compiler, parser->token++->place);
-    kr_expr *value = right_operand(parser, op, target, kr_parse_assignment(parser));
-    kr_ascend(compiler);
-    return kr_assign(compiler, op, target, value);
+    kr_descend(parser->compiler, parser->token++->place);
+    kr_expr *value = kr_parse_assignment(parser);
+    kr_ascend(parser->compiler);
+    return parser->grammar->operate(parser, op, target, value);
 }
 
 kr_expr *kr_parse_expression(kr_parser *parser)
 {
+    bool was_in_angles = parser->in_angles;
+    parser->in_angles = false;
     kr_expr *expr = kr_parse_assignment(parser);
     while (kr_accept(parser, ",")) {
-        expr = kr_binary(parser->compiler, ",", expr, kr_parse_assignment(parser));
+        expr = parser->grammar->operate(parser, ",", expr, kr_parse_assignment(parser));
     }
+    parser->in_angles = was_in_angles;
     return expr;
+}
+
+kr_expr **kr_parse_arguments(kr_parser *parser, size_t *count)
+{
+    const char *closing = kr_token_is(parser->token++, "{") ? "}" : ")";
+    bool was_in_angles = parser->in_angles;
+    parser->in_angles = false;
+    kr_expr **arguments = NULL;
+    *count = 0;
+    for (bool more = !kr_peek(parser, closing); more;
+         more = kr_accept(parser, ",") && !kr_peek(parser, "}")) {
+        KR_APPEND(parser->compiler, kr_expr *, arguments, *count, kr_parse_assignment(parser));
+    }
+    kr_expect(parser, closing);
+    parser->in_angles = was_in_angles;
+    return arguments;
 }
 
 int64_t kr_parse_constant(kr_parser *parser, const char *what)
 {
     kr_place place = kr_here(parser);
-    int64_t value;
-    if (!kr_fold_integer(parser->compiler, parse_conditional(parser), &value)) {
+    const kr_expr *value = parser->grammar->evaluate(parser, kr_parse_conditional(parser), what);
+    if (value->kind != KR_EXPR_INTEGER) {
         kr_reject(parser->compiler, place, "%s must be a constant integer", what);
     }
-    return value;
+    return (int64_t)value->integer;
+}
+
+kr_expr *kr_condition(kr_parser *parser, kr_expr *expr)
+{
+    return expr->type->record
+               ? parser->grammar->convert(parser, expr, kr_scalar_type(KR_BOOL), true)
+               : kr_truth(parser->compiler, expr);
 }

@@ -1,5 +1,5 @@
 /* Initialisers in braces, with designators and with inner braces left out, and vector literals. */
-#include "lang/parse/parser.h"
+#include "lang/parse/cpp.h"
 
 typedef struct {
     kr_parser *parser;
@@ -72,6 +72,28 @@ static size_t read_designator(kr_parser *parser, const kr_type *type, size_t lim
 
 static kr_expr *read_value(reader *r, const kr_type *type);
 
+/* The parts that an initialiser leaves out are zero, unless C++ has to construct them. */
+static kr_expr *finish_list(kr_parser *parser, const kr_type *type, kr_expr **parts, size_t count,
+                            kr_place place)
+{
+    kr_compiler *compiler = parser->compiler;
+    bool is_cpp = parser->grammar->is_cpp;
+    if (type->kind == KR_ARRAY && type->length == 0) {
+        type = kr_array_type(compiler, type->element, count, place);
+    }
+    bool needs_all = is_cpp && (kr_is_vector(type) || kr_needs_construction(parser, type));
+    while (needs_all && count < kr_part_count(type)) {
+        KR_APPEND(compiler, kr_expr *, parts, count, NULL);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!parts[i]) {
+            parts[i] = is_cpp ? kr_omitted_part(parser, type, i, place)
+                              : kr_expr_zero(compiler, kr_part_type(type, i), place);
+        }
+    }
+    return kr_expr_new(compiler, KR_EXPR_LIST, type, place, parts, count);
+}
+
 /* Reads parts up to the closing brace, or when `is_braced` is false, as many as `type` has. */
 static kr_expr *read_parts(reader *r, const kr_type *type, bool is_braced, kr_place place)
 {
@@ -99,11 +121,7 @@ static kr_expr *read_parts(reader *r, const kr_type *type, bool is_braced, kr_pl
             break;
         }
     }
-    for (size_t i = 0; i < count; i++) {
-        parts[i] = parts[i] ? parts[i] : kr_expr_zero(compiler, kr_part_type(type, i), place);
-    }
-    type = is_open_ended ? kr_array_type(compiler, type->element, count, place) : type;
-    return kr_expr_new(compiler, KR_EXPR_LIST, type, place, parts, count);
+    return finish_list(parser, type, parts, count, place);
 }
 
 static kr_expr *read_string(kr_parser *parser, const kr_type *type)
@@ -126,36 +144,80 @@ static kr_expr *read_string(kr_parser *parser, const kr_type *type)
     return kr_expr_new(compiler, KR_EXPR_LIST, type, place, parts, count);
 }
 
+/* CUDA's vectors are plain structs. */
+static bool is_aggregate(const kr_parser *parser, const kr_type *type)
+{
+    return type->kind == KR_ARRAY || (type->record && !kr_has_constructors(type)) ||
+           (kr_is_vector(type) && parser->grammar->is_cpp);
+}
+
+static bool fills_whole(kr_parser *parser, kr_expr *value, const kr_type *type)
+{
+    return type->kind != KR_ARRAY &&
+           (kr_same_type(value->type, type) ||
+            (kr_class_of(value->type) && kr_converts(parser, value, type)));
+}
+
+static kr_expr *read_braced(reader *r, const kr_type *type, kr_place place)
+{
+    kr_parser *parser = r->parser;
+    const kr_token *first = parser->token;
+    if (!is_aggregate(parser, type)) {
+        if (kr_is_vector(type)) {
+            return read_braced_vector(parser, type, place);
+        }
+        return kr_peek(parser, "}") ? kr_expr_zero(parser->compiler, type, place)
+                                    : read_value(r, type);
+    }
+    /* In C++, T{t} is a copy. */
+    if (parser->grammar->is_cpp && type->kind != KR_ARRAY && !at_designator(first) &&
+        first->kind != KR_TOKEN_STRING && !kr_is_among(first->text, "{ }")) {
+        r->waiting = kr_parse_assignment(parser);
+        if (kr_same_type(r->waiting->type, type)) {
+            return read_value(r, type);
+        }
+    }
+    return read_parts(r, type, true, place);
+}
+
+static kr_expr *read_unbraced(reader *r, const kr_type *type, kr_place place)
+{
+    kr_parser *parser = r->parser;
+    if (!r->waiting && parser->token->kind == KR_TOKEN_STRING && is_aggregate(parser, type)) {
+        bool holds_text =
+            type->element && kr_is_narrow(type->element) && kr_size_of(type->element) == 1;
+        return holds_text ? read_string(parser, type) : read_parts(r, type, false, place);
+    }
+    kr_expr *value = r->waiting ? r->waiting : kr_parse_assignment(parser);
+    if (is_aggregate(parser, type) && !fills_whole(parser, value, type)) {
+        r->waiting = value;
+        return read_parts(r, type, false, place);
+    }
+    r->waiting = NULL;
+    bool is_final_zero =
+        kr_is_null(value) && kr_token_is(parser->token + kr_peek(parser, ","), "}");
+    if (kr_is_vector(type) && !kr_is_vector(value->type) && !value->type->record &&
+        !is_final_zero) {
+        kr_refuse(parser->compiler, place, "a vector's initialiser without its own braces");
+    }
+    return parser->grammar->convert(parser, value, type, false);
+}
+
 static kr_expr *read_value(reader *r, const kr_type *type)
 {
     kr_parser *parser = r->parser;
     kr_place place = kr_here(parser);
-    bool has_parts = type->kind == KR_ARRAY || type->kind == KR_RECORD;
     kr_expr *value;
     kr_descend(parser->compiler, place);
-    if (!r->waiting && kr_accept(parser, "{")) {
-        if (has_parts) {
-            value = read_parts(r, type, true, place);
-        } else {
-            value =
-                kr_is_vector(type) ? read_braced_vector(parser, type, place) : read_value(r, type);
-            kr_accept(parser, ",");
-        }
-        kr_expect(parser, "}");
-    } else if (!r->waiting && parser->token->kind == KR_TOKEN_STRING && type->kind == KR_ARRAY) {
-        bool holds_text = kr_is_narrow(type->element) && kr_size_of(type->element) == 1;
-        value = holds_text ? read_string(parser, type) : read_parts(r, type, false, place);
+    if (r->waiting || !kr_peek(parser, "{")) {
+        value = read_unbraced(r, type, place);
+    } else if (kr_is_built_by_call(parser, type)) {
+        value = kr_parse_construction(parser, type);
     } else {
-        value = r->waiting ? r->waiting : kr_parse_assignment(parser);
-        bool is_whole = type->kind == KR_RECORD && kr_same_type(value->type, type);
-        bool is_final_zero =
-            kr_is_null(value) && kr_token_is(parser->token + kr_peek(parser, ","), "}");
-        if (kr_is_vector(type) && !kr_is_vector(value->type) && !is_final_zero) {
-            kr_refuse(parser->compiler, place, "a vector's initialiser without its own braces");
-        }
-        r->waiting = has_parts && !is_whole ? value : NULL;
-        value = r->waiting ? read_parts(r, type, false, place)
-                           : kr_coerce(parser->compiler, value, type);
+        parser->token++;
+        value = read_braced(r, type, place);
+        kr_accept(parser, ",");
+        kr_expect(parser, "}");
     }
     kr_ascend(parser->compiler);
     return value;
@@ -165,8 +227,9 @@ kr_expr *kr_parse_initialiser(kr_parser *parser, const kr_type *type)
 {
     bool is_string = parser->token->kind == KR_TOKEN_STRING && type->kind == KR_ARRAY;
     if (!kr_peek(parser, "{") && !is_string) {
-        return kr_coerce(parser->compiler, kr_parse_assignment(parser), type);
+        return parser->grammar->convert(parser, kr_parse_assignment(parser), type, false);
     }
+    parser->grammar->complete(parser, type);
     if (type->kind != KR_ARRAY && !kr_is_complete(type)) {
         kr_reject(parser->compiler, kr_here(parser), "an incomplete type cannot have a value");
     }

@@ -1,9 +1,9 @@
 /* Statements. Each function gives a list, which may be empty. */
-#include "lang/parse/parser.h"
+#include "lang/parse/cpp.h"
 
 static kr_stmt *parse_statement(kr_parser *parser);
 
-static kr_stmt **end_of(kr_stmt **list)
+kr_stmt **kr_end_of(kr_stmt **list)
 {
     while (*list) {
         list = &(*list)->next;
@@ -29,13 +29,13 @@ static kr_stmt *parse_until_brace(kr_parser *parser)
         if (*end) {
             (*end)->follows_blank_line = follows_gap;
         }
-        end = end_of(end);
+        end = kr_end_of(end);
     }
     return first;
 }
 
 /* The body of an if or a loop, without its braces. */
-static kr_stmt *parse_nested(kr_parser *parser)
+kr_stmt *kr_parse_nested(kr_parser *parser)
 {
     kr_enter_scope(parser);
     kr_stmt *list = kr_accept(parser, "{") ? parse_until_brace(parser) : parse_statement(parser);
@@ -43,10 +43,10 @@ static kr_stmt *parse_nested(kr_parser *parser)
     return list;
 }
 
-static kr_stmt *parse_loop_body(kr_parser *parser)
+kr_stmt *kr_parse_loop_body(kr_parser *parser)
 {
     parser->loop_depth++;
-    kr_stmt *list = parse_nested(parser);
+    kr_stmt *list = kr_parse_nested(parser);
     parser->loop_depth--;
     return list;
 }
@@ -65,53 +65,109 @@ static kr_stmt *parse_declaration_or_expression(kr_parser *parser)
     if (kr_accept(parser, ";")) {
         return NULL;
     }
-    if (kr_starts_type(parser, parser->token)) {
-        return kr_parse_declaration(parser);
+    if (parser->grammar->starts_type(parser, parser->token)) {
+        return parser->grammar->parse_declaration(parser);
     }
     kr_expr *value = kr_parse_expression(parser);
     kr_expect(parser, ";");
     return kr_stmt_new(parser->compiler, KR_STMT_EXPRESSION, place, value);
 }
 
+/* Reads the brackets of an if, a switch or a while, in a scope of its own. What C++ declares in
+ * them goes to the statement's `start`. */
+static kr_expr *parse_header(kr_parser *parser, kr_stmt *stmt)
+{
+    kr_expect(parser, "(");
+    kr_enter_scope(parser);
+    bool is_cpp = parser->grammar->is_cpp;
+    if (is_cpp && kr_header_has(parser, ";")) {
+        stmt->start = parse_declaration_or_expression(parser);
+    }
+    kr_expr *value = is_cpp && parser->grammar->starts_type(parser, parser->token)
+                         ? kr_parse_declared_condition(parser, kr_end_of(&stmt->start))
+                         : kr_parse_expression(parser);
+    kr_expect(parser, ")");
+    return value;
+}
+
+/* Leaves that scope, and makes the statement a block if it declared anything. */
+static void close_header(kr_parser *parser, kr_stmt *stmt)
+{
+    kr_leave_scope(parser);
+    kr_stmt *start = stmt->start;
+    if (start) {
+        kr_stmt *inner = kr_stmt_new(parser->compiler, stmt->kind, stmt->place, NULL);
+        *inner = *stmt;
+        inner->start = NULL;
+        *kr_end_of(&start) = inner;
+        *stmt = (kr_stmt){.kind = KR_STMT_BLOCK, .place = stmt->place, .body = start};
+    }
+}
+
 static void parse_if(kr_parser *parser, kr_stmt *stmt)
 {
-    stmt->value = kr_truth(parser->compiler, parse_bracketed(parser));
-    stmt->body = parse_nested(parser);
-    stmt->otherwise = kr_accept(parser, "else") ? parse_nested(parser) : NULL;
+    bool is_constexpr = parser->grammar->is_cpp && kr_accept(parser, "constexpr");
+    stmt->value = kr_condition(parser, parse_header(parser, stmt));
+    if (is_constexpr) {
+        kr_parse_constant_branches(parser, stmt);
+    } else {
+        stmt->body = kr_parse_nested(parser);
+        stmt->otherwise = kr_accept(parser, "else") ? kr_parse_nested(parser) : NULL;
+        kr_drop_dead_branch(parser, stmt);
+    }
+    close_header(parser, stmt);
 }
 
 static void parse_for(kr_parser *parser, kr_stmt *stmt)
 {
     kr_enter_scope(parser);
     kr_expect(parser, "(");
+    if (parser->grammar->is_cpp && !kr_header_has(parser, ";") && kr_header_has(parser, ":")) {
+        kr_parse_range_loop(parser, stmt);
+        kr_leave_scope(parser);
+        return;
+    }
     stmt->start = parse_declaration_or_expression(parser);
     if (!kr_peek(parser, ";")) {
-        stmt->value = kr_truth(parser->compiler, kr_parse_expression(parser));
+        stmt->value = kr_condition(parser, kr_parse_expression(parser));
     }
     kr_expect(parser, ";");
     stmt->step = kr_peek(parser, ")") ? NULL : kr_parse_expression(parser);
     kr_expect(parser, ")");
-    stmt->body = parse_loop_body(parser);
+    stmt->body = kr_parse_loop_body(parser);
     kr_leave_scope(parser);
 }
 
 static void parse_while(kr_parser *parser, kr_stmt *stmt)
 {
-    stmt->value = kr_truth(parser->compiler, parse_bracketed(parser));
-    stmt->body = parse_loop_body(parser);
+    kr_compiler *compiler = parser->compiler;
+    stmt->value = kr_condition(parser, parse_header(parser, stmt));
+    stmt->body = kr_parse_loop_body(parser);
+    kr_leave_scope(parser);
+    if (stmt->start) { /* the variable is made afresh for each turn */
+        kr_stmt *test =
+            kr_stmt_new(compiler, KR_STMT_IF, stmt->place, kr_unary(compiler, "!", stmt->value));
+        test->body = kr_stmt_new(compiler, KR_STMT_BREAK, stmt->place, NULL);
+        test->next = stmt->body;
+        *kr_end_of(&stmt->start) = test;
+        stmt->body = stmt->start;
+        stmt->start = NULL;
+        stmt->value = kr_expr_integer(compiler, stmt->value->type, true, stmt->place);
+    }
 }
 
 static void parse_do(kr_parser *parser, kr_stmt *stmt)
 {
-    stmt->body = parse_loop_body(parser);
+    stmt->body = kr_parse_loop_body(parser);
     kr_expect(parser, "while");
-    stmt->value = kr_truth(parser->compiler, parse_bracketed(parser));
+    stmt->value = kr_condition(parser, parse_bracketed(parser));
     kr_expect(parser, ";");
 }
 
 static void parse_switch(kr_parser *parser, kr_stmt *stmt)
 {
-    kr_expr *value = parse_bracketed(parser);
+    kr_expr *value = parse_header(parser, stmt);
+    value = kr_class_of(value->type) ? kr_as_built_in(parser, value) : value;
     if (!kr_is_integer(value->type) || kr_is_vector(value->type)) {
         kr_reject(parser->compiler, value->place, "a switch needs an integer");
     }
@@ -120,13 +176,14 @@ static void parse_switch(kr_parser *parser, kr_stmt *stmt)
     parser->switch_type = kr_promoted(value->type);
     parser->cases = KR_NEW(parser->compiler, kr_map);
     stmt->value = kr_coerce(parser->compiler, value, parser->switch_type);
-    stmt->body = parse_nested(parser);
+    stmt->body = kr_parse_nested(parser);
     parser->switch_type = outer_type;
     parser->cases = outer_cases;
     kr_stmt *last = last_of(stmt->body);
     if (last && last->kind == KR_STMT_CASE) { /* GLSL wants a statement there */
         last->next = kr_stmt_new(parser->compiler, KR_STMT_BREAK, last->place, NULL);
     }
+    close_header(parser, stmt);
 }
 
 static void parse_case(kr_parser *parser, kr_stmt *stmt)
@@ -159,9 +216,10 @@ static void parse_break(kr_parser *parser, kr_stmt *stmt)
 
 static void parse_return(kr_parser *parser, kr_stmt *stmt)
 {
-    const kr_type *result = parser->function->result;
     kr_expr *value = kr_peek(parser, ";") ? NULL : kr_parse_expression(parser);
     kr_expect(parser, ";");
+    value = parser->grammar->is_cpp ? kr_returned_value(parser, value) : value;
+    const kr_type *result = parser->function->result;
     if (value && value->type->kind == KR_VOID && result->kind == KR_VOID) {
         stmt->next = kr_stmt_new(parser->compiler, KR_STMT_RETURN, stmt->place, NULL);
         stmt->kind = KR_STMT_EXPRESSION;
@@ -182,17 +240,17 @@ static void parse_goto(kr_parser *parser, kr_stmt *stmt)
 static void parse_block(kr_parser *parser, kr_stmt *stmt)
 {
     parser->token--;
-    stmt->body = parse_nested(parser);
+    stmt->body = kr_parse_nested(parser);
 }
 
 static kr_stmt *parse_label(kr_parser *parser)
 {
     kr_stmt *stmt = kr_stmt_new(parser->compiler, KR_STMT_LABEL, kr_here(parser), NULL);
     stmt->label = kr_expect_name(parser);
-    if (kr_map_get(&parser->labels, stmt->label)) {
+    if (kr_map_get(parser->labels, stmt->label)) {
         kr_reject(parser->compiler, stmt->place, "the label '%s' is set twice", stmt->label);
     }
-    kr_map_set(parser->compiler, &parser->labels, stmt->label, stmt);
+    kr_map_set(parser->compiler, parser->labels, stmt->label, stmt);
     kr_expect(parser, ":");
     stmt->next = kr_peek(parser, "}") ? NULL : parse_statement(parser);
     return stmt;
@@ -239,11 +297,16 @@ static kr_stmt *parse_statement(kr_parser *parser)
 {
     kr_attributes attributes = {0};
     kr_descend(parser->compiler, kr_here(parser));
+    const kr_token *first = parser->token;
     kr_parse_attributes(parser, &attributes);
+    parser->token = attributes.alignment_bytes > 0 ? first : parser->token; /* a declaration's */
     bool is_stray_hint = attributes.unroll != 0 && kr_peek(parser, "}");
     kr_stmt *stmt = is_stray_hint ? NULL : parse_unhinted(parser);
     if (stmt && stmt->kind >= KR_STMT_FOR && stmt->kind <= KR_STMT_DO) {
         stmt->unroll = attributes.unroll;
+    }
+    if (stmt && stmt->kind == KR_STMT_BLOCK && !stmt->body && parser->template_depth > 0) {
+        stmt = NULL; /* all that is left of an if */
     }
     kr_ascend(parser->compiler);
     return stmt;
@@ -252,7 +315,7 @@ static kr_stmt *parse_statement(kr_parser *parser)
 static void check_goto(void *context, kr_stmt *stmt)
 {
     kr_parser *parser = context;
-    if (stmt->kind == KR_STMT_GOTO && !kr_map_get(&parser->labels, stmt->label)) {
+    if (stmt->kind == KR_STMT_GOTO && !kr_map_get(parser->labels, stmt->label)) {
         kr_reject(parser->compiler, stmt->place, "there is no label '%s'", stmt->label);
     }
 }
@@ -270,23 +333,22 @@ static bool ends_in_return(kr_stmt *list)
 static void add_last_return(kr_compiler *compiler, kr_function *function)
 {
     if (function->result->kind != KR_VOID && !ends_in_return(function->body)) {
-        *end_of(&function->body) =
+        *kr_end_of(&function->body) =
             kr_stmt_new(compiler, KR_STMT_RETURN, function->place,
                         kr_expr_zero(compiler, function->result, function->place));
     }
 }
 
-void kr_parse_body(kr_parser *parser, kr_function *function)
+void kr_parse_body(kr_parser *parser)
 {
-    parser->function = function;
-    parser->labels = (kr_map){0};
-    kr_enter_scope(parser);
-    for (size_t i = 0; i < function->parameter_count; i++) {
-        kr_declare(parser, function->parameters[i]->name, function->parameters[i]);
-    }
+    kr_function *function = parser->function;
+    parser->labels = KR_NEW(parser->compiler, kr_map);
     kr_expect(parser, "{");
-    function->body = parse_until_brace(parser);
-    kr_leave_scope(parser);
+    kr_stmt *list = parse_until_brace(parser);
+    *kr_end_of(&function->body) = list;
+    if (parser->grammar->is_cpp) {
+        kr_close_function(parser);
+    }
     add_last_return(parser->compiler, function);
     kr_visit(&(kr_visitor){.statement = check_goto, .context = parser}, function->body);
 }

@@ -171,15 +171,15 @@ static bool repeats_a_lane(const kr_expr *swizzle)
     return (unsigned)__builtin_popcount(seen) < swizzle->type->width;
 }
 
-static bool is_lvalue(const kr_expr *expr)
+bool kr_is_lvalue(const kr_expr *expr)
 {
     switch (expr->kind) {
     case KR_EXPR_SYMBOL:
         return expr->symbol->kind == KR_SYMBOL_VARIABLE;
     case KR_EXPR_SWIZZLE:
-        return !repeats_a_lane(expr) && is_lvalue(expr->operands[0]);
+        return !repeats_a_lane(expr) && kr_is_lvalue(expr->operands[0]);
     case KR_EXPR_MEMBER:
-        return is_lvalue(expr->operands[0]);
+        return kr_is_lvalue(expr->operands[0]);
     default:
         return expr->kind == KR_EXPR_INDEX || expr->kind == KR_EXPR_DEREFERENCE ||
                expr->kind == KR_EXPR_PACKED;
@@ -188,10 +188,10 @@ static bool is_lvalue(const kr_expr *expr)
 
 static void mark_written(kr_compiler *compiler, const kr_expr *target)
 {
-    if (!is_lvalue(target) || target->type->kind == KR_ARRAY) {
+    if (!kr_is_lvalue(target) || target->type->kind == KR_ARRAY) {
         kr_reject(compiler, target->place, "this cannot be assigned to");
     }
-    if (target->type->qualifiers & KR_CONST) {
+    if (target->type->qualifiers & (KR_CONST | KR_CONSTANT)) {
         kr_reject(compiler, target->place, "this is constant, and cannot be assigned to");
     }
     kr_symbol *root = kr_root_of(target);
@@ -232,7 +232,7 @@ kr_expr *kr_step(kr_compiler *compiler, const char *op, kr_expr *target, bool is
 
 kr_expr *kr_address(kr_compiler *compiler, kr_expr *operand)
 {
-    if (!is_lvalue(operand) || operand->kind == KR_EXPR_SWIZZLE) {
+    if (!kr_is_lvalue(operand) || operand->kind == KR_EXPR_SWIZZLE) {
         kr_reject(compiler, operand->place, "this has no address");
     }
     kr_symbol *root = kr_root_of(operand);

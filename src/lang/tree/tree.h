@@ -63,8 +63,6 @@ typedef struct kr_expr {
 typedef enum {
     KR_SYMBOL_VARIABLE,
     KR_SYMBOL_ENUMERATOR,
-    KR_SYMBOL_TYPEDEF,
-    KR_SYMBOL_FUNCTION,
 } kr_symbol_kind;
 
 typedef struct kr_symbol {
@@ -75,7 +73,6 @@ typedef struct kr_symbol {
     kr_place place;
     uint32_t alignment_bytes; /* that an attribute asks for, or 0 */
     kr_expr *value;           /* of a constant, folded to literals */
-    struct kr_function *function;
     struct kr_symbol *origin; /* what it is a copy of, or NULL */
     size_t index;             /* among its function's variables */
     unsigned visit;
@@ -153,9 +150,11 @@ typedef struct kr_function {
     bool is_open; /* a walk is inside it */
     bool is_defined;
     bool is_kernel;
+    bool has_launch_bounds;
     bool is_generated;
     bool is_lowered;
-    bool takes_grid; /* its last parameters are those of a split grid */
+    bool takes_grid;        /* its last parameters are those of a split grid */
+    struct kr_routine *cpp; /* the parser's, for a function of C++ */
 } kr_function;
 
 /* A kernel and all that it reaches. Each list has what is used before its users. */

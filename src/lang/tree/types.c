@@ -21,6 +21,21 @@ const kr_type *kr_scalar_type(kr_type_kind kind)
     return kr_vector_type(kind, 1);
 }
 
+const kr_type *kr_twin_of(const kr_type *type)
+{
+    static const kr_type twins[] = {
+        {.kind = KR_CHAR, .width = 1, .is_twin = true},
+        {.kind = KR_LONG, .width = 1, .is_twin = true},
+        {.kind = KR_ULONG, .width = 1, .is_twin = true},
+    };
+    for (size_t i = 0; i < KR_COUNT(twins); i++) {
+        if (kr_same_type(type, &twins[i])) {
+            return &twins[i];
+        }
+    }
+    return type;
+}
+
 const kr_type *kr_address_type_of_kind(kr_type_kind kind)
 {
     static const kr_type types[] = {

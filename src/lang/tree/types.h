@@ -38,6 +38,12 @@ enum {
     KR_PRIVATE = 1 << 6,
 };
 
+typedef enum {
+    KR_NO_REFERENCE,
+    KR_TO_LVALUE,
+    KR_TO_RVALUE,
+} kr_reference;
+
 typedef struct kr_type {
     kr_type_kind kind;
     unsigned width;      /* of a vector; 1 for everything else */
@@ -48,6 +54,12 @@ typedef struct kr_type {
     uint32_t length;               /* of an array; 0 when not given */
     uint32_t array_bytes;
     struct kr_record *record;
+
+    /* What only C++ tells apart, and only its parser heeds. */
+    kr_reference reference;       /* a pointer that stands for one */
+    bool is_twin;                 /* long long beside long, or signed char beside char */
+    struct kr_scope *enumeration; /* an integer that is an enum */
+    unsigned unknown; /* in a pattern, the template parameter that it or its length is, from 1 */
 } kr_type;
 
 typedef struct {
@@ -56,6 +68,7 @@ typedef struct {
     const kr_type *type;
     uint32_t offset_bytes;
     uint32_t alignment_bytes;
+    bool is_unnamed; /* in the source, where its members count as the record's own */
 } kr_member;
 
 /* A struct or a union. */
@@ -75,15 +88,17 @@ typedef struct kr_record {
     bool is_half; /* in a signature, a 16-bit real, with one ushort as its member */
     bool is_started;
     bool is_complete;
-    bool is_realigned;  /* by an attribute */
-    bool holds_union;   /* is or holds one, at any depth */
-    bool holds_address; /* a pointer or a size_t, at any depth */
-    bool is_std430;     /* GLSL would lay it out alike */
-    unsigned visit;     /* the last walk that met it */
+    bool is_realigned;    /* by an attribute */
+    bool holds_union;     /* is or holds one, at any depth */
+    bool holds_address;   /* a pointer or a size_t, at any depth */
+    bool is_std430;       /* GLSL would lay it out alike */
+    unsigned visit;       /* the last walk that met it */
+    struct kr_class *cpp; /* the parser's, for a class of the source */
 } kr_record;
 
 const kr_type *kr_vector_type(kr_type_kind kind, unsigned width);
 const kr_type *kr_scalar_type(kr_type_kind kind);
+const kr_type *kr_twin_of(const kr_type *type); /* the type itself where it has none */
 
 /* size_t, or ptrdiff_t: 32 bits from OpenCL to GLSL, and 64 elsewhere. */
 const kr_type *kr_address_type(const kr_compiler *compiler, bool is_signed);

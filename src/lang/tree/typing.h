@@ -26,6 +26,7 @@ const kr_type *kr_common_type(const kr_type *a, const kr_type *b);
 bool kr_is_null(const kr_expr *expr);
 
 /* operators.c */
+bool kr_is_lvalue(const kr_expr *expr);
 kr_expr *kr_unary(kr_compiler *compiler, const char *op, kr_expr *operand);
 kr_expr *kr_binary(kr_compiler *compiler, const char *op, kr_expr *left, kr_expr *right);
 kr_expr *kr_binary_with(kr_compiler *compiler, const char *op, kr_expr *left, uint64_t right);
