@@ -1,7 +1,13 @@
 /* Sources on their own API: the outline, what kernels reach, and the text that a driver gets. */
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/random.h"
 #include "lang/outline/outline.h"
 #include "support/testing.h"
 
+static const kr_target cuda = {
+    .language = KR_LANGUAGE_CUDA, .has_double = true, .has_int64 = true, .cuda_architecture = 860};
 static kr_arena arena;
 static kr_error error;
 
@@ -24,10 +30,6 @@ static const char *joined(const char *const *names)
 
 static kr_translation extract(kr_source source, kr_entry entry)
 {
-    const kr_target cuda = {.language = KR_LANGUAGE_CUDA,
-                            .has_double = true,
-                            .has_int64 = true,
-                            .cuda_architecture = 860};
     kr_translation translation;
     assert_ok(kr_translate(&source, &entry, &cuda, &arena, &translation, &error), &error);
     return translation;
@@ -168,6 +170,32 @@ static void headers_follow_the_names_in_use(void **state)
         "#define NDEBUG\n#include <cassert>\n");
 }
 
+static void damaged_sources_end_in_a_text_or_a_message(void **state)
+{
+    (void)state;
+    kr_file file;
+    assert_ok(kr_file_read("tests/backend/sources/with_host_code.cu", KR_MIB, &file, &error),
+              &error);
+    kr_random random = kr_random_start(3, 0);
+    for (int i = 0; i < 300; i++) {
+        int cut = (int)kr_random_below(&random, file.size_bytes);
+        int from = (int)kr_random_below(&random, file.size_bytes);
+        size_t resume = kr_min((size_t)cut + kr_random_below(&random, 12), file.size_bytes);
+        kr_source source =
+            source_of("k.cu", kr_arena_format(&arena, "%.*s%.*s%s", cut, file.data, i % 12,
+                                              file.data + from, i % 7 ? file.data + resume : ""));
+        kr_translation translation;
+        if (kr_translate(&source, &(kr_entry){.name = "classes"}, &cuda, &arena, &translation,
+                         &error) == KR_OK) {
+            assert_string_equal(translation.symbols[0], "classes");
+            assert_contains(translation.text, "classes");
+        } else {
+            assert_contains(error.message, "k.cu:");
+        }
+    }
+    free(file.data);
+}
+
 static const char *inline_includes(kr_source source)
 {
     static const kr_target target = {.language = KR_LANGUAGE_OPENCL};
@@ -211,6 +239,7 @@ int main(void)
         cmocka_unit_test(companions_share_one_text),
         cmocka_unit_test(the_text_is_the_users_own),
         cmocka_unit_test(headers_follow_the_names_in_use),
+        cmocka_unit_test(damaged_sources_end_in_a_text_or_a_message),
         cmocka_unit_test(opencl_gets_its_includes_in_place),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

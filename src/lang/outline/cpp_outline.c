@@ -4,6 +4,11 @@
  * this goes by shape alone, and objects to nothing but brackets that do not match. */
 #include "lang/outline/outliner.h"
 
+enum {
+    MAX_SPACE_BYTES = 1024, /* of a namespace's full name */
+    MOST_COMPARISONS = 16   /* in a declaration, after which no < is tried as a bracket */
+};
+
 typedef struct {
     kr_unit *unit;
     kr_compiler *compiler;
@@ -16,8 +21,9 @@ typedef struct {
     outliner *outliner;
     const kr_token *token;
     kr_declaration facts;
+    unsigned comparison_count;
     const char *within; /* the class of a member, if that has a name */
-    bool is_silent; /* a member of a class, or an explicit instantiation: it mentions nothing */
+    bool is_silent;     /* a member of a class, or an explicit instantiation: it mentions nothing */
 
     bool is_on_device;
     bool is_in_constant_memory;
@@ -57,9 +63,11 @@ static bool at_end(const scan *s)
 static void step(scan *s)
 {
     kr_compiler *compiler = s->outliner->compiler;
-    bool may_open = at(s, "<") && s->token > s->outliner->unit->tokens.items &&
+    bool may_open = at(s, "<") && s->comparison_count < MOST_COMPARISONS &&
+                    s->token > s->outliner->unit->tokens.items &&
                     s->token[-1].kind == KR_TOKEN_NAME;
     const kr_token *after = may_open ? kr_skip_angles(compiler, s->token) : NULL;
+    s->comparison_count += may_open && !after;
     s->token = after ? after : kr_step_over(compiler, s->token);
 }
 
@@ -93,17 +101,22 @@ static void mention_members_of(const scan *s, const char *owner)
 
 /* ---- Classes and enums ---- */
 
-static void scan_members(const scan *outer, const char *tag)
+/* Returns the token after the closing brace. */
+static const kr_token *scan_members(const scan *outer, const char *tag)
 {
     kr_unit *unit = outer->outliner->unit;
     kr_descend(unit->compiler, outer->token->place);
-    for (const kr_token *token = outer->token + 1;
-         token->kind != KR_TOKEN_END && !kr_token_is(token, "}");) {
+    const kr_token *token = outer->token + 1;
+    while (!kr_token_is(token, "}")) {
+        if (token->kind == KR_TOKEN_END) {
+            kr_reject(unit->compiler, outer->token->place, "this '{' is never closed");
+        }
         if (kr_token_is(token + 1, ":") && kr_is_among(token->text, "public protected private")) {
             token += 2;
             continue;
         }
-        scan member = {.outliner = outer->outliner, .token = token, .within = tag, .is_silent = true};
+        scan member = {
+            .outliner = outer->outliner, .token = token, .within = tag, .is_silent = true};
         member.facts.space = "";
         const kr_token *end = scan_declaration(&member);
         if (member.facts.is_host_function && !member.is_variable) {
@@ -112,6 +125,7 @@ static void scan_members(const scan *outer, const char *tag)
         token = end;
     }
     kr_ascend(unit->compiler);
+    return token + 1;
 }
 
 static void scan_enumerators(const scan *outer)
@@ -156,10 +170,10 @@ static void scan_tagged(scan *s)
         mention(s, tag);
         mention(s, kr_tag_key(s->outliner->compiler, tag));
     }
-    if (at(s, "{")) {
-        if (!is_enum) {
-            scan_members(s, tag);
-        } else if (!is_scoped) {
+    if (at(s, "{") && !is_enum) {
+        s->token = scan_members(s, tag);
+    } else if (at(s, "{")) {
+        if (!is_scoped) {
             scan_enumerators(s);
         }
         step(s);
@@ -226,7 +240,8 @@ static void read_name(scan *s)
             return;
         }
         accept(s, "~");
-        if (!s->owner && kr_map_get(&s->outliner->unit->space_names, s->name)) {
+        if (!s->owner && kr_map_get(&s->outliner->unit->space_names, s->name) &&
+            (!s->space || strlen(s->space) < MAX_SPACE_BYTES)) {
             s->space = kr_name_in_space(s->outliner->compiler, s->space ? s->space : "", s->name);
         } else if (!s->owner) {
             s->owner = s->name;
@@ -320,7 +335,8 @@ static const char *heading_of(const scan *s, const kr_token *parameters, const k
     kr_text heading = {0};
     kr_text_format(&heading, "%s::%s", owner ? owner : "", s->name);
     for (const kr_token *token = parameters + 1; token < end - 1; token++) {
-        bool is_name = token->kind == KR_TOKEN_NAME && kr_is_among(token[1].text, ", )") && !kr_is_among(token[-1].text, "( , const :: unsigned");
+        bool is_name = token->kind == KR_TOKEN_NAME && kr_is_among(token[1].text, ", )") &&
+                       !kr_is_among(token[-1].text, "( , const :: unsigned");
         kr_text_append(&heading, is_name ? "" : token->text);
     }
     return kr_text_finish(&heading, &s->outliner->compiler->arena);
@@ -500,8 +516,12 @@ static const kr_token *open_space(outliner *o, const kr_token *token, const char
     }
     for (; name < s.token && !is_inline; name++) {
         if (name->kind == KR_TOKEN_NAME) {
-            kr_descend(o->compiler, name->place);
             *space = kr_name_in_space(o->compiler, *space, name->text);
+            if (strlen(*space) > MAX_SPACE_BYTES) {
+                kr_reject(o->compiler, name->place,
+                          "this namespace's full name has more than %d characters",
+                          MAX_SPACE_BYTES);
+            }
             kr_map_set(o->compiler, &o->unit->spaces, *space, o);
             kr_map_set(o->compiler, &o->unit->space_names, name->text, o);
         }
@@ -513,13 +533,12 @@ static const kr_token *open_space(outliner *o, const kr_token *token, const char
 static const kr_token *outline_space(outliner *o, const kr_token *token, const char *space)
 {
     while (token->kind != KR_TOKEN_END && !kr_token_is(token, "}")) {
-        unsigned nesting = o->compiler->nesting;
         const char *inner = space;
         const kr_token *brace = open_space(o, token, &inner);
         if (brace) {
             kr_descend(o->compiler, brace->place);
             token = outline_space(o, brace + 1, inner);
-            o->compiler->nesting = nesting;
+            kr_ascend(o->compiler);
             if (token++->kind == KR_TOKEN_END) {
                 kr_reject(o->compiler, brace->place, "this '{' is never closed");
             }

@@ -191,8 +191,10 @@ static void add_kernel(const kr_unit *unit, const char *given, names *symbols)
     const char *name = kr_full_kernel_name(unit, given);
     size_t index;
     kr_error unknown;
-    if (kr_name_find("kernel", kr_arena_copy(&compiler->arena, name, strcspn(name, " <")), unit->kernels, &index, &unknown) != KR_OK) {
-        kr_reject(compiler, (kr_place){unit->source->path, 1, 1}, "%s", unit->kernel_count > 0 ? unknown.message : "there is no kernel");
+    if (kr_name_find("kernel", kr_arena_copy(&compiler->arena, name, strcspn(name, " <")),
+                     unit->kernels, &index, &unknown) != KR_OK) {
+        kr_reject(compiler, (kr_place){unit->source->path, 1, 1}, "%s",
+                  unit->kernel_count > 0 ? unknown.message : "there is no kernel");
     }
     add_name(compiler, symbols, name);
 }

@@ -6,7 +6,7 @@
 #include "lang/outline/outliner.h"
 
 typedef struct {
-    const char *names; /* NULL for one that does no harm, and is kept whatever is used */
+    const char *names;  /* NULL for one that does no harm, and is kept whatever is used */
     const char *header; /* for a source that includes none of `family`; may be NULL */
 
     /* The starts of the includes that stay in their places, after the macros that may steer them.

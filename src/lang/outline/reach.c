@@ -1,6 +1,10 @@
 /* Which declarations some kernels may reach, judged by names. In doubt, one is reached. */
 #include "lang/outline/outliner.h"
 
+enum {
+    MOST_ROUNDS = 32 /* of operators that bring in classes; then every operator is reached */
+};
+
 typedef struct {
     const kr_unit *unit;
     kr_compiler *compiler;
@@ -8,6 +12,7 @@ typedef struct {
     size_t *waiting; /* every reached declaration, in the order found */
     size_t waiting_count;
     kr_map followed; /* names */
+    kr_map launched; /* names that may be of a kernel that device code launches */
     kr_map hidden;   /* for a parameter's or a local's name, the token where its scope ends */
 } search;
 
@@ -49,6 +54,14 @@ static void follow(search *s, const char *name)
         reach_mentions(s, kr_arena_format(arena, "namespace %s", name), false);
     } else {
         reach_mentions(s, kr_tag_key(s->compiler, name), false);
+    }
+}
+
+static void follow_launch(search *s, const char *name)
+{
+    if (!kr_map_get(&s->launched, name)) {
+        kr_map_set(s->compiler, &s->launched, name, s);
+        reach_mentions(s, name, true);
     }
 }
 
@@ -145,7 +158,7 @@ static void read_declaration(search *s, const kr_declaration *declaration)
             depth -= depth > 0;
         } else if (kr_token_is(token, "<<<")) {
             for (; callee < token; callee++) {
-                reach_mentions(s, callee->text, callee->kind == KR_TOKEN_NAME);
+                follow_launch(s, callee->text);
             }
         } else if (kr_token_is(token, ";")) {
             callee = token;
@@ -212,13 +225,14 @@ kr_reach kr_reach_from(const kr_unit *unit, const char *const *kernels)
         start_from(&s, *kernels);
     }
     reach_mentions(&s, "using namespace", false);
-    for (size_t done = 0; done < s.waiting_count;) {
+    for (size_t done = 0, round = 0; done < s.waiting_count; round++) {
         while (done < s.waiting_count) {
             read_declaration(&s, &unit->declarations[s.waiting[done++]]);
         }
         for (size_t i = 0; i < unit->declaration_count; i++) {
             const kr_declaration *declaration = &unit->declarations[i];
-            if (declaration->operator_name && !s.is_reached[i] && may_apply(&s, declaration)) {
+            if (declaration->operator_name && !s.is_reached[i] &&
+                (round == MOST_ROUNDS || may_apply(&s, declaration))) {
                 reach(&s, i);
             }
         }
