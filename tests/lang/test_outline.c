@@ -48,8 +48,7 @@ static void kernels_are_found_among_any_host_code(void **state)
         "template <int N, bool B = N < 3> void f() { g<N>(); }",
         "template <int N, bool B = N<3> void f() {}",
         "template <int N, typename enable_if<N<3, int>::type = 0> void f() {}",
-        "template <template <class> class C> auto f(C<int> c) -> std::map<int, C<int>> { return "
-        "{}; }",
+        "template <template <class> class C> auto f(C<int>) -> map<int, C<int>> { return {}; }",
         "A::A(int n) : b{n}, c<int, 2>(n), d{} { }  A::~A() {}",
         "void f() try { g(); } catch (...) { }",
         "auto f = [](int a, int b) { return a < b; }; bool less = 1 < 2, more = 3 > 2;",

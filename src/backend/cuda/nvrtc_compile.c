@@ -202,8 +202,9 @@ static void explain(const kr_nvrtc *nvrtc, const char *text, char *log, kr_error
     }
     if (lacks_header) {
         kr_text_format(&message,
-                       "\nthat header is not beside NVRTC %d.%d; install the CUDA toolkit's "
-                       "headers, and set CUDA_HOME or add their folder with -I",
+                       "\nNVRTC %d.%d lacks that header. If it is the CUDA toolkit's, set "
+                       "CUDA_HOME or add its folder with -I. If it is C++'s, the library that "
+                       "wants it may need a newer toolkit, or nvcc",
                        nvrtc->version / 1000, nvrtc->version % 1000 / 10);
     }
     kr_error_set(error, "%s", kr_text_string(&message));

@@ -75,17 +75,24 @@ __global__ void c_library(uint *out, uint64_t n, ushort m)
     assert(n < UINT32_MAX and m not_eq 0);
     printf("%f %f %f %f\n", M_PI * CUDART_PI_F * count, FLT_EPSILON, most, NAN);
     memset(out, 0, sizeof(size_t));
-    static_assert(sizeof(sqrt(m)) == 8 && sizeof(fmax(most, 0.0)) == 8 && sizeof(fmax(most, 0)) == 4, "");
-    out[2] = pow(2, m) + floor(n) + fma(most, 2, 1.0) + isnan(m) + pow(third, n);
+    static_assert(sizeof(sqrt(m)) == 8);
+    static_assert(sizeof(fmax(most, 0.0)) == 8);
+    static_assert(sizeof(fmax(most, 0)) == 4);
+    out[2] = pow(2, m) + floor(n) + fma(most, 2, 1.0) + isnan(m);
+    out[3] = pow(third, n) + pow(third, count);
     asm volatile("mov.u32 %0, %%laneid;" : "=r"(out[1]));
 }
 
 __global__ void cpp_library(float *x, std::size_t n)
 {
-    static_assert(numeric_limits<int8_t>::min() == -128 && numeric_limits<uint64_t>::max() == ~0UL, "");
-    static_assert(numeric_limits<float>::lowest() == -FLT_MAX && numeric_limits<double>::denorm_min() == 0x1p-1074, "");
-    static_assert(is_same_v<conditional_t<is_integral_v<const char>, int, float>, decay_t<const int &>>, "");
-    static_assert(is_same_v<make_unsigned_t<long>, unsigned long> && is_pointer_v<int *const> && !is_pointer_v<int>, "");
+    static_assert(numeric_limits<int8_t>::min() == -128);
+    static_assert(numeric_limits<uint64_t>::max() == ~0UL);
+    static_assert(numeric_limits<float>::lowest() == -FLT_MAX);
+    static_assert(numeric_limits<double>::denorm_min() == 0x1p-1074);
+    static_assert(is_same_v<conditional_t<is_integral_v<const char>, int, float>, decay_t<const int &>>);
+    static_assert(is_same_v<make_unsigned_t<long>, unsigned long>);
+    static_assert(is_pointer_v<int *const>);
+    static_assert(!is_pointer_v<int>);
     static_assert(is_same_v<decltype(std::exp(1.0f)), float>, "");
     std::array<float, 2> ends{std::min(x[0], x[1]), std::max(std::abs(x[0]), std::pow(x[1], 2.0f))};
     x[n] = std::isnan(ends[0]) ? max(ends[0], 1.0f) : std::move(ends[1]);

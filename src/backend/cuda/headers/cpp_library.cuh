@@ -49,7 +49,8 @@ template <class T> struct enable_if<true, T> : __is<T> {};
 template <bool holds, class T = void> using enable_if_t = typename enable_if<holds, T>::type;
 template <bool, class A, class B> struct conditional : __is<A> {};
 template <class A, class B> struct conditional<false, A, B> : __is<B> {};
-template <bool holds, class A, class B> using conditional_t = typename conditional<holds, A, B>::type;
+template <bool holds, class A, class B>
+using conditional_t = typename conditional<holds, A, B>::type;
 
 #define KR_CHANGE(name)                                                                            \
     template <class T> struct name : __is<T> {};                                                   \
@@ -70,13 +71,15 @@ template <class T> T &&declval();
 template <class T> T __by_value(T);
 template <class T> struct decay : __is<decltype(__by_value(declval<T>()))> {};
 template <class T> using decay_t = typename decay<T>::type;
-template <class A, class B> struct common_type : decay<decltype(true ? declval<A>() : declval<B>())> {};
+template <class A, class B>
+struct common_type : decay<decltype(true ? declval<A>() : declval<B>())> {};
 template <class A, class B> using common_type_t = typename common_type<A, B>::type;
 
 template <class A, class B> struct is_same : false_type {};
 template <class T> struct is_same<T, T> : true_type {};
 template <class A, class B> constexpr bool is_same_v = is_same<A, B>::value;
-template <class T, class... Set> constexpr bool __is_among = (is_same_v<remove_cv_t<T>, Set> || ...);
+template <class T, class... Set>
+constexpr bool __is_among = (is_same_v<remove_cv_t<T>, Set> || ...);
 
 #define KR_TEST(name, ...)                                                                         \
     template <class T> struct name : bool_constant<(__VA_ARGS__)> {};                              \
@@ -84,7 +87,8 @@ template <class T, class... Set> constexpr bool __is_among = (is_same_v<remove_c
 KR_TEST(is_void, __is_among<T, void>)
 KR_TEST(is_floating_point, __is_among<T, float, double, long double>)
 KR_TEST(is_unsigned, __is_among<T, bool, uint8_t, uint16_t, uint32_t, uint64_t, unsigned long long>)
-KR_TEST(is_signed, is_floating_point_v<T> || __is_among<T, char, int8_t, short, int, long, long long>)
+KR_TEST(is_signed,
+        is_floating_point_v<T> || __is_among<T, char, int8_t, short, int, long, long long>)
 KR_TEST(is_arithmetic, is_signed_v<T> || is_unsigned_v<T>)
 KR_TEST(is_integral, is_arithmetic_v<T> && !is_floating_point_v<T>)
 KR_TEST(is_const, !is_same_v<T, remove_const_t<T>>)
