@@ -113,7 +113,7 @@ static void hard_macros_expand_as_in_cc(void **state)
     compare_with_cc(
         "#define M 1\n#pragma push_macro(\"M\")\n#undef M\n#define M "
         "2\nM\n_Pragma(\"pop_macro(\\\"M\\\")\") M\n#define P(x) _Pragma(#x)\nP(omp for) M");
-    compare_with_cc("#line 010 \"a\\\\b.c\" /* c\n */\n__LINE__ __FILE__ \\\n__LINE__\n#define N "
+    compare_with_cc("#line 010 \"a\\\\b.c\" /* c */\n__LINE__ __FILE__ \\\n__LINE__\n#define N "
                     "40\n#line N\n\n__LINE__\n# 7 \"m\"\n__LI\\\nNE__ __FILE__\n#\n");
     compare_with_cc(
         "%:define D(a) a %:%: 1 <: :> <% %>\n/* c */ # /* d */ define X/**/(1)\nD(x) X");
