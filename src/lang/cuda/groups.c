@@ -139,7 +139,7 @@ static kr_expr *make_warp_barrier(kr_call *call, const char *builtin)
     return KR_APPLY(call, builtin, call->arguments[0], kr_literal(call, KR_UINT, ALL_MEMORY));
 }
 
-/* The next three are for cooperative_groups.cuh, which says what they do. */
+/* The next three are for groups.cuh, which says what they do. */
 static kr_expr *make_tile_size(kr_call *call, const char *what)
 {
     int64_t size;

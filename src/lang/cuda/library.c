@@ -5,7 +5,7 @@
 
 extern const char kr_embedded_complex_cuh[];
 extern const char kr_embedded_standard_cuh[];
-extern const char kr_embedded_cooperative_groups_cuh[];
+extern const char kr_embedded_groups_cuh[];
 extern const char kr_embedded_predefined_cuh[];
 
 /* What CUDA has and no port can say. A word stands for each name that starts with it. */
@@ -173,7 +173,7 @@ const char *kr_cuda_header(const char *name)
 {
     if (kr_is_among(name,
                     "cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h")) {
-        return kr_embedded_cooperative_groups_cuh;
+        return kr_embedded_groups_cuh;
     }
     if (kr_is_among(name,
                     "type_traits limits utility algorithm array functional cuda/std/type_traits "
