@@ -220,9 +220,13 @@ static kr_status read_file_word(reader *r, size_t end)
     kr_assignment file = r->line;
     const char *word = join(r, 0, end);
     kr_split_file_word(word, file.file, r->arena, &file.name, &file.value);
-    if (!strpbrk(r->words[0], "./") && access(file.name, F_OK) != 0) {
-        kr_error_set(r->error, "'%s' is neither a file, NAME=VALUE nor a step; did you mean '%s'?",
-                     kr_label_excerpt(r->words[0]).text, kr_name_nearest(r->words[0], verbs));
+    if (access(file.name, F_OK) != 0) {
+        if (strpbrk(r->words[0], "./")) {
+            kr_error_set(r->error, "there is no file %s", file.name);
+        } else {
+            kr_error_set(r->error, "'%s' is neither a file, NAME=VALUE nor a step; did you mean '%s'?",
+                         kr_label_excerpt(r->words[0]).text, kr_name_nearest(r->words[0], verbs));
+        }
         return kr_blame(&r->line, r->error);
     }
     if (r->script->files.count == KR_MAX_KERNELS) {

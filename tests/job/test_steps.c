@@ -123,6 +123,7 @@ static void faults_name_their_line_and_cause(void **state)
     (void)state;
     static const char *const cases[][3] = {
         {"lanch raise", "t.job:5", "did you mean 'launch'?"},
+        {"launch raise\nother.cl", "t.job:6", "there is no file"},
         {"launch rase", "t.job:5", "did you mean 'raise'?"},
         {"launch raise flg=a", "t.job:5", "did you mean 'flag'?"},
         {"launch raise --api cuda", "t.job:5", "unknown option of a launch"},
