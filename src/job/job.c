@@ -74,17 +74,25 @@ kr_status kr_only_kernel(const kr_source *source, kr_arena *arena, const char **
                    source->path, source->path, names[0], kr_text_finish(&list, arena));
 }
 
-/* Any name that the user fills may be that of a variable. */
+/* Any name that the user fills, or that a step writes to, may be that of a variable. */
 static void list_filled(const kr_job *job, kr_source *source)
 {
-    const kr_assignments *given = &job->script->given;
-    const char **names = kr_arena_allocate(job->arena, given->count, sizeof *names);
-    for (size_t i = 0; i < given->count; i++) {
-        const char *name = given->items[i].name;
-        names[i] = kr_arena_copy(job->arena, name, strcspn(name, ".["));
+    const kr_script *script = job->script;
+    const char **names =
+        kr_arena_allocate(job->arena, script->given.count + KR_MAX_STEPS, sizeof *names);
+    size_t count = 0;
+    for (; count < script->given.count; count++) {
+        const char *name = script->given.items[count].name;
+        names[count] = kr_arena_copy(job->arena, name, strcspn(name, ".["));
+    }
+    for (size_t i = 0; i < script->instruction_count; i++) {
+        const kr_instruction *step = &script->instructions[i];
+        if (step->verb == KR_DO_COPY || step->verb == KR_DO_ZERO) {
+            names[count++] = step->buffers[step->verb == KR_DO_COPY];
+        }
     }
     source->filled_variables = names;
-    source->filled_variable_count = given->count;
+    source->filled_variable_count = count;
 }
 
 static kr_status find_source(kr_job *job, const char *path, uint32_t *index, kr_error *error)
