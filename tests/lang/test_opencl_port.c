@@ -94,7 +94,8 @@ static void a_pointer_may_be_reused_for_another_space(void **state)
 
 static void references_may_mix_spaces(void **state)
 {
-    expect(state, "references", (int[WORDS]){2510, 2520, 3030, 4040, 7, 8, 9, 10});
+    expect(state, "references",
+           (int[WORDS]){2510, 2520, 3030, 4040, 7, 8, 9, 10, 111, 120, 104, 111});
 }
 
 static void module_variables_are_arguments(void **state)

@@ -47,6 +47,40 @@ static void hints_survive_and_none_is_added(void **state)
     assert_lacks(text, "cl_khr_fp64");
 }
 
+static void launch_bounds_become_a_required_size(void **state)
+{
+    (void)state;
+    assert_contains(text_for("__global__ void __launch_bounds__(256) k() {}",
+                             (kr_entry){.local_size = {32, 4}}),
+                    "reqd_work_group_size(32, 4, 1)");
+}
+
+static void a_return_before_a_barrier_is_noted(void **state)
+{
+    (void)state;
+    kr_translation translation;
+    assert_ok(port("__device__ void meet() { __syncthreads(); }\n"
+                   "__global__ void k(int n) { if (threadIdx.x >= n) return; meet(); }\n",
+                   (kr_entry){0}, &translation),
+              &error);
+    assert_int_equal(translation.note_count, 1);
+    assert_contains(translation.notes[0], "line 2 returns before a barrier");
+    assert_ok(port("__global__ void k(int n) { __syncthreads(); if (threadIdx.x >= n) return; }\n",
+                   (kr_entry){0}, &translation),
+              &error);
+    assert_int_equal(translation.note_count, 0);
+}
+
+static void names_are_ascii(void **state)
+{
+    (void)state;
+    const char *text =
+        text_of("__global__ void k(int *x) { int a$ = 1, a = 2, \u03b1 = 3, \u03b2 = 4;\n"
+                "  goto \u03c9; \u03c9: *x = a$ + a + \u03b1 + \u03b2; }\n");
+    assert_contains(text, "goto kr_label1_unnamed;");
+    assert_contains(text, "*x = a_1 + a + unnamed + unnamed_1;");
+}
+
 static void a_double_literal_needs_the_extension(void **state)
 {
     (void)state;
@@ -120,6 +154,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hints_survive_and_none_is_added),
+        cmocka_unit_test(launch_bounds_become_a_required_size),
+        cmocka_unit_test(a_return_before_a_barrier_is_noted),
+        cmocka_unit_test(names_are_ascii),
         cmocka_unit_test(a_double_literal_needs_the_extension),
         cmocka_unit_test(a_split_grid_follows_the_further_arguments),
         cmocka_unit_test(constant_arguments_stay_within_every_limit),

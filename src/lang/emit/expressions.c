@@ -1,4 +1,5 @@
 /* Expressions, with no more brackets than a careful reader wants. */
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -65,7 +66,10 @@ int kr_write_real(kr_writer *writer, const kr_expr *literal, const char *suffix)
 {
     double value = literal->real;
     char digits[40];
-    for (int count = 1; count <= MOST_DIGITS; count++) {
+
+    /* %g drops zeros at the end, so a shorter text that would do is found at once. */
+    int sure_digits = literal->type->kind == KR_FLOAT ? FLT_DIG : DBL_DIG;
+    for (int count = sure_digits; count <= MOST_DIGITS; count++) {
         kr_format(digits, sizeof digits, "%.*g", count, value);
         double read = strtod(digits, NULL);
         if (literal->type->kind == KR_FLOAT
@@ -107,7 +111,9 @@ int kr_write_infix(kr_writer *writer, const char *op, const kr_expr *left, const
 {
     int power = power_of(op);
     kr_write_expr(writer, left, operand_power(op, left, power));
-    kr_write_format(writer, "%s%s ", op[0] == ',' ? "" : " ", op);
+    kr_write(writer, op[0] == ',' ? "" : " ");
+    kr_write(writer, op);
+    kr_write(writer, " ");
     kr_write_expr(writer, right, op[0] == ',' ? power : operand_power(op, right, power + 1));
     return power;
 }
@@ -151,7 +157,7 @@ static void write_postfix(kr_writer *writer, const kr_expr *expr)
         return;
     }
     for (unsigned i = 0; i < expr->type->width; i++) {
-        kr_write_format(writer, "%c", "xyzw"[expr->lanes[i]]);
+        kr_text_repeat(&writer->compiler->output, "xyzw"[expr->lanes[i]], 1);
     }
 }
 

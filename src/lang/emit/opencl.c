@@ -59,7 +59,6 @@ static bool has_precise_variable(const kr_function *function)
 static void write_function(kr_writer *writer, const kr_function *function, bool is_kernel)
 {
     opencl_state *state = writer->target;
-    kr_write(writer, is_kernel ? "\n__kernel " : "\nstatic inline ");
     const kr_type *result = kr_unqualified(writer->compiler, function->result);
     kr_opencl_write_before_name(writer, result, false);
     kr_write_format(writer, "%s(%s", function->spelling, function->parameter_count ? "" : "void");
@@ -133,9 +132,19 @@ static const char *write_program(kr_compiler *compiler, const kr_program *progra
     write_opening(&writer, program, entry, interface);
     kr_opencl_write_records(&writer, program);
     write_constants(&writer, program);
-    for (size_t i = 0; i < program->function_count; i++) {
-        write_function(&writer, program->functions[i], program->functions[i] == program->kernel);
+    for (size_t i = 0; i + 1 < program->function_count; i++) {
+        kr_write(&writer, "\nstatic inline ");
+        write_function(&writer, program->functions[i], false);
     }
+
+    /* The compiler learns the group's size only where CUDA's is given a bound on it. */
+    const uint32_t *size = entry->local_size;
+    kr_write(&writer, "\n__kernel ");
+    if (program->kernel->has_launch_bounds && size[0] > 0) {
+        kr_write_format(&writer, "__attribute__((reqd_work_group_size(%u, %u, %u)))\n", size[0],
+                        size[1], size[2]);
+    }
+    write_function(&writer, program->kernel, true);
     return program->kernel->spelling;
 }
 

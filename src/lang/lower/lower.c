@@ -40,6 +40,9 @@ void kr_lower(kr_compiler *compiler, const kr_dialect *dialect, const kr_entry *
     kr_lowering lowering = {
         .compiler = compiler, .dialect = dialect, .entry = entry, .program = program};
     kr_weaken_barriers(&lowering);
+    if (compiler->target->language == KR_LANGUAGE_OPENCL) {
+        kr_note_early_returns(&lowering);
+    }
     if (!dialect->has_address_spaces) {
         kr_size_group_memory(&lowering);
     }

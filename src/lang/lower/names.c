@@ -20,6 +20,7 @@ typedef struct {
     kr_map file_names;
     kr_map record_names;
     kr_map variable_names; /* as written, of all functions */
+    kr_map labels;         /* the spellings of those that must change */
     kr_map counters;
 } namer;
 
@@ -154,9 +155,21 @@ static void name_variables(namer *n, const kr_function *function)
 static void name_label(void *context, kr_stmt *stmt)
 {
     namer *n = context;
-    if (stmt->label && kr_map_get(&n->reserved, stmt->label)) {
-        stmt->label = kr_arena_format(&n->compiler->arena, "kr_label_%s", stmt->label);
+    if (!stmt->label) {
+        return;
     }
+    kr_arena *arena = &n->compiler->arena;
+    const char *stem = stem_of(n, stmt->label, true);
+    if (kr_same(stem, stmt->label) && !kr_map_get(&n->reserved, stem)) {
+        return;
+    }
+    char *spelling = kr_map_get(&n->labels, stmt->label);
+    if (!spelling) {
+        spelling =
+            kr_arena_format(arena, "kr_label%zu_%s", n->labels.count + 1, stem + (stem[0] == '_'));
+        kr_map_set(n->compiler, &n->labels, stmt->label, spelling);
+    }
+    stmt->label = spelling;
 }
 
 void kr_choose_names(kr_lowering *lowering)

@@ -30,6 +30,9 @@ void kr_size_group_memory(kr_lowering *lowering);
 /* spaces.c */
 void kr_lower_spaces(kr_lowering *lowering);
 
+/* early_returns.c */
+void kr_note_early_returns(kr_lowering *lowering);
+
 /* sizes.c */
 kr_rewriter kr_lower_size;
 

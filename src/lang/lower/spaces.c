@@ -74,15 +74,9 @@ kr_function *kr_copy_function(kr_compiler *compiler, const kr_function *original
 
 static kr_function *callee_for(copier *c, const kr_routed_call *call);
 
-static kr_function *specialise(copier *c, const kr_function *original, kr_route *const *given)
+static void specialise(copier *c, kr_function *function, kr_route *const *given)
 {
-    kr_compiler *compiler = c->compiler;
-    if (++c->copy_count > MAX_COPIES) {
-        kr_refuse(compiler, original->place, "more than %d copies of functions that take pointers",
-                  MAX_COPIES);
-    }
-    kr_function *copy = kr_copy_function(compiler, original);
-    kr_routing routing = kr_route_function(&c->inference, copy, given);
+    kr_routing routing = kr_route_function(&c->inference, function, given);
     for (size_t i = 0; i < routing.type_count; i++) {
         const kr_typed_route *typed = &routing.types[i];
         *typed->type = kr_routed_type(&c->inference, *typed->type, typed->route);
@@ -90,9 +84,8 @@ static kr_function *specialise(copier *c, const kr_function *original, kr_route 
     for (size_t i = 0; i < routing.call_count; i++) {
         routing.calls[i].call->function = callee_for(c, &routing.calls[i]);
     }
-    c->lowering->function = copy;
-    kr_rewrite(copy->body, kr_lower_access, c->lowering);
-    return copy;
+    c->lowering->function = function;
+    kr_rewrite(function->body, kr_lower_access, c->lowering);
 }
 
 /* For the first `count` routes of a call. */
@@ -125,19 +118,26 @@ static void name_copy(copier *c, const char *identity, kr_function *copy, const 
     kr_map_set(c->compiler, &c->originals, identity, first);
 }
 
+/* A function that takes and gives no pointer is its own only copy. */
 static kr_function *callee_for(copier *c, const kr_routed_call *call)
 {
     kr_compiler *compiler = c->compiler;
-    const char *identity = kr_identity(compiler, call->call->function);
-    size_t count = call->call->count;
-    const char *key =
-        kr_arena_format(&compiler->arena, "%s%s", identity, suffix_of(compiler, call, count + 1));
+    kr_function *original = call->call->function;
+    const char *identity = kr_identity(compiler, original);
+    const char *spaces = suffix_of(compiler, call, original->parameter_count + 1);
+    const char *key = kr_arena_format(&compiler->arena, "%s%s", identity, spaces);
     kr_function *copy = kr_map_get(&c->copies, key);
-    if (!copy) {
-        copy = specialise(c, call->call->function, call->routes);
-        kr_map_set(compiler, &c->copies, key, copy);
-        name_copy(c, identity, copy, suffix_of(compiler, call, count));
+    if (copy) {
+        return copy;
     }
+    if (spaces[0] && ++c->copy_count > MAX_COPIES) {
+        kr_refuse(compiler, original->place, "more than %d copies of functions that take pointers",
+                  MAX_COPIES);
+    }
+    copy = spaces[0] ? kr_copy_function(compiler, original) : original;
+    specialise(c, copy, call->routes);
+    kr_map_set(compiler, &c->copies, key, copy);
+    name_copy(c, identity, copy, suffix_of(compiler, call, original->parameter_count));
     return copy;
 }
 
@@ -156,8 +156,6 @@ void kr_lower_spaces(kr_lowering *lowering)
     if (c.inference.conflict) {
         kr_refuse(compiler, c.inference.conflict_place, "%s", c.inference.conflict);
     }
-    for (size_t i = 0; i < program->record_count; i++) {
-        kr_route_members(&c.inference, program->records[i]);
-    }
-    program->kernel = specialise(&c, program->kernel, NULL);
+    kr_route_members(&c.inference);
+    specialise(&c, program->kernel, NULL);
 }

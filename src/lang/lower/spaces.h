@@ -48,8 +48,10 @@ typedef struct {
 
 typedef struct {
     kr_compiler *compiler;
-    kr_map interfaces; /* by function */
-    kr_map records;    /* what is known of each */
+    kr_map interfaces;         /* by function */
+    kr_map records;            /* what is known of each */
+    kr_record **fixed_records; /* whose members have one space in the whole program */
+    size_t fixed_record_count;
     kr_space *known[KR_PRIVATE + 1];
     unsigned stamp;
     const char *conflict; /* names the first pointer that may lead into two spaces, or is NULL */
@@ -69,7 +71,7 @@ kr_route *kr_unknown_route(kr_inference *inference, const kr_type *type, const c
 kr_route *kr_fresh_route(kr_inference *inference, const kr_route *route);
 
 /* That of member `index`, in a value of the record whose route is `whole`. */
-kr_route *kr_member_route(kr_inference *inference, const kr_record *record, size_t index,
+kr_route *kr_member_route(kr_inference *inference, kr_record *record, size_t index,
                           const kr_route *whole);
 
 /* These make spaces one, or note a conflict: the first of `route` and `space`; each of `a` and its
@@ -89,8 +91,8 @@ const char *kr_route_suffix(kr_compiler *compiler, const kr_route *route);
 /* `type`, with the target of each of its pointers qualified as `route` says. */
 const kr_type *kr_routed_type(kr_inference *inference, const kr_type *type, const kr_route *route);
 
-/* The same for the members of a record, if each has one space in the whole program. */
-void kr_route_members(kr_inference *inference, kr_record *record);
+/* The same for the members of the fixed records. */
+void kr_route_members(kr_inference *inference);
 
 /* spaces_inference.c. Works out each function. */
 void kr_infer_spaces(kr_inference *inference, const kr_program *program);

@@ -88,7 +88,7 @@ static kr_route *route_of_cast(router *r, kr_expr *cast)
 static kr_route *route_of_list(router *r, kr_expr *list)
 {
     kr_route *route = kr_unknown_route(r->inference, list->type, NULL);
-    const kr_record *record = list->type->record;
+    kr_record *record = list->type->record;
     for (size_t i = 0; i < list->count; i++) {
         kr_expr *part = list->operands[i];
         const kr_route *wanted = record ? kr_member_route(r->inference, record, i, route) : route;
@@ -136,7 +136,7 @@ static located locate_part(router *r, kr_expr *expr)
         return (located){base.route->space, base.route->next};
     }
     if (expr->kind == KR_EXPR_MEMBER) {
-        const kr_record *record = base_type->record;
+        kr_record *record = base_type->record;
         const kr_member *member = kr_record_member(record, expr->member->name);
         base.route =
             kr_member_route(r->inference, record, (size_t)(member - record->members), base.route);

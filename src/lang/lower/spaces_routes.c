@@ -57,7 +57,7 @@ kr_route *kr_route_new(kr_compiler *compiler, kr_space *space, kr_route *next)
 static size_t length_of(kr_inference *inference, const kr_type *type);
 
 /* NULL for a record that can hold no pointer. */
-static record_facts *facts_of(kr_inference *inference, const kr_record *record)
+static record_facts *facts_of(kr_inference *inference, kr_record *record)
 {
     if (!record || !record->holds_address) {
         return NULL;
@@ -78,6 +78,10 @@ static record_facts *facts_of(kr_inference *inference, const kr_record *record)
     facts->is_being_measured = false;
     facts->is_fixed |= record->is_union || length > LONGEST_RECORD_ROUTE;
     facts->length = facts->is_fixed ? 0 : length;
+    if (facts->is_fixed) {
+        KR_APPEND(inference->compiler, kr_record *, inference->fixed_records,
+                  inference->fixed_record_count, record);
+    }
     return facts;
 }
 
@@ -154,7 +158,7 @@ void kr_unify_routes(kr_inference *inference, const kr_route *a, const kr_route 
 }
 
 /* The pointers that overlie each other in a union are one. Any that lie deeper must be global. */
-static void overlay(kr_inference *inference, const kr_record *record, kr_route *const *members)
+static void overlay(kr_inference *inference, kr_record *record, kr_route *const *members)
 {
     const kr_route *first = NULL;
     for (size_t i = 0; i < record->member_count; i++) {
@@ -169,8 +173,7 @@ static void overlay(kr_inference *inference, const kr_record *record, kr_route *
     }
 }
 
-static kr_route **fixed_routes(kr_inference *inference, const kr_record *record,
-                               record_facts *facts)
+static kr_route **fixed_routes(kr_inference *inference, kr_record *record, record_facts *facts)
 {
     if (facts->members) {
         return facts->members;
@@ -189,7 +192,7 @@ static kr_route **fixed_routes(kr_inference *inference, const kr_record *record,
     return members;
 }
 
-kr_route *kr_member_route(kr_inference *inference, const kr_record *record, size_t index,
+kr_route *kr_member_route(kr_inference *inference, kr_record *record, size_t index,
                           const kr_route *whole)
 {
     const kr_member *member = &record->members[index];
@@ -220,7 +223,7 @@ void kr_make_global(kr_inference *inference, const kr_type *type, const kr_route
     while (type->element) {
         type = type->element;
     }
-    const kr_record *record = type->record;
+    kr_record *record = type->record;
     record_facts *facts = facts_of(inference, record);
     if (!facts || facts->is_global) {
         return;
@@ -248,8 +251,7 @@ const char *kr_route_suffix(kr_compiler *compiler, const kr_route *route)
 }
 
 /* The copy of a record for the spaces of `route`. The first keeps the name. */
-static kr_record *routed_record(kr_inference *inference, const kr_record *record,
-                                const kr_route *route)
+static kr_record *routed_record(kr_inference *inference, kr_record *record, const kr_route *route)
 {
     kr_compiler *compiler = inference->compiler;
     record_facts *facts = facts_of(inference, record);
@@ -294,14 +296,13 @@ const kr_type *kr_routed_type(kr_inference *inference, const kr_type *type, cons
     return routed;
 }
 
-void kr_route_members(kr_inference *inference, kr_record *record)
+void kr_route_members(kr_inference *inference)
 {
-    record_facts *facts = facts_of(inference, record);
-    if (!facts || !facts->is_fixed) {
-        return;
-    }
-    kr_route *const *routes = fixed_routes(inference, record, facts);
-    for (size_t i = 0; i < record->member_count; i++) {
-        record->members[i].type = kr_routed_type(inference, record->members[i].type, routes[i]);
+    for (size_t i = 0; i < inference->fixed_record_count; i++) {
+        kr_record *record = inference->fixed_records[i];
+        kr_route *const *routes = fixed_routes(inference, record, facts_of(inference, record));
+        for (size_t k = 0; k < record->member_count; k++) {
+            record->members[k].type = kr_routed_type(inference, record->members[k].type, routes[k]);
+        }
     }
 }

@@ -307,5 +307,4 @@ void kr_hand_down_statics(kr_lowering *lowering)
     if (body) {
         body->follows_blank_line = true;
     }
-    kr_gather(compiler, program);
 }

@@ -278,6 +278,22 @@ template <typename T> __device__ void trade(T &a, T &b)
     b = kept;
 }
 
+__device__ int &either(bool is_first, int &first, int &second)
+{
+    return is_first ? first : second;
+}
+
+struct pair {
+    int items[2];
+};
+
+__device__ pair pair_of(int value)
+{
+    return {{value, -value}};
+}
+
+__device__ const float oddities[2] = {NAN, 1};
+
 __global__ void references(const int *in, int *out)
 {
     __shared__ int tile[4];
@@ -289,4 +305,5 @@ __global__ void references(const int *in, int *out)
     (own++, out[4 + i]) -= 1;
     out[4 + i] += own;
     out[i] = 100 * larger(tile[i], 25) + tile[i];
+    out[8 + i] = either(i < 2, tile[i], own) + sum(pair_of(100).items, 1) + isnan(oddities[i % 2]);
 }
