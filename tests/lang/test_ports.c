@@ -238,6 +238,21 @@ static void barriers_outlast_items_that_have_returned(void **state)
     assert_int_equal(out[0], GROUP * (GROUP - 1) / 2);
 }
 
+static void pixels_are_stored_as_words(void **state)
+{
+    const char *text = "kernel void k(global char4 *out) {\n"
+                       "    int i = get_local_id(0);\n"
+                       "    out[i] = (char4)(i, -1, 2, -3);\n"
+                       "    char4 pixel = out[i];\n"
+                       "    out[i] = pixel.wzyx;\n"
+                       "}";
+    int out[GROUP];
+    run(state, "k.cl", text, (kr_kernel_request){0}, (kr_command){.argument_count = 1}, out);
+    for (int i = 0; i < GROUP; i++) {
+        assert_int_equal(out[i], i << 24 | 0xFF02FD);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -245,6 +260,7 @@ int main(void)
         cmocka_unit_test(a_struct_is_an_argument),
         cmocka_unit_test(extern_shared_memory_holds_several_types),
         cmocka_unit_test(cuda_keeps_its_layouts),
+        cmocka_unit_test(pixels_are_stored_as_words),
         cmocka_unit_test(barriers_outlast_items_that_have_returned),
         cmocka_unit_test(a_read_stays_before_its_barrier),
         cmocka_unit_test(volatile_vectors_are_copied),

@@ -205,6 +205,13 @@ static void no_subscript_is_seen_to_leave_its_array(void **state)
                     "c[i] = i > a[0] ? c[min(uint(i - 1), 3u)] : a[max(i - 1, 0)];");
 }
 
+static void a_whole_word_of_bytes_needs_no_atomics(void **state)
+{
+    (void)state;
+    const char *source = "kernel void k(global uchar4 *a) { a[0] = a[1]; }";
+    assert_lacks(translated(source, (kr_entry){0}, KR_LANGUAGE_GLSL).text, "atomic");
+}
+
 static void a_switch_never_ends_in_a_label(void **state)
 {
     (void)state;
@@ -274,6 +281,7 @@ int main(void)
         cmocka_unit_test(a_count_that_covers_its_loop_unrolls_it),
         cmocka_unit_test(the_bits_of_a_double_need_glsl_450),
         cmocka_unit_test(no_subscript_is_seen_to_leave_its_array),
+        cmocka_unit_test(a_whole_word_of_bytes_needs_no_atomics),
         cmocka_unit_test(a_switch_never_ends_in_a_label),
         cmocka_unit_test(a_struct_may_use_its_own_typedef),
         cmocka_unit_test(opencl_is_passed_on_as_written),

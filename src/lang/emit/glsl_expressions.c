@@ -150,7 +150,6 @@ static int write_list(kr_writer *writer, const kr_expr *list)
     kr_write_format(writer, "%s(", kr_glsl_type(writer, list->type));
     bool is_whole = kr_is_vector(list->type) || kr_is_held_as_bits(list->type);
     size_t count = is_whole ? list->count : kr_part_count(list->type);
-    kr_write(writer, count == 0 ? "0" : "");
     const kr_expr *zero = NULL;
     for (size_t i = 0; i < count; i++) {
         if (i >= list->count && (!zero || list->type->kind == KR_RECORD)) {

@@ -116,57 +116,83 @@ static bool has_parts(const kr_type *type)
     return kr_is_vector(type) || !kr_is_number(type);
 }
 
-static kr_expr *load(kr_compiler *compiler, const kr_expr *packed)
+/* One function that reads or writes a value. */
+typedef struct {
+    kr_compiler *compiler;
+    const kr_expr *whole;
+    bool is_aligned;       /* to a word, so each word that it touches is all its own */
+    kr_expr **narrow_bits; /* then, for each word, the narrow parts that are to be stored there */
+    kr_stmt **end;
+} accessor;
+
+static kr_expr *part_at(const accessor *a, const kr_type *type, uint32_t offset_bytes)
 {
-    const kr_type *type = packed->type;
-    const kr_type *unit = packed->symbol->type->element;
-    if (kr_same_type(type, unit)) {
-        return kr_packed_word(compiler, packed);
+    return moved(a->compiler, a->whole, type, offset_bytes);
+}
+
+static kr_expr *shifted(const accessor *a, const char *op, kr_expr *bits, uint32_t offset_bytes)
+{
+    kr_compiler *compiler = a->compiler;
+    if (!a->is_aligned) {
+        return kr_binary(compiler, op, bits,
+                         bit_within_word(compiler, part_at(a, bits->type, offset_bytes)));
     }
+    uint64_t count = (uint64_t)(offset_bytes % WORD_BYTES) * 8;
+    return count > 0 ? kr_binary_with(compiler, op, bits, count) : bits;
+}
+
+static kr_expr *word_at(const accessor *a, uint32_t offset_bytes)
+{
+    offset_bytes -= a->is_aligned ? offset_bytes % WORD_BYTES : 0;
+    return kr_packed_word(a->compiler, part_at(a, a->whole->type, offset_bytes));
+}
+
+static kr_expr *load(const accessor *a, const kr_type *type, uint32_t offset_bytes)
+{
+    kr_compiler *compiler = a->compiler;
+    const kr_type *unit = a->whole->symbol->type->element;
     if (kr_is_held_as_bits(type)) {
-        const kr_type *bits = kr_bits_type(compiler, type->record);
         return kr_expr_wrap(compiler, KR_EXPR_LIST, type,
-                            load(compiler, moved(compiler, packed, bits, 0)));
+                            load(a, kr_bits_type(compiler, type->record), offset_bytes));
     }
-    if (has_parts(type)) {
+    if (has_parts(type) && !kr_same_type(type, unit)) {
         kr_expr **parts = kr_expr_array(compiler, kr_part_count(type));
         for (size_t i = 0; i < kr_part_count(type); i++) {
-            parts[i] = load(compiler, kr_packed_part(compiler, packed, i));
+            parts[i] = load(a, kr_part_type(type, i), offset_bytes + kr_part_offset(type, i));
         }
-        return kr_expr_new(compiler, KR_EXPR_LIST, type, packed->place, parts, kr_part_count(type));
+        return kr_expr_new(compiler, KR_EXPR_LIST, type, a->whole->place, parts,
+                           kr_part_count(type));
     }
     if (kr_size_of(type) > kr_size_of(unit)) {
-        const kr_type *pair = kr_vector_type(KR_UINT, 2);
-        return kr_bitcast(compiler, load(compiler, moved(compiler, packed, pair, 0)), type);
+        return kr_bitcast(compiler, load(a, kr_vector_type(KR_UINT, 2), offset_bytes), type);
     }
-    kr_expr *word = kr_packed_word(compiler, packed);
     if (kr_size_of(type) == kr_size_of(unit)) {
-        return kr_bitcast(compiler, word, type);
+        return kr_bitcast(compiler, word_at(a, offset_bytes), type);
     }
-    kr_expr *bits = kr_binary(compiler, ">>", word, bit_within_word(compiler, packed));
+    kr_expr *bits = shifted(a, ">>", word_at(a, offset_bytes), offset_bytes);
     return kr_convert(compiler,
                       kr_convert(compiler, bits, kr_integer_like(type, kr_is_signed(type))), type);
 }
 
-static kr_stmt **add_statement(kr_compiler *compiler, kr_stmt **end, kr_expr *value)
+static void add_statement(accessor *a, kr_expr *value)
 {
-    *end = kr_stmt_new(compiler, KR_STMT_EXPRESSION, value->place, value);
-    return &(*end)->next;
+    *a->end = kr_stmt_new(a->compiler, KR_STMT_EXPRESSION, value->place, value);
+    a->end = &(*a->end)->next;
 }
 
 /* Other items may be writing the word's other bytes. */
-static kr_expr *change_word(kr_compiler *compiler, const kr_expr *packed, const char *op,
-                            kr_expr *bits)
+static kr_expr *change_word(const accessor *a, uint32_t offset_bytes, const char *op, kr_expr *bits)
 {
-    kr_expr *word = kr_packed_word(compiler, packed);
-    if (!(packed->symbol->type->qualifiers & (KR_GLOBAL | KR_LOCAL))) {
+    kr_compiler *compiler = a->compiler;
+    const kr_symbol *root = a->whole->symbol;
+    kr_expr *word = word_at(a, offset_bytes);
+    if (!(root->type->qualifiers & (KR_GLOBAL | KR_LOCAL))) {
         return kr_assign(compiler, op, word, bits);
     }
-    kr_note(compiler, "each store of 8 or 16 bits to '%s' takes two atomic operations",
-            packed->symbol->name);
+    kr_note(compiler, "each store of 8 or 16 bits to '%s' takes two atomic operations", root->name);
     kr_expr *call =
         kr_expr_native(compiler, op[0] == '&' ? "atomicAnd($0, $1)" : "atomicOr($0, $1)",
-                       bits->type, packed->place, (kr_expr *[]){word, bits}, 2);
+                       bits->type, bits->place, (kr_expr *[]){word, bits}, 2);
     call->stores_operand = true;
     return call;
 }
@@ -184,43 +210,59 @@ static kr_expr *part_of(kr_compiler *compiler, const kr_expr *value, size_t inde
                     kr_expr_integer(compiler, kr_scalar_type(KR_INT), index, value->place));
 }
 
-static kr_stmt **store(kr_compiler *compiler, const kr_expr *packed, kr_expr *value, kr_stmt **end)
+static void store_narrow(accessor *a, kr_expr *value, uint32_t offset_bytes)
 {
-    const kr_type *type = packed->type;
-    const kr_type *unit = packed->symbol->type->element;
-    const kr_type *word = kr_vector_type(unit->kind, unit->width);
-    if (kr_is_held_as_bits(type)) {
-        const kr_type *bits = kr_bits_type(compiler, type->record);
-        return store(compiler, moved(compiler, packed, bits, 0),
-                     kr_expr_native(compiler, "$0.bits", bits, value->place, &value, 1), end);
+    kr_compiler *compiler = a->compiler;
+    const kr_type *word = kr_scalar_type(KR_UINT);
+    const kr_type *raw = kr_integer_like(value->type, false);
+    kr_expr *bits = shifted(a, "<<", kr_convert(compiler, kr_convert(compiler, value, raw), word),
+                            offset_bytes);
+    if (a->is_aligned) {
+        kr_expr **gathered = &a->narrow_bits[offset_bytes / WORD_BYTES];
+        *gathered = *gathered ? kr_binary(compiler, "|", *gathered, bits) : bits;
+        return;
     }
-    if (has_parts(type) && !kr_same_type(type, unit)) {
-        for (size_t i = 0; i < kr_part_count(type); i++) {
-            end = store(compiler, kr_packed_part(compiler, packed, i), part_of(compiler, value, i),
-                        end);
-        }
-        return end;
-    }
-    if (kr_size_of(type) > kr_size_of(unit)) {
-        const kr_type *pair = kr_vector_type(KR_UINT, 2);
-        return store(compiler, moved(compiler, packed, pair, 0), kr_bitcast(compiler, value, pair),
-                     end);
-    }
-    if (kr_size_of(type) == kr_size_of(unit)) {
-        return add_statement(compiler, end,
-                             kr_assign(compiler, NULL, kr_packed_word(compiler, packed),
-                                       kr_bitcast(compiler, value, word)));
-    }
-    const kr_type *raw = kr_integer_like(type, false);
-    kr_expr *mask = kr_expr_integer(compiler, word, kr_highest(raw), packed->place);
-    mask =
-        kr_unary(compiler, "~", kr_binary(compiler, "<<", mask, bit_within_word(compiler, packed)));
-    kr_expr *bits = kr_convert(compiler, kr_convert(compiler, value, raw), word);
-    bits = kr_binary(compiler, "<<", bits, bit_within_word(compiler, packed));
+    kr_expr *mask = kr_expr_integer(compiler, word, kr_highest(raw), value->place);
+    mask = kr_unary(compiler, "~", shifted(a, "<<", mask, offset_bytes));
     /* Bits that stay set are never cleared, so a flag that is set again is not seen to flicker. */
     mask = kr_binary(compiler, "|", mask, kr_expr_copy(compiler, bits));
-    end = add_statement(compiler, end, change_word(compiler, packed, "&", mask));
-    return add_statement(compiler, end, change_word(compiler, packed, "|", bits));
+    add_statement(a, change_word(a, offset_bytes, "&", mask));
+    add_statement(a, change_word(a, offset_bytes, "|", bits));
+}
+
+static void store(accessor *a, kr_expr *value, uint32_t offset_bytes)
+{
+    kr_compiler *compiler = a->compiler;
+    const kr_type *type = value->type;
+    const kr_type *unit = kr_unqualified(compiler, a->whole->symbol->type->element);
+    if (kr_is_held_as_bits(type)) {
+        const kr_type *bits = kr_bits_type(compiler, type->record);
+        store(a, kr_expr_native(compiler, "$0.bits", bits, value->place, &value, 1), offset_bytes);
+    } else if (has_parts(type) && !kr_same_type(type, unit)) {
+        for (size_t i = 0; i < kr_part_count(type); i++) {
+            store(a, part_of(compiler, value, i), offset_bytes + kr_part_offset(type, i));
+        }
+    } else if (kr_size_of(type) > kr_size_of(unit)) {
+        store(a, kr_bitcast(compiler, value, kr_vector_type(KR_UINT, 2)), offset_bytes);
+    } else if (kr_size_of(type) == kr_size_of(unit)) {
+        add_statement(a, kr_assign(compiler, NULL, word_at(a, offset_bytes),
+                                   kr_bitcast(compiler, value, unit)));
+    } else {
+        store_narrow(a, value, offset_bytes);
+    }
+}
+
+static void store_whole(accessor *a, kr_expr *value)
+{
+    uint32_t word_count = kr_size_of(value->type) / WORD_BYTES;
+    a->narrow_bits = kr_expr_array(a->compiler, word_count);
+    store(a, value, 0);
+    for (uint32_t i = 0; i < word_count; i++) {
+        if (a->narrow_bits[i]) {
+            add_statement(
+                a, kr_assign(a->compiler, NULL, word_at(a, i * WORD_BYTES), a->narrow_bits[i]));
+        }
+    }
 }
 
 static kr_function *write_accessor(kr_compiler *compiler, const kr_expr *packed, bool stores)
@@ -236,17 +278,22 @@ static kr_function *write_accessor(kr_compiler *compiler, const kr_expr *packed,
                         packed->symbol->name, kr_type_name(compiler, kr_innermost(type)));
     kr_function *function = kr_function_new(compiler, name, type, place);
     kr_symbol *byte = kr_add_parameter(compiler, function, "byte", kr_scalar_type(KR_UINT));
-    packed = kr_packed_at(compiler, packed->symbol, type, kr_expr_symbol(compiler, byte, place));
-    kr_stmt **end = &function->body;
+    accessor a = {
+        .compiler = compiler,
+        .whole =
+            kr_packed_at(compiler, packed->symbol, type, kr_expr_symbol(compiler, byte, place)),
+        .is_aligned = kr_alignment_of(type) >= WORD_BYTES,
+        .end = &function->body,
+    };
     kr_expr *result;
     if (stores) {
         result =
             kr_expr_symbol(compiler, kr_add_parameter(compiler, function, "value", type), place);
-        end = store(compiler, packed, kr_expr_copy(compiler, result), end);
+        store_whole(&a, kr_expr_copy(compiler, result));
     } else {
-        result = load(compiler, packed);
+        result = load(&a, type, 0);
     }
-    *end = kr_stmt_new(compiler, KR_STMT_RETURN, place, result);
+    *a.end = kr_stmt_new(compiler, KR_STMT_RETURN, place, result);
     return function;
 }
 

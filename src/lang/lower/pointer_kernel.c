@@ -110,11 +110,7 @@ static void add_scalar(kr_copy *copy, kr_symbol *original)
         kr_refuse(compiler, original->place, "an argument that holds a pointer or a size_t");
     }
     if (!kr_is_number(type) || type->kind < KR_INT) {
-        kr_expr *value = unpack(&u, original->name, type, 0);
-        if (!u.last) {
-            add_member(&u, word_name(&u), kr_scalar_type(KR_UINT));
-        }
-        kr_add_local_copy(copy, original, value);
+        kr_add_local_copy(copy, original, unpack(&u, original->name, type, 0));
         return;
     }
     kr_symbol *scalar = add_member(&u, original->name, type);

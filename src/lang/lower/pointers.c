@@ -214,6 +214,11 @@ void kr_finish_copy(kr_copy *copy)
     if (original->result->kind == KR_POINTER && !copy->returns_offset) {
         copy->function->result = kr_scalar_type(KR_VOID);
         kr_visit(&(kr_visitor){.statement = drop_returned_offset}, copy->function->body);
+        kr_stmt **last = &copy->function->body;
+        while (*last && (*last)->next) {
+            last = &(*last)->next;
+        }
+        *last = *last && (*last)->kind == KR_STMT_RETURN ? NULL : *last;
     }
 }
 
