@@ -1,5 +1,6 @@
 /* Runs the kernels of kernels/cpp_*.cu on every lane. Each line of them that has SEE(value) ends in
- * a comment with the value that g++ gives. Where there is CUDA, it is held to the same values. */
+ * a comment with the value that C++17 gives it. Where there is CUDA, it is held to the same values.
+ */
 #include <stdlib.h>
 #include <string.h>
 

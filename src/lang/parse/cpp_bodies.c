@@ -130,6 +130,12 @@ static void make_function(kr_parser *parser, kr_routine *routine)
     routine->scope->function = routine->function = function;
 }
 
+/* A function of a header that the compiler brings has the place of its first call. */
+static bool is_built_in(const kr_shape *shape)
+{
+    return kr_cuda_header(shape->name_token->place.path) != NULL;
+}
+
 kr_function *kr_function_of(kr_parser *parser, kr_routine *routine, kr_place place)
 {
     routine = kr_definition_of(parser, routine);
@@ -147,6 +153,7 @@ kr_function *kr_function_of(kr_parser *parser, kr_routine *routine, kr_place pla
     }
     if (!routine->function) {
         make_function(parser, routine);
+        routine->function->place = is_built_in(shape) ? place : routine->function->place;
     }
     if (kr_has_auto(parser, routine->function->result) && shape->body) {
         kr_need_body(parser, routine->function);
@@ -178,6 +185,7 @@ void kr_need_body(kr_parser *parser, kr_function *function)
         routine->is_started = true;
         kr_parser inside = kr_parser_at(parser, routine->overload->shape.body, routine->scope);
         inside.function = function;
+        inside.caller = is_built_in(&routine->overload->shape) ? &function->place : NULL;
         inside.template_depth = routine->template_depth;
         kr_descend(parser->compiler, function->place);
         routine->late_failure = kr_try(&inside, parse_body, routine);

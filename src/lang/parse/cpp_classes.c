@@ -75,6 +75,13 @@ const kr_type *kr_parse_class(kr_parser *parser)
     kr_attributes attributes = {0};
     kr_parse_attributes(parser, &attributes);
     kr_place place = kr_here(parser);
+    const kr_token *last = parser->token;
+    while (last->kind == KR_TOKEN_NAME && kr_token_is(last + 1, "::")) {
+        last += 2;
+    }
+    if (last->kind == KR_TOKEN_NAME && kr_is_among(last[1].text, "{ : final")) {
+        parser->token = last; /* the parser already stands in the scope that this names */
+    }
     bool is_named = !kr_is_among(parser->token->text, "{ :");
     if (is_named && (parser->token->kind != KR_TOKEN_NAME ||
                      !kr_is_among(parser->token[1].text, "{ : ; final"))) {

@@ -77,12 +77,22 @@ static kr_expr *own_value(kr_parser *parser, const kr_class *owner, const kr_mem
     return kr_parse_initialiser(&there, member->type);
 }
 
+static bool names_a_member(const member_values *given, const kr_record *record)
+{
+    bool is_named = false;
+    for (size_t i = 0; i < record->member_count; i++) {
+        is_named |= kr_map_get(&given->members, record->members[i].name) != NULL;
+    }
+    return is_named;
+}
+
 static void initialise_members(kr_parser *parser, kr_stmt ***end, const kr_expr *object,
                                const member_values *given)
 {
     kr_compiler *compiler = parser->compiler;
     const kr_class *owner = kr_class_of(object->type);
     const kr_record *record = object->type->record;
+    bool is_settled = record->is_union && names_a_member(given, record);
     for (size_t i = 0; i < record->member_count && !owner->is_empty; i++) {
         const kr_member *member = &record->members[i];
         kr_expr *target = kr_select_member(compiler, kr_expr_copy(compiler, object), member);
@@ -94,8 +104,9 @@ static void initialise_members(kr_parser *parser, kr_stmt ***end, const kr_expr 
             initialise_members(parser, end, target, &inner);
             continue;
         }
-        kr_expr *value = there.token ? kr_parse_construction(&there, member->type)
-                                     : own_value(parser, owner, member, parser->self);
+        kr_expr *value = there.token  ? kr_parse_construction(&there, member->type)
+                         : is_settled ? NULL
+                                      : own_value(parser, owner, member, parser->self);
         if (!value && !record->is_union && kr_needs_construction(parser, member->type)) {
             value = kr_default_value(parser, member->type, given->is_zeroed, target->place);
         }

@@ -107,12 +107,27 @@ static kr_expr *convert_pointer(kr_parser *parser, kr_expr *expr, const kr_type 
     return kr_retyped(parser, (is_explicit ? kr_cast : kr_coerce)(compiler, expr, type), type);
 }
 
+/* The value is read three times, so one with effects goes through a function. */
+static kr_expr *convert_triple(kr_parser *parser, kr_expr *expr, const kr_type *type)
+{
+    kr_compiler *compiler = parser->compiler;
+    if (!expr->has_effects) {
+        return kr_cuda_call(compiler, type->record->name, &expr, 1, expr->place);
+    }
+    const char *name = kr_arena_format(&compiler->arena, "kr_as_%s", type->record->name);
+    kr_function *function = kr_function_new(compiler, name, type, expr->place);
+    kr_symbol *triple = kr_add_parameter(compiler, function, "triple", kr_value_type(parser, expr));
+    kr_expr *result = convert_triple(parser, kr_expr_symbol(compiler, triple, expr->place), type);
+    function->body = kr_stmt_new(compiler, KR_STMT_RETURN, expr->place, result);
+    return kr_expr_call(compiler, function, &expr, expr->place);
+}
+
 /* NULL when no constructor and no method does it. */
 static kr_expr *convert_by_call(kr_parser *parser, kr_expr *expr, const kr_type *type,
                                 bool is_explicit)
 {
     if (kr_are_triples(expr->type, type)) {
-        return kr_cuda_call(parser->compiler, type->record->name, &expr, 1, expr->place);
+        return convert_triple(parser, expr, type);
     }
     kr_routine *routine = kr_find_converting_constructor(parser, expr, type);
     if (routine) {

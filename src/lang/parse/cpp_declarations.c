@@ -129,9 +129,54 @@ static kr_stmt *define_unnamed_union(kr_parser *parser, const kr_type *type)
     return kr_define_variable(parser, symbol, NULL);
 }
 
+static kr_expr *part_of(kr_compiler *compiler, kr_expr *whole, size_t index)
+{
+    if (whole->type->record) {
+        return kr_select_member(compiler, whole, &whole->type->record->members[index]);
+    }
+    return kr_is_vector(whole->type)
+               ? kr_swizzle(compiler, whole, &(uint8_t){(uint8_t)index}, 1)
+               : kr_index(compiler, whole,
+                          kr_expr_integer(compiler, kr_scalar_type(KR_INT), index, whole->place));
+}
+
+/* auto [a, b] = pair; */
+static kr_stmt *define_parts(kr_parser *parser, const kr_type *type)
+{
+    kr_compiler *compiler = parser->compiler;
+    kr_declarator declarator = {.type = kr_parse_pointers(parser, type, &(kr_attributes){0}),
+                                .place = kr_here(parser)};
+    const kr_token *names = parser->token + 1;
+    parser->token = kr_skip_brackets(compiler, parser->token);
+    size_t count = (size_t)(parser->token - names) / 2;
+    kr_expect(parser, "=");
+    declarator.name = kr_arena_format(&compiler->arena, "parts of %s", names->text);
+    kr_stmt *stmt = kr_define_with(parser, &declarator, kr_parse_assignment(parser));
+    stmt->symbol->name = "parts";
+    stmt->symbol->shadows = true;
+    kr_expr *whole = kr_look_up(parser, declarator.name)->value;
+    if (whole->type->kind == KR_POINTER || count < 2 || count != kr_part_count(whole->type)) {
+        kr_refuse(compiler, declarator.place, "this structured binding");
+    }
+    for (size_t i = 0; i < count; i++) {
+        kr_expr *part = kr_referent(parser, part_of(compiler, whole, i));
+        kr_declare(parser, (kr_entity){.name = names[2 * i].text,
+                                       .place = declarator.place,
+                                       .type = part->type,
+                                       .value = part,
+                                       .symbol = stmt->symbol});
+    }
+    kr_expect(parser, ";");
+    return stmt;
+}
+
 static kr_stmt *parse_simple_declaration(kr_parser *parser)
 {
     kr_specifiers specifiers = kr_parse_specifiers(parser);
+    if (parser->function && kr_has_auto(parser, specifiers.type) &&
+        kr_token_is(parser->token + kr_is_among(parser->token->text, "& &&"), "[")) {
+        return define_parts(parser, specifiers.type);
+    }
     const kr_record *record = specifiers.type->record;
     bool is_unnamed = record && !record->name && kr_peek(parser, ";");
     if (is_unnamed && parser->scope->owner) {

@@ -249,20 +249,43 @@ static bool declares_extern_shared(const kr_unit *unit, const kr_declaration *de
     return is_extern && is_shared;
 }
 
+/* Of a variable's declaration, only the initialiser uses names. */
+static void note_names(const kr_unit *unit, const kr_declaration *declaration, kr_map *names)
+{
+    bool is_use = !declaration->is_module_variable;
+    for (size_t i = declaration->first; i < declaration->end; i++) {
+        const kr_token *token = &unit->tokens.items[i];
+        is_use |= kr_token_is(token, "=") || kr_token_is(token, "{");
+        if (is_use && token->kind == KR_TOKEN_NAME) {
+            kr_map_set(unit->compiler, names, token->text, names);
+        }
+    }
+}
+
 /* A variable whose type cannot be read is left out, and keeps the value that it starts with. */
 kr_heading kr_parse_cuda_heading(kr_parser *parser, const char *name)
 {
     const kr_unit *unit = parser->unit;
     kr_heading heading = {.kernel = find_kernel(parser, name)};
     const bool *is_reached = kr_unit_reach(unit, (const char *[]){name, NULL});
+    kr_map names = {0}; /* that are used: one declaration may have variables that are not */
     for (size_t i = 0; i < unit->declaration_count; i++) {
-        if (is_reached[i] && unit->declarations[i].is_module_variable) {
+        const kr_declaration *declaration = &unit->declarations[i];
+        if (is_reached[i] && declaration->is_module_variable) {
             kr_read_declaration(parser, i);
         }
-        heading.uses_extern_shared |=
-            is_reached[i] && declares_extern_shared(unit, &unit->declarations[i]);
+        if (is_reached[i]) {
+            note_names(unit, declaration, &names);
+            heading.uses_extern_shared |= declares_extern_shared(unit, declaration);
+        }
     }
-    heading.variables = parser->reading->cpp->variables;
-    heading.variable_count = parser->reading->cpp->variable_count;
+    const kr_cpp_state *state = parser->reading->cpp;
+    for (size_t i = 0; i < state->variable_count; i++) {
+        const char *name_alone = strrchr(state->variables[i]->name, ':');
+        if (kr_map_get(&names, name_alone ? name_alone + 1 : state->variables[i]->name)) {
+            KR_APPEND(parser->compiler, kr_symbol *, heading.variables, heading.variable_count,
+                      state->variables[i]);
+        }
+    }
     return heading;
 }

@@ -26,6 +26,22 @@ static void parse_declaration(kr_parser *parser, void *context)
     kr_parse_cpp_declaration(parser);
 }
 
+/* `template <> struct a::B<int>` belongs to a, wherever it stands. */
+static kr_scope *home_of(kr_parser *parser, size_t index)
+{
+    const kr_declaration *declaration = &parser->unit->declarations[index];
+    kr_scope *space = kr_namespace_named(parser, declaration->space);
+    if (!declaration->is_type || parser->unit->spaces.count == 0) {
+        return space;
+    }
+    kr_parser there = kr_parser_at(parser, &parser->unit->tokens.items[declaration->first], space);
+    kr_shape shape = kr_scan_shape(&there);
+    bool is_qualified = shape.is_class && !shape.is_alias && shape.qualifier != shape.name_token;
+    kr_scope *named =
+        is_qualified ? kr_find_namespace(&there, shape.qualifier, shape.name_token) : NULL;
+    return named ? named : space;
+}
+
 void kr_read_declaration(kr_parser *parser, size_t index)
 {
     if (parser->reading->is_parsed[index]) {
@@ -34,7 +50,7 @@ void kr_read_declaration(kr_parser *parser, size_t index)
     parser->reading->is_parsed[index] = true;
     const kr_declaration *declaration = &parser->unit->declarations[index];
     kr_parser there = kr_parser_at(parser, &parser->unit->tokens.items[declaration->first],
-                                   kr_namespace_named(parser, declaration->space));
+                                   home_of(parser, index));
     there.template_depth = 0;
     kr_descend(parser->compiler, kr_here(parser));
     parser->reading->cpp->failures[index] = kr_try(&there, parse_declaration, NULL);
@@ -52,8 +68,7 @@ static void sort_mentions(kr_parser *parser, const char *name)
     }
     kr_map_set(compiler, sorted, name, sorted);
     for (; mention; mention = mention->earlier) {
-        const char *full_name = parser->unit->declarations[mention->declaration].space;
-        kr_map *unread = &kr_namespace_named(parser, full_name)->unread;
+        kr_map *unread = &home_of(parser, mention->declaration)->unread;
         kr_mention *first = KR_NEW(compiler, kr_mention);
         *first = (kr_mention){kr_map_get(unread, name), mention->declaration};
         kr_map_set(compiler, unread, name, first);

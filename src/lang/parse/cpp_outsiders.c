@@ -1,4 +1,4 @@
-/* Methods that are defined outside their classes. */
+/* Members that are defined outside their classes. */
 #include "lang/parse/cpp.h"
 
 /* The class of that name among `owner` and those around it, or NULL. */
@@ -37,6 +37,17 @@ static kr_scope *fit_instance(kr_parser *parser, kr_class *instance, const kr_to
     return bound;
 }
 
+/* A nested class, or the value of a static constant. */
+static void adopt_data(kr_parser *parser, const kr_shape *shape)
+{
+    kr_specifiers specifiers = kr_parse_specifiers(parser);
+    if (!shape->is_class && parser->token == shape->qualifier) {
+        parser->token = shape->name_token;
+        specifiers.is_static = true;
+        kr_parse_declarators(parser, &specifiers);
+    }
+}
+
 static void adopt(kr_parser *parser, void *context)
 {
     kr_class *owner = context;
@@ -44,8 +55,7 @@ static void adopt(kr_parser *parser, void *context)
     const kr_token *heading = shape.start;
     const kr_class *last = NULL;
     kr_scope *scope = owner->scope;
-    for (const kr_token *token = shape.qualifier;
-         scope && shape.parameters && token < shape.name_token; token++) {
+    for (const kr_token *token = shape.qualifier; scope && token < shape.name_token; token++) {
         kr_class *named = token->kind == KR_TOKEN_NAME ? class_named(owner, token->text) : NULL;
         last = token->kind == KR_TOKEN_NAME ? named : last;
         if (kr_token_is(token + 1, "<")) {
@@ -54,7 +64,10 @@ static void adopt(kr_parser *parser, void *context)
             token = kr_skip_template_list(parser, token + 1);
         }
     }
-    if (scope && last == owner) {
+    if (scope == owner->scope && last == owner && !shape.parameters) {
+        parser->scope = scope;
+        adopt_data(parser, &shape);
+    } else if (scope && last == owner && shape.parameters) {
         shape.is_template &= heading < shape.first;
         parser->scope = owner->scope;
         kr_overload *overload = kr_add_overload(parser, &shape, shape.name);

@@ -2,7 +2,7 @@
  *
  * A reference is a pointer. But where a function changes nothing outside itself, it cannot tell a
  * small object from a copy, and it takes the copy: such a port reads better, and every target can
- * say it. Then each temporary that is still pointed to becomes a variable. */
+ * say it. */
 #include "lang/parse/cpp.h"
 
 enum {
@@ -34,18 +34,13 @@ typedef struct {
     usage *usages; /* by a variable's index */
 } settler;
 
-static kr_expr *after(const settler *s, kr_expr *steps, kr_expr *expr)
-{
-    return steps ? kr_expr_pair(s->compiler, KR_EXPR_BINARY, expr->type, ",", steps, expr) : expr;
-}
-
 static bool is_empty(const kr_type *type)
 {
     return kr_class_of(type) && kr_class_of(type)->is_empty;
 }
 
 /* All that must still happen of a value that nothing uses; NULL for nothing. */
-static kr_expr *effects_of(const settler *s, kr_expr *expr)
+static kr_expr *effects_of(kr_expr *expr)
 {
     if (!expr->has_effects) {
         return NULL;
@@ -53,42 +48,50 @@ static kr_expr *effects_of(const settler *s, kr_expr *expr)
     bool is_wrapper = expr->kind == KR_EXPR_ADDRESS || expr->kind == KR_EXPR_DEREFERENCE ||
                       expr->kind == KR_EXPR_MEMBER ||
                       (expr->kind == KR_EXPR_CONVERT && expr->type->element);
-    return is_wrapper ? effects_of(s, expr->operands[0]) : expr;
+    return is_wrapper ? effects_of(expr->operands[0]) : expr;
 }
 
 static kr_expr *value_behind(const settler *s, kr_expr *pointer)
 {
     const kr_type *type = pointer->type->element;
     if (is_empty(type)) {
-        return after(s, effects_of(s, pointer),
-                     kr_expr_zero(s->compiler, kr_unqualified(s->compiler, type), pointer->place));
+        return kr_preceded(
+            s->parser, effects_of(pointer),
+            kr_expr_zero(s->compiler, kr_unqualified(s->compiler, type), pointer->place));
     }
     if (kr_is_operator(pointer, ",")) {
-        return after(s, pointer->operands[0], value_behind(s, pointer->operands[1]));
+        return kr_preceded(s->parser, pointer->operands[0], value_behind(s, pointer->operands[1]));
     }
     bool is_direct =
         pointer->kind == KR_EXPR_ADDRESS && kr_same_type(pointer->operands[0]->type, type);
     return is_direct ? pointer->operands[0] : kr_dereference(s->compiler, pointer);
 }
 
-static void recount_effects(kr_expr *expr)
+/* A reference would see what the other arguments do to its object. A copy must be made after that.
+ */
+static bool must_wait_for_arguments(const verdict *callee, const kr_expr *call)
 {
-    bool has_own = expr->kind == KR_EXPR_ASSIGN || expr->kind == KR_EXPR_STEP ||
-                   expr->kind == KR_EXPR_CALL || expr->kind == KR_EXPR_BUILTIN ||
-                   expr->kind == KR_EXPR_NATIVE;
-    expr->has_effects &= has_own;
-    for (size_t i = 0; i < expr->count; i++) {
-        expr->has_effects |= expr->operands[i]->has_effects;
+    size_t effect_count = 0;
+    for (size_t i = 0; i < call->count; i++) {
+        effect_count += call->operands[i]->has_effects;
     }
+    bool must_wait = false;
+    for (size_t i = 0; i < call->count; i++) {
+        const kr_expr *given = call->operands[i];
+        bool is_temporary = given->kind == KR_EXPR_ADDRESS && !kr_is_lvalue(given->operands[0]);
+        must_wait |=
+            callee->passings[i] == BY_VALUE && !is_temporary && effect_count > given->has_effects;
+    }
+    return must_wait;
 }
 
 /* Has a call hand over what its function now takes. */
 static kr_expr *adapt_call(void *context, kr_expr *expr, bool is_discarded)
 {
     const settler *s = context;
-    recount_effects(expr);
+    kr_recount_effects(expr);
     if (is_discarded && expr->kind == KR_EXPR_DEREFERENCE && expr->has_effects) {
-        return effects_of(s, expr);
+        return effects_of(expr);
     }
     if (expr->kind != KR_EXPR_CALL) {
         return expr;
@@ -97,29 +100,21 @@ static kr_expr *adapt_call(void *context, kr_expr *expr, bool is_discarded)
     kr_expr **arguments = kr_expr_array(s->compiler, expr->count);
     size_t count = 0;
     kr_expr *steps = NULL;
+    bool must_wait = must_wait_for_arguments(callee, expr);
     for (size_t i = 0; i < callee->count; i++) {
         kr_expr *given = expr->operands[i];
+        given = must_wait ? kr_without_effects(s->parser, given, &steps) : given;
         if (callee->passings[i] != NOT_AT_ALL) {
             arguments[count++] = callee->passings[i] == BY_VALUE ? value_behind(s, given) : given;
-        } else if (effects_of(s, given)) {
-            steps = after(s, steps, effects_of(s, given));
+        } else if (effects_of(given)) {
+            steps = kr_preceded(s->parser, steps, effects_of(given));
         }
     }
     kr_expr *call = kr_expr_call(s->compiler, expr->function, arguments, expr->place);
     call->type = expr->type;
     call->has_effects = !callee->is_pure;
-    recount_effects(call);
-    return after(s, steps, call);
-}
-
-/* What an lvalue is a part of: a variable, a pointer's target, or a temporary. */
-static kr_expr **whole_of(kr_expr **lvalue)
-{
-    while ((*lvalue)->kind == KR_EXPR_MEMBER || (*lvalue)->kind == KR_EXPR_SWIZZLE ||
-           ((*lvalue)->kind == KR_EXPR_INDEX && (*lvalue)->operands[0]->type->kind == KR_ARRAY)) {
-        lvalue = &(*lvalue)->operands[0];
-    }
-    return lvalue;
+    kr_recount_effects(call);
+    return kr_preceded(s->parser, steps, call);
 }
 
 static kr_symbol *followed_reference(const kr_expr *expr)
@@ -149,7 +144,7 @@ static void survey(void *context, kr_expr *expr)
     } else if (followed_reference(expr)) {
         s->usages[followed_reference(expr)->index].reads++;
     } else if (expr->kind == KR_EXPR_ADDRESS || expr->kind == KR_EXPR_DECAY) {
-        const kr_symbol *reference = followed_reference(*whole_of(&expr->operands[0]));
+        const kr_symbol *reference = followed_reference(*kr_whole_of(&expr->operands[0]));
         if (reference) {
             s->usages[reference->index].mentions++;
         }
@@ -227,66 +222,16 @@ static void settle_parameters(settler *s)
     }
 }
 
-/* Adds a step that stores the value in a new variable, and gives that variable. */
-static kr_expr *keep(const settler *s, kr_expr *value, kr_expr **steps)
-{
-    kr_compiler *compiler = s->compiler;
-    if (value->type->kind == KR_ARRAY) {
-        kr_refuse(compiler, value->place, "a temporary array");
-    }
-    kr_symbol *symbol =
-        kr_symbol_new(compiler, "temporary", kr_value_type(s->parser, value), value->place);
-    symbol->is_temporary = symbol->is_addressed = true;
-    kr_add_variable(compiler, s->function, symbol);
-    *steps =
-        after(s, *steps,
-              kr_assign(compiler, NULL, kr_expr_symbol(compiler, symbol, value->place), value));
-    return kr_expr_symbol(compiler, symbol, value->place);
-}
-
-/* Moves what a pointer does on its way to `steps`, so that GLSL copies nothing in too early. */
-static kr_expr *without_effects(const settler *s, kr_expr *pointer, kr_expr **steps)
-{
-    if (kr_is_operator(pointer, ",")) {
-        *steps = after(s, *steps, pointer->operands[0]);
-        return without_effects(s, pointer->operands[1], steps);
-    }
-    return pointer->has_effects ? keep(s, pointer, steps) : pointer;
-}
-
-static kr_expr *place_temporaries(void *context, kr_expr *expr, bool is_discarded)
-{
-    (void)is_discarded;
-    const settler *s = context;
-    kr_expr *steps = NULL;
-    if (expr->kind == KR_EXPR_ADDRESS || expr->kind == KR_EXPR_DECAY) {
-        kr_expr **whole = whole_of(&expr->operands[0]);
-        if (!kr_is_lvalue(*whole)) {
-            *whole = keep(s, *whole, &steps);
-            for (kr_expr *part = expr->operands[0]; part != *whole; part = part->operands[0]) {
-                part->has_effects = part->count > 1 && part->operands[1]->has_effects;
-            }
-        }
-    }
-    for (size_t i = 0; expr->kind == KR_EXPR_CALL && i < expr->count; i++) {
-        if (expr->function->parameters[i]->type->reference) {
-            expr->operands[i] = without_effects(s, expr->operands[i], &steps);
-        }
-    }
-    recount_effects(expr);
-    return after(s, steps, expr);
-}
-
 void kr_settle_references(kr_parser *parser, kr_function **functions, size_t count)
 {
     settler s = {.parser = parser, .compiler = parser->compiler};
     s.verdicts = kr_arena_allocate(&s.compiler->arena, count, sizeof(verdict));
     for (size_t i = 0; i < count; i++) {
-        s.function = functions[i];
+        parser->function = s.function = functions[i];
         s.function->visit = (unsigned)i;
         kr_rewrite(s.function->body, adapt_call, &s);
         settle_parameters(&s);
-        kr_rewrite(s.function->body, place_temporaries, &s);
+        kr_rewrite(s.function->body, kr_place_temporaries, parser);
     }
     for (size_t i = 0; i < count; i++) {
         functions[i]->visit = 0;

@@ -64,7 +64,7 @@ kr_expr *kr_named_value(kr_parser *parser, const kr_entity *entity, kr_place pla
                                                             place));
     } else if (symbol && !symbol->is_static && entity->home->function != parser->function &&
                !parser->is_unevaluated) {
-        if (!symbol->value) {
+        if (!symbol->value || value->kind != KR_EXPR_SYMBOL) {
             kr_reject(compiler, place, "'%s' belongs to another function", entity->name);
         }
         value = symbol->value;

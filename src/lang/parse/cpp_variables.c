@@ -194,7 +194,7 @@ static void declare_static(kr_parser *parser, const kr_specifiers *specifiers,
     }
     bool is_made =
         !value && specifiers->space != KR_LOCAL && (specifiers->space || is_constant(type));
-    if (is_made && kr_class_of(kr_innermost(type))) {
+    if (is_made && !parser->scope->owner && kr_class_of(kr_innermost(type))) {
         value = kr_default_value(parser, type, !specifiers->space, declarator->place);
     }
     if (!kr_is_complete(type)) {
@@ -259,7 +259,12 @@ kr_stmt *kr_define_cpp(kr_parser *parser, const kr_specifiers *specifiers,
                specifiers->space) {
         declare_static(parser, specifiers, &own);
     } else {
-        return define_local(parser, specifiers, &own);
+        kr_stmt *stmt = define_local(parser, specifiers, &own);
+        if (specifiers->is_constexpr && stmt->value && !stmt->symbol->value &&
+            !kr_holds_address(stmt->symbol->type)) {
+            kr_require_constant(parser, stmt->value, "a constexpr variable"); /* says why not */
+        }
+        return stmt;
     }
     return NULL;
 }

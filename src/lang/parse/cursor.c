@@ -3,7 +3,7 @@
 
 kr_place kr_here(const kr_parser *parser)
 {
-    return parser->instance ? parser->instance->place : parser->token->place;
+    return parser->caller ? *parser->caller : parser->token->place;
 }
 
 bool kr_peek(const kr_parser *parser, const char *text)
@@ -48,6 +48,7 @@ kr_parser kr_parser_at(const kr_parser *parser, const kr_token *token, kr_scope 
                        .unit = parser->unit,
                        .grammar = parser->grammar,
                        .instance = parser->instance,
+                       .caller = parser->instance ? &parser->instance->place : NULL,
                        .reading = parser->reading,
                        .token = token,
                        .scope = scope,

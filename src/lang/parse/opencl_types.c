@@ -89,6 +89,9 @@ static void parse_members(kr_parser *parser, kr_record *record)
                           member.place);
         }
         kr_expect(parser, ";");
+        while (kr_peek(parser, ";")) {
+            parser->token++;
+        }
     } while (!kr_accept(parser, "}"));
 }
 

@@ -12,6 +12,7 @@ static kr_parser start(const kr_unit *unit, const kr_instance *instance)
         .unit = unit,
         .grammar = unit->language == KR_LANGUAGE_CUDA ? &kr_cpp_grammar : &kr_opencl_grammar,
         .instance = instance,
+        .caller = instance ? &instance->place : NULL,
         .reading = reading,
         .token = unit->tokens.items,
         .scope = &reading->file,

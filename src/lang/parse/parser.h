@@ -92,6 +92,7 @@ typedef struct kr_parser {
     kr_reading *reading;
     const kr_token *token;
     kr_scope *scope;
+    const kr_place *caller; /* stands for every place in code that is not the user's; or NULL */
 
     kr_function *function;
     kr_map *labels;

@@ -326,7 +326,8 @@ static bool ends_in_return(kr_stmt *list)
     if (last && last->kind == KR_STMT_IF) {
         return ends_in_return(last->body) && ends_in_return(last->otherwise);
     }
-    return last && last->kind == KR_STMT_RETURN;
+    return last && (last->kind == KR_STMT_BLOCK ? ends_in_return(last->body)
+                                                : last->kind == KR_STMT_RETURN);
 }
 
 /* C may run off the end of a function whose result is not used. C++ and GLSL may not. */

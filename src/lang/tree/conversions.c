@@ -54,7 +54,8 @@ static kr_expr *convert(kr_compiler *compiler, kr_expr *expr, const kr_type *typ
         return expr;
     }
     type = kr_unqualified(compiler, type);
-    if (type->kind == KR_POINTER && kr_is_null(expr)) {
+    if (kr_is_null(expr) &&
+        (type->kind == KR_POINTER || (expr->type->element && kr_is_integer(type)))) {
         return kr_expr_integer(compiler, type, 0, expr->place);
     }
     kr_expr *conversion = kr_expr_wrap(compiler, KR_EXPR_CONVERT, type, expr);
@@ -103,10 +104,18 @@ kr_expr *kr_cast(kr_compiler *compiler, kr_expr *expr, const kr_type *type)
     if (type->kind == KR_VOID) {
         return kr_convert(compiler, expr, type);
     }
-    bool from_address = expr->type->kind == KR_POINTER && kr_is_integer(type);
-    bool to_address = type->kind == KR_POINTER && kr_is_integer(expr->type);
+    bool from_address =
+        expr->type->kind == KR_POINTER && kr_is_integer(type) && !kr_is_vector(type);
+    bool to_address =
+        type->kind == KR_POINTER && kr_is_integer(expr->type) && !kr_is_vector(expr->type);
     if ((from_address || to_address) && !can_convert(expr, type)) {
-        kr_refuse(compiler, expr->place, "a cast between a pointer and an integer");
+        kr_expr *number =
+            from_address ? kr_convert(compiler, expr, kr_address_type(compiler, false)) : expr;
+        const kr_type *wide = kr_address_type(compiler, kr_is_signed(number->type));
+        return from_address
+                   ? kr_convert(compiler, number, type)
+                   : kr_expr_wrap(compiler, KR_EXPR_CONVERT, kr_unqualified(compiler, type),
+                                  kr_convert(compiler, number, wide));
     }
     if (kr_is_vector(type) && expr->type->kind == KR_BOOL && expr->kind != KR_EXPR_BINARY &&
         expr->kind != KR_EXPR_UNARY) {

@@ -85,6 +85,17 @@ struct Square : public Shape {
 __device__ int id_of(const Shape &shape) { return shape.id; }
 __device__ int id_at(const Shape *shape) { return shape->id; }
 
+struct Outer {
+    struct Inner;
+    static const int count;
+};
+struct Outer::Inner {
+    int first, second;
+    __device__ int sum() const;
+};
+const int Outer::count = 4;
+__device__ int Outer::Inner::sum() const { return first + second; }
+
 struct Tag {};
 struct Tagged : Tag {
     int value;
@@ -193,6 +204,11 @@ __global__ void k(const int *in, int *out)
     Row rows[2] = {};
     (one ? rows[1] : rows[0]).items[1] = 9;
     SEE(rows[1].items[1]); // 9
+    Outer::Inner inner = {one, Outer::count};
+    auto &[left, right] = inner;
+    const auto [column, row] = make_int2(10, 20);
+    right += row;
+    SEE(inner.sum() + left + column); // 36
     struct Local {
         __device__ int operator()(int x) const { return x * 3; }
     };

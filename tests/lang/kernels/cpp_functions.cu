@@ -43,6 +43,8 @@ __device__ int aliased(const int &seen, int &changed)
     changed += 5;
     return seen;
 }
+__device__ int draw(int &state) { return ++state; }
+__device__ int joined(const int &a, const int &b) { return a * 10 + b; }
 __device__ int total(const int (&items)[3]) { return items[0] + items[1] + items[2]; }
 __device__ void advance(int *&at) { at++; }
 __device__ auto halved(int x) -> float { return x / 2.0f; }
@@ -102,7 +104,7 @@ extern "C" __global__ void __launch_bounds__(32) k(const int *__restrict__ in, i
     SEE(which(one ? 'a' : 'b'));         // 5
     SEE(which(static_cast<int>(SQUARE))); // 1
     SEE(wide(1.0f) * 10 + wide(true));   // 21
-    SEE(held(local) * 100 + held(tens) * 10 + held(one + 1)); // 122
+    SEE(held(local) * 100 + held(*in) * 10 + held(one + 1)); // 122
     SEE(moved(local) * 10 + moved(3));   // 12
     SEE(calls_early() * 10 + early(1));  // 12
     SEE(digits(1) + digits(1, 0) + digits(0, 0, 0)); // 622
@@ -156,6 +158,11 @@ extern "C" __global__ void __launch_bounds__(32) k(const int *__restrict__ in, i
     decltype(items[0]) first = items[0];
     first = copy;
     SEE(items[0] + (same != nullptr)); // 15
+    int state = 0;
+    SEE(joined(state, draw(state))); // 11
+    items[state] = draw(state);
+    state += draw(state);
+    SEE(items[2] * 10 + state); // 26
     dim3 size(2);
     uint3 place = blockDim;
     SEE(size.x + size.y + size.z + place.x); // 5

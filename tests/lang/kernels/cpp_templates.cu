@@ -125,6 +125,12 @@ template <typename T, typename Operation> __device__ T fold(const T *items, int 
     return result;
 }
 
+namespace traits
+{
+template <typename T> struct Rank { static const int value = 1; };
+} // namespace traits
+template <> struct traits::Rank<char> { static const int value = 2; };
+
 namespace outer
 {
 template <typename Real, unsigned Size, bool IsLarge = (Size > 2)> __global__ void k(const int *in, int *out)
@@ -165,6 +171,7 @@ template <typename Real, unsigned Size, bool IsLarge = (Size > 2)> __global__ vo
     SEE(sort(one) * 10 + sort(Real(1)));                      // 12
     SEE(big<Size>() * 10 + big<1>());                         // 10
     SEE(dispatch(std::is_same<Real, float>()) * 10 + dispatch(std::is_signed<unsigned>{})); // 12
+    SEE(traits::Rank<int>::value * 10 + traits::Rank<char>::value); // 12
     SEE(Seven().twice());                                     // 14
 
     Real *shared = SharedMemory<Real>();
