@@ -81,6 +81,16 @@ static void names_are_ascii(void **state)
     assert_contains(text, "*x = a_1 + a + unnamed + unnamed_1;");
 }
 
+static void arrays_that_are_read_as_wider_types_are_aligned(void **state)
+{
+    (void)state;
+    const char *text = text_of("__device__ float first(char *bytes) { return *(float *)bytes; }\n"
+                               "__global__ void k(float *x) { __shared__ char s[8]; char own[8];\n"
+                               "  *x = first(s) + own[0]; }\n");
+    assert_contains(text, "__local char s[8] __attribute__((aligned(16)));");
+    assert_contains(text, " char own[8];");
+}
+
 static void a_double_literal_needs_the_extension(void **state)
 {
     (void)state;
@@ -157,6 +167,7 @@ int main(void)
         cmocka_unit_test(launch_bounds_become_a_required_size),
         cmocka_unit_test(a_return_before_a_barrier_is_noted),
         cmocka_unit_test(names_are_ascii),
+        cmocka_unit_test(arrays_that_are_read_as_wider_types_are_aligned),
         cmocka_unit_test(a_double_literal_needs_the_extension),
         cmocka_unit_test(a_split_grid_follows_the_further_arguments),
         cmocka_unit_test(constant_arguments_stay_within_every_limit),

@@ -3,7 +3,8 @@
 #include "lang/lower/spaces.h"
 
 enum {
-    MAX_COPIES = 20000
+    MAX_COPIES = 20000,
+    VECTOR_BYTES = 16
 };
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     kr_map copies;    /* by function and spaces */
     kr_map originals; /* the first copy of each function */
     size_t copy_count;
+    unsigned widened_spaces; /* where some pointer is cast to a type of stricter alignment */
 } copier;
 
 /* Each of these takes the copy, whose variables stand in the original's order. */
@@ -74,6 +76,18 @@ kr_function *kr_copy_function(kr_compiler *compiler, const kr_function *original
 
 static kr_function *callee_for(copier *c, const kr_routed_call *call);
 
+static void find_widening(void *context, kr_expr *expr)
+{
+    if (expr->kind != KR_EXPR_CONVERT || expr->type->kind != KR_POINTER) {
+        return;
+    }
+    const kr_type *from = expr->operands[0]->type->element;
+    const kr_type *to = expr->type->element;
+    if (!from || kr_alignment_of(to) > kr_alignment_of(from)) {
+        ((copier *)context)->widened_spaces |= to->qualifiers & KR_ANY_SPACE;
+    }
+}
+
 static void specialise(copier *c, kr_function *function, kr_route *const *given)
 {
     kr_routing routing = kr_route_function(&c->inference, function, given);
@@ -84,6 +98,7 @@ static void specialise(copier *c, kr_function *function, kr_route *const *given)
     for (size_t i = 0; i < routing.call_count; i++) {
         routing.calls[i].call->function = callee_for(c, &routing.calls[i]);
     }
+    kr_visit(&(kr_visitor){.expression = find_widening, .context = c}, function->body);
     c->lowering->function = function;
     kr_rewrite(function->body, kr_lower_access, c->lowering);
 }
@@ -141,6 +156,33 @@ static kr_function *callee_for(copier *c, const kr_routed_call *call)
     return copy;
 }
 
+static void align_for_vectors(const copier *c, kr_symbol *symbol, unsigned space)
+{
+    kr_type_kind kind = symbol->type->kind;
+    if ((c->widened_spaces & space) &&
+        (kind == KR_ARRAY || (kind == KR_RECORD && space != KR_PRIVATE))) {
+        symbol->alignment_bytes = (uint32_t)kr_max(symbol->alignment_bytes, VECTOR_BYTES);
+    }
+}
+
+/* Sources read arrays as wider types without asking for the alignment, which CUDA happens to give
+ * and OpenCL does not. */
+static void align_widened_arrays(const copier *c, kr_program *program)
+{
+    kr_gather(c->compiler, program);
+    for (size_t i = 0; i < program->static_count; i++) {
+        align_for_vectors(c, program->statics[i], KR_CONSTANT);
+    }
+    for (size_t i = 0; i < program->function_count; i++) {
+        const kr_function *function = program->functions[i];
+        for (size_t k = 0; k < function->variable_count; k++) {
+            kr_symbol *symbol = function->variables[k];
+            align_for_vectors(c, symbol,
+                              symbol->type->qualifiers & KR_LOCAL ? KR_LOCAL : KR_PRIVATE);
+        }
+    }
+}
+
 void kr_lower_spaces(kr_lowering *lowering)
 {
     kr_compiler *compiler = lowering->compiler;
@@ -158,4 +200,7 @@ void kr_lower_spaces(kr_lowering *lowering)
     }
     kr_route_members(&c.inference);
     specialise(&c, program->kernel, NULL);
+    if (c.widened_spaces) {
+        align_widened_arrays(&c, program);
+    }
 }
