@@ -54,7 +54,8 @@ static void refusals_name_their_construct(void **state)
         {KERNEL("a[0] = get_global_id(0) << 32;"), "a shift of a size_t by 32 bits or more"},
         {KERNEL("for (;;) switch (*a) { case 0: switch (*b) { case 0: continue; } }"),
          "a continue that leaves two switches"},
-        {KERNEL("*a = a < b;"), "'<' of pointers into different variables"},
+        {KERNEL("*a = a < b;"), "comparing pointers into different variables"},
+        {KERNEL("*a = a == b;"), "comparing pointers into different variables"},
         {KERNEL("**(global int *global *)a = 1;"), "a pointer that is kept in 'a'"},
         {"kernel void k(read_only image2d_t i) {}", "an image"},
     };

@@ -212,6 +212,15 @@ static void a_whole_word_of_bytes_needs_no_atomics(void **state)
     assert_lacks(translated(source, (kr_entry){0}, KR_LANGUAGE_GLSL).text, "atomic");
 }
 
+static void an_array_that_is_read_as_vectors_is_aligned(void **state)
+{
+    (void)state;
+    const char *source =
+        "kernel void k(global float4 *a) { local float s[8]; *a = *(local float4 *)s; }";
+    assert_contains(translated(source, (kr_entry){0}, KR_LANGUAGE_CUDA).text,
+                    "__shared__ __align__(16) float s[8];");
+}
+
 static void a_switch_never_ends_in_a_label(void **state)
 {
     (void)state;
@@ -282,6 +291,7 @@ int main(void)
         cmocka_unit_test(the_bits_of_a_double_need_glsl_450),
         cmocka_unit_test(no_subscript_is_seen_to_leave_its_array),
         cmocka_unit_test(a_whole_word_of_bytes_needs_no_atomics),
+        cmocka_unit_test(an_array_that_is_read_as_vectors_is_aligned),
         cmocka_unit_test(a_switch_never_ends_in_a_label),
         cmocka_unit_test(a_struct_may_use_its_own_typedef),
         cmocka_unit_test(opencl_is_passed_on_as_written),

@@ -6,6 +6,10 @@
 #include "lang/emit/openings.h"
 #include "lang/tree/typing.h"
 
+enum {
+    VECTOR_BYTES = 16
+};
+
 typedef struct {
     bool has_own_vector[KR_DOUBLE + 1][KR_MAX_WIDTH + 1];
     bool copies_volatile[KR_DOUBLE + 1][KR_MAX_WIDTH + 1];
@@ -361,6 +365,38 @@ static void restrict_constants(kr_compiler *compiler, const kr_function *kernel)
     }
 }
 
+static void find_widening(void *context, kr_expr *expr)
+{
+    const kr_type *from = expr->kind == KR_EXPR_CONVERT ? expr->operands[0]->type->element : NULL;
+    const kr_type *to = expr->type->element;
+    *(bool *)context |=
+        from && to && !(to->qualifiers & KR_GLOBAL) && kr_alignment_of(to) > kr_alignment_of(from);
+}
+
+static void align_arrays(kr_symbol *const *symbols, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (symbols[i]->type->kind == KR_ARRAY) {
+            symbols[i]->alignment_bytes =
+                (uint32_t)kr_max(symbols[i]->alignment_bytes, VECTOR_BYTES);
+        }
+    }
+}
+
+/* A kernel that reads an array as vectors has had luck with its alignment, which a port may not. */
+static void align_widened_arrays(const kr_program *program)
+{
+    bool widens = false;
+    for (size_t i = 0; i < program->function_count; i++) {
+        kr_visit(&(kr_visitor){.expression = find_widening, .context = &widens},
+                 program->functions[i]->body);
+    }
+    for (size_t i = 0; widens && i < program->function_count; i++) {
+        align_arrays(program->functions[i]->variables, program->functions[i]->variable_count);
+    }
+    align_arrays(program->statics, widens ? program->static_count : 0);
+}
+
 static void write_volatile_helpers(kr_writer *writer, const kr_type *vector)
 {
     const char *name = base_name(writer, vector);
@@ -405,6 +441,7 @@ static const char *write_program(kr_compiler *compiler, const kr_program *progra
     kr_writer writer = {.compiler = compiler, .syntax = &syntax, .target = &state};
     const uint32_t *size = entry->local_size;
     restrict_constants(compiler, program->kernel);
+    align_widened_arrays(program);
     write_records(&writer, program);
     write_constants(&writer, program);
     for (size_t i = 0; i + 1 < program->function_count; i++) {

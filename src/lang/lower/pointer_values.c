@@ -413,12 +413,15 @@ kr_expr *kr_compare_pointers(kr_copy *copy, const char *op, const kr_expr *left,
     kr_pointer a = kr_pointer_of(copy, left);
     kr_pointer b = kr_pointer_of(copy, right);
     const kr_aim *aims = kr_join_aims(copy, a.aims, b.aims);
-    if (aims && aims->next && kr_is_among(op, "== !=")) {
+    bool is_equality = kr_is_among(op, "== !=");
+    /* Two arguments may be given one buffer. */
+    if (aims && aims->next && !a.tag && !b.tag &&
+        (!is_equality || !(aims->root->is_static || aims->next->root->is_static))) {
+        copy->pass->bad_comparison = left;
+    }
+    if (aims && aims->next && is_equality) {
         kr_expr *equal = are_equal(copy, a, b, place);
         return op[0] == '=' ? equal : kr_unary(compiler, "!", equal);
-    }
-    if (aims && aims->next && !a.tag && !b.tag && !copy->pass->must_restart) {
-        kr_refuse(compiler, place, "'%s' of pointers into different variables", op);
     }
     kr_expr *result =
         kr_binary(compiler, op, kr_offset_of(copy, a, place), kr_offset_of(copy, b, place));

@@ -241,6 +241,10 @@ static void copy_program(kr_lowering *lowering)
     kr_pointer_pass pass = {.lowering = lowering, .block_count = count_blocks(lowering)};
     while (++pass.round <= MAX_ROUNDS) {
         lowering->program->kernel = kr_copy_kernel(&pass, original);
+        if (!pass.must_restart && pass.bad_comparison) {
+            kr_refuse(lowering->compiler, pass.bad_comparison->place,
+                      "comparing pointers into different variables");
+        }
         if (!pass.must_restart) {
             return;
         }

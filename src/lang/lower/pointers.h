@@ -90,6 +90,7 @@ typedef struct {
     /* These last for a round. */
     kr_map copies;
     size_t copy_count;
+    const kr_expr *bad_comparison; /* which a later round may know better */
     bool must_restart;
 } kr_pointer_pass;
 
