@@ -120,6 +120,20 @@ static void nested_arguments_are_parsed_once(void **state)
     assert_contains(translation.text, "*a = 244;");
 }
 
+static void what_only_the_host_uses_does_no_harm(void **state)
+{
+    (void)state;
+    kr_source source = source_of("template <class A, class B> struct Pick { enum { v = 1 }; };\n"
+                                 "template <class B> struct Pick<std::string, B> { enum { v = 2 }; };\n"
+                                 "struct Log { std::ostream *to; static const int level = 3; };\n"
+                                 "__device__ int f(half) { asm(\"\"); }\n"
+                                 "__device__ int f(int x) { return x; }" KERNEL("*a = f(Pick<int, int>::v + Log::level);"));
+    kr_translation translation;
+    assert_ok(port(&source, "k", &translation), &error);
+    assert_contains(translation.text, "Pick_int_int_v = 1");
+    assert_contains(translation.text, "Log_level = 3");
+}
+
 static void instances_have_readable_names(void **state)
 {
     (void)state;
@@ -191,6 +205,7 @@ int main(void)
         cmocka_unit_test(refusals_name_their_construct),
         cmocka_unit_test(endless_work_meets_a_limit),
         cmocka_unit_test(nested_arguments_are_parsed_once),
+        cmocka_unit_test(what_only_the_host_uses_does_no_harm),
         cmocka_unit_test(instances_have_readable_names),
         cmocka_unit_test(a_constant_is_bound_only_when_the_host_fills_it),
         cmocka_unit_test(a_heading_needs_no_body),
