@@ -123,15 +123,30 @@ static void nested_arguments_are_parsed_once(void **state)
 static void what_only_the_host_uses_does_no_harm(void **state)
 {
     (void)state;
-    kr_source source = source_of("template <class A, class B> struct Pick { enum { v = 1 }; };\n"
-                                 "template <class B> struct Pick<std::string, B> { enum { v = 2 }; };\n"
-                                 "struct Log { std::ostream *to; static const int level = 3; };\n"
-                                 "__device__ int f(half) { asm(\"\"); }\n"
-                                 "__device__ int f(int x) { return x; }" KERNEL("*a = f(Pick<int, int>::v + Log::level);"));
+    kr_source source = source_of(
+        "template <class A, class B> struct Pick { enum { v = 1 }; };\n"
+        "template <class B> struct Pick<std::string, B> { enum { v = 2 }; };\n"
+        "struct Log { std::ostream *to; static const int level = 3; };\n"
+        "__device__ int f(half) { asm(\"\"); }\n"
+        "__device__ int f(int x) { return x; }" KERNEL("*a = f(Pick<int, int>::v + Log::level);"));
     kr_translation translation;
     assert_ok(port(&source, "k", &translation), &error);
     assert_contains(translation.text, "Pick_int_int_v = 1");
     assert_contains(translation.text, "Log_level = 3");
+}
+
+static void an_address_is_a_number_only_where_there_are_pointers(void **state)
+{
+    (void)state;
+    kr_source source = source_of(KERNEL("*a = (size_t)a % 16;"));
+    kr_translation translation;
+    assert_ok(port(&source, "k", &translation), &error);
+    source = source_of(KERNEL("*(int *)a[1] = 0;"));
+    kr_target target = able_target(KR_LANGUAGE_GLSL);
+    assert_int_equal(
+        kr_translate(&source, &(kr_entry){.name = "k"}, &target, &arena, &translation, &error),
+        KR_UNSUPPORTED);
+    assert_contains(error.message, "a cast between a pointer and an integer");
 }
 
 static void instances_have_readable_names(void **state)
@@ -206,6 +221,7 @@ int main(void)
         cmocka_unit_test(endless_work_meets_a_limit),
         cmocka_unit_test(nested_arguments_are_parsed_once),
         cmocka_unit_test(what_only_the_host_uses_does_no_harm),
+        cmocka_unit_test(an_address_is_a_number_only_where_there_are_pointers),
         cmocka_unit_test(instances_have_readable_names),
         cmocka_unit_test(a_constant_is_bound_only_when_the_host_fills_it),
         cmocka_unit_test(a_heading_needs_no_body),

@@ -239,6 +239,16 @@ static void declare_member(kr_parser *parser, const kr_specifiers *specifiers,
     }
 }
 
+/* A file is compiled alone, so a variable of the device that it only declares is its own. */
+static bool is_defined_elsewhere(const kr_parser *parser, const kr_specifiers *specifiers,
+                                 const char *name)
+{
+    const kr_mention *mention = kr_map_get(&parser->unit->mentions, name);
+    bool is_own = specifiers->space && parser->scope->kind == KR_SCOPE_NAMESPACE && mention &&
+                  !mention->earlier;
+    return specifiers->is_extern && !is_own && !kr_is_among(parser->token->text, "= {");
+}
+
 kr_stmt *kr_define_cpp(kr_parser *parser, const kr_specifiers *specifiers,
                        const kr_declarator *declarator)
 {
@@ -253,7 +263,7 @@ kr_stmt *kr_define_cpp(kr_parser *parser, const kr_specifiers *specifiers,
         declare_extern_shared(parser, specifiers, &own);
     } else if (parser->scope->owner && !specifiers->is_static) {
         declare_member(parser, specifiers, &own);
-    } else if (specifiers->is_extern && !kr_is_among(parser->token->text, "= {")) {
+    } else if (is_defined_elsewhere(parser, specifiers, own.name)) {
         return NULL;
     } else if (parser->scope->kind != KR_SCOPE_BLOCK || specifiers->is_static ||
                specifiers->space) {

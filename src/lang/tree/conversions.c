@@ -98,24 +98,27 @@ kr_expr *kr_coerce(kr_compiler *compiler, kr_expr *expr, const kr_type *type)
     return checked_convert(compiler, expr, type, true);
 }
 
+/* Between a pointer and an integer, by way of one that is as wide as the pointer. */
+static kr_expr *cast_address(kr_compiler *compiler, kr_expr *expr, const kr_type *type)
+{
+    kr_language language = compiler->target->language;
+    if (language == KR_LANGUAGE_GLSL || language == KR_LANGUAGE_VULKAN) {
+        kr_refuse(compiler, expr->place, "a cast between a pointer and an integer");
+    }
+    const kr_type *wide = kr_address_type(compiler, kr_is_signed(expr->type));
+    return kr_convert(compiler, kr_convert(compiler, expr, wide), type);
+}
+
 kr_expr *kr_cast(kr_compiler *compiler, kr_expr *expr, const kr_type *type)
 {
     expr = kr_decay(compiler, expr);
     if (type->kind == KR_VOID) {
         return kr_convert(compiler, expr, type);
     }
-    bool from_address =
-        expr->type->kind == KR_POINTER && kr_is_integer(type) && !kr_is_vector(type);
-    bool to_address =
-        type->kind == KR_POINTER && kr_is_integer(expr->type) && !kr_is_vector(expr->type);
-    if ((from_address || to_address) && !can_convert(expr, type)) {
-        kr_expr *number =
-            from_address ? kr_convert(compiler, expr, kr_address_type(compiler, false)) : expr;
-        const kr_type *wide = kr_address_type(compiler, kr_is_signed(number->type));
-        return from_address
-                   ? kr_convert(compiler, number, type)
-                   : kr_expr_wrap(compiler, KR_EXPR_CONVERT, kr_unqualified(compiler, type),
-                                  kr_convert(compiler, number, wide));
+    const kr_type *other = type->kind == KR_POINTER ? expr->type : type;
+    if ((type->kind == KR_POINTER || expr->type->kind == KR_POINTER) && kr_is_integer(other) &&
+        !kr_is_vector(other) && !can_convert(expr, type)) {
+        return cast_address(compiler, expr, type);
     }
     if (kr_is_vector(type) && expr->type->kind == KR_BOOL && expr->kind != KR_EXPR_BINARY &&
         expr->kind != KR_EXPR_UNARY) {
