@@ -181,7 +181,7 @@ static void end_trial(trial *t)
     free(t);
 }
 
-static void compare_all(const kr_adapter *adapter)
+static kr_context *compare_all(const kr_adapter *adapter)
 {
     kr_context *context;
     must(kr_context_open(adapter, &(kr_setup){.math = KR_MATH_PRECISE}, &context, &(kr_notes){0},
@@ -194,13 +194,14 @@ static void compare_all(const kr_adapter *adapter)
         }
         end_trial(t);
     }
-    kr_context_close(context);
+    return context;
 }
 
 int main(int argument_count, char **arguments)
 {
     (void)arguments;
     static kr_adapters adapters;
+    kr_context *first = NULL; /* CUDA's stays open, since NVIDIA lowers the clocks without one */
     for (size_t api = 0; api < kr_api_count; api++) {
         if (kr_apis[api].runs_host_code ||
             kr_api_enumerate(api, &(kr_visibility){0}, &adapters, &error) != KR_OK) {
@@ -209,9 +210,12 @@ int main(int argument_count, char **arguments)
         for (const kr_adapter *adapter = adapters.items; adapter < adapters.items + adapters.count;
              adapter++) {
             if (!adapter->problem[0] && (adapter->kind != KR_DEVICE_CPU || argument_count > 1)) {
-                compare_all(adapter);
+                kr_context *context = compare_all(adapter);
+                kr_context_close(first ? context : NULL);
+                first = first ? first : context;
             }
         }
     }
+    kr_context_close(first);
     return 0;
 }

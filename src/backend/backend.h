@@ -80,8 +80,9 @@ typedef struct kr_backend {
     kr_status (*prepare)(void *handle, kr_bound_batch *batch, kr_error *error);
 
     /* Issues `total` commands, going round the list, each after the one before, and waits for the
-     * last. The device's timers are used only if `device_seconds` is not NULL. */
-    kr_status (*run)(void *handle, const kr_bound_batch *batch, uint64_t total,
+     * last. The device's timers are used only if `device_seconds` is not NULL. Where `waits` is
+     * false a read comes next, which queues behind the commands and does the waiting. */
+    kr_status (*run)(void *handle, const kr_bound_batch *batch, uint64_t total, bool waits,
                      double *device_seconds, kr_error *error);
     void (*free_batch)(void *handle, kr_bound_batch *batch);
 } kr_backend;

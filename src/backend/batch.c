@@ -137,7 +137,8 @@ kr_status kr_batch_prepare(kr_context *context, const kr_command *commands, size
     return kr_batch_prepare_in_order(context, commands, count, NULL, count, batch, error);
 }
 
-kr_status kr_batch_run(kr_batch *batch, uint64_t total, double *device_seconds, kr_error *error)
+static kr_status run(kr_batch *batch, uint64_t total, bool waits, double *device_seconds,
+                     kr_error *error)
 {
     uint64_t parts =
         total / batch->length * batch->bound.length + batch->first_turn[total % batch->length];
@@ -146,8 +147,20 @@ kr_status kr_batch_run(kr_batch *batch, uint64_t total, double *device_seconds, 
     }
     const kr_context *context = batch->context;
     return parts == 0 ? KR_OK
-                      : context->backend->run(context->handle, &batch->bound, parts, device_seconds,
-                                              error);
+                      : context->backend->run(context->handle, &batch->bound, parts, waits,
+                                              device_seconds, error);
+}
+
+kr_status kr_batch_run(kr_batch *batch, uint64_t total, double *device_seconds, kr_error *error)
+{
+    return run(batch, total, true, device_seconds, error);
+}
+
+kr_status kr_batch_run_and_read(kr_batch *batch, double *device_seconds, kr_buffer *buffer,
+                                void *data, kr_error *error)
+{
+    KR_TRY(run(batch, batch->length, device_seconds != NULL, device_seconds, error));
+    return kr_buffer_read(buffer, data, error);
 }
 
 kr_status kr_batch_cut_a_loop(kr_batch *batch, bool *cut, kr_error *error)

@@ -114,6 +114,10 @@ kr_status kr_batch_prepare_in_order(kr_context *context, const kr_command *comma
  * cost, which a NULL `device_seconds` avoids. It gives 0 where the device has no timer. */
 kr_status kr_batch_run(kr_batch *batch, uint64_t total, double *device_seconds, kr_error *error);
 
+/* Issues the list once and reads a buffer, with one wait for both, as a host program would. */
+kr_status kr_batch_run_and_read(kr_batch *batch, double *device_seconds, kr_buffer *buffer,
+                                void *data, kr_error *error);
+
 /* Whether the driver has ended a loop early in a kernel that was built with `watch_loops`. */
 kr_status kr_batch_cut_a_loop(kr_batch *batch, bool *cut, kr_error *error);
 void kr_batch_free(kr_batch *batch);

@@ -25,18 +25,11 @@ void kr_forget_references(kr_case *c)
 
 static bool has_floats(const kr_job *job)
 {
-    for (const kr_launched *kernel = job->kernels; kernel < job->kernels + KR_MAX_STEPS; kernel++) {
-        for (size_t i = 0; i < kernel->signature.input_count; i++) {
-            const kr_element *element = &kernel->signature.inputs[i].element;
-            for (size_t k = 0; k < element->field_count; k++) {
-                kr_number_type type = element->fields[k].type;
-                if (type.kind == KR_NUMBER_REAL && type.size_bytes < sizeof(double)) {
-                    return true;
-                }
-            }
-        }
+    bool found = false;
+    for (size_t i = 0; i < job->script->instruction_count; i++) {
+        found |= job->kernels[i].signature.rounds_to_float;
     }
-    return false;
+    return found;
 }
 
 static kr_difference changes(const kr_data *data, const void *output, const void *input)

@@ -237,11 +237,22 @@ static void describe_kernel(kr_compiler *compiler, request *r)
     r->signature = kr_signature_of(compiler, &heading, r->kept);
 }
 
-static void narrow_access(kr_compiler *compiler, request *r)
+static void find_float_arithmetic(void *found, kr_expr *expr)
+{
+    bool computes = expr->op || expr->kind == KR_EXPR_BUILTIN ||
+                    (expr->kind == KR_EXPR_CONVERT && expr->operands[0]->type->kind == KR_DOUBLE);
+    *(bool *)found |= computes && expr->type->kind == KR_FLOAT;
+}
+
+static void study_body(kr_compiler *compiler, request *r)
 {
     kr_program program = {.kernel = parse_kernel(compiler, r)};
     kr_gather(compiler, &program);
     kr_narrow_access(compiler, &program, r->signature.inputs, r->signature.input_count);
+    const kr_visitor visitor = {NULL, find_float_arithmetic, &r->signature.rounds_to_float};
+    for (size_t i = 0; i < program.function_count; i++) {
+        kr_visit(&visitor, program.functions[i]->body);
+    }
 }
 
 kr_status kr_describe_kernel(const kr_source *source, const char *name, kr_arena *arena,
@@ -251,7 +262,7 @@ kr_status kr_describe_kernel(const kr_source *source, const char *name, kr_arena
     KR_TRY(inquire(describe_kernel, &r, error));
     r.entry.name = name;
     kr_error ignored;
-    inquire(narrow_access, &r, &ignored);
+    inquire(study_body, &r, &ignored);
     *signature = r.signature;
     return KR_OK;
 }

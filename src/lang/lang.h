@@ -170,6 +170,7 @@ typedef struct {
     size_t input_count;
     uint32_t required_size[3]; /* of a group, or 0 */
     bool uses_extern_shared;
+    bool rounds_to_float; /* in some arithmetic or function, as far as the body can be read */
 } kr_signature;
 
 /* What a kernel must be given. Its body may hold what no port can say. */

@@ -99,9 +99,8 @@ static void calibrate(sampler *state, size_t lane)
         }
         double passes = (double)result->sample_passes;
         double pass_seconds = state->paces[lane].pass_seconds = reply->wall_seconds / passes;
-        /* A one-shot pass is waited for, and so is each turn of a loop, and its flag. */
-        double waits =
-            (race->plan.repetition == KR_ONE_SHOT) + 2 * (double)reply->tally.turns / passes;
+        /* A one-shot pass is waited for, and so is each turn of a loop with a flag. */
+        double waits = (race->plan.repetition == KR_ONE_SHOT) + (double)reply->tally.turns / passes;
         state->paces[lane].overhead_seconds =
             (double)reply->tally.commands / passes * result->launch_seconds +
             waits * fmax(0, round_trip_seconds - result->launch_seconds);

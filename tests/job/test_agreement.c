@@ -58,6 +58,10 @@ static void each_type_has_its_tolerance(void **state)
     check(0, (double[]){1});
     assert_false(check(1, (double[]){1 + 5e-11}).wrong);
     assert_true(check(2, (double[]){1 + 2e-10}).wrong);
+    job = kr_test_load("kernel void k(global double *y) { *y = sin((float)*y); }",
+                       "y=zero[1]\n--groups 1");
+    check(0, (double[]){1});
+    assert_false(check(1, (double[]){1 + 1e-7}).wrong);
     load("int", "y=zero[1]\n--tolerance 0.01");
     check(0, (int[]){200});
     assert_false(check(1, (int[]){202}).wrong);

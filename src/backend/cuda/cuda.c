@@ -224,7 +224,8 @@ static kr_status check_group(const cuda_kernel *kernel, const kr_entry *entry, k
                    kernel->function));
     uint32_t items = entry->local_size[0] * entry->local_size[1] * entry->local_size[2];
     if (items > (uint32_t)most_items) {
-        return KR_FAIL(error, KR_UNSUPPORTED, "as it was built here, %s takes groups of at most %d items, not %u",
+        return KR_FAIL(error, KR_UNSUPPORTED,
+                       "as it was built here, %s takes groups of at most %d items, not %u",
                        entry->name, most_items, items);
     }
     return KR_OK;
@@ -300,7 +301,7 @@ static kr_status issue(const cuda_lane *lane, const kr_bound_command *command, k
                    NULL);
 }
 
-static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total,
+static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total, bool waits,
                      double *device_seconds, kr_error *error)
 {
     const cuda_lane *lane = handle;
@@ -313,7 +314,7 @@ static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total,
     if (device_seconds) {
         KR_TRY(KR_CUDA(error, cuEventRecord, lane->end, lane->stream));
     }
-    KR_TRY(KR_CUDA(error, cuStreamSynchronize, lane->stream));
+    KR_TRY(waits ? KR_CUDA(error, cuStreamSynchronize, lane->stream) : KR_OK);
     if (device_seconds) {
         float milliseconds;
         KR_TRY(KR_CUDA(error, cuEventElapsedTime, &milliseconds, lane->start, lane->end));

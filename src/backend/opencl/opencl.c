@@ -198,8 +198,7 @@ static kr_status compile(const opencl_lane *lane, const kr_build *order, opencl_
     text = kr_arena_format(arena, "%s%s", prelude(lane, source, arena), text);
     cl_int result;
     built->entry = order->translation->entry;
-    built->program =
-        kr_opencl.clCreateProgramWithSource(lane->context, 1, &text, NULL, &result);
+    built->program = kr_opencl.clCreateProgramWithSource(lane->context, 1, &text, NULL, &result);
     KR_TRY(kr_opencl_check(result, "clCreateProgramWithSource", error));
     result = kr_opencl.clBuildProgram(built->program, 1, &lane->device,
                                       options(lane, order, report, arena), NULL, NULL);
@@ -279,10 +278,12 @@ static kr_status issue(cl_command_queue queue, const kr_bound_batch *batch, size
     }
     cl_uint dimensions = global[2] > 1 ? 3 : global[1] > 1 ? 2 : 1;
     const cl_kernel *objects = batch->prepared;
-    cl_int result = kr_opencl.clEnqueueNDRangeKernel(queue, objects[index], dimensions, NULL, global, local, 0, NULL, event);
+    cl_int result = kr_opencl.clEnqueueNDRangeKernel(queue, objects[index], dimensions, NULL,
+                                                     global, local, 0, NULL, event);
     if (result == CL_INVALID_WORK_GROUP_SIZE) {
-        return KR_FAIL(error, KR_UNSUPPORTED, "as it was built here, %s cannot take groups of %zu items",
-                       ((const opencl_kernel *)command->kernel)->entry, local[0] * local[1] * local[2]);
+        return KR_FAIL(
+            error, KR_UNSUPPORTED, "as it was built here, %s cannot take groups of %zu items",
+            ((const opencl_kernel *)command->kernel)->entry, local[0] * local[1] * local[2]);
     }
     return kr_opencl_check(result, "clEnqueueNDRangeKernel", error);
 }
@@ -299,7 +300,7 @@ static kr_status time_between(cl_event first, cl_event last, double *seconds, kr
     return KR_OK;
 }
 
-static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total,
+static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total, bool waits,
                      double *device_seconds, kr_error *error)
 {
     const opencl_lane *lane = handle;
@@ -310,7 +311,7 @@ static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total,
         bool marked = device_seconds && (i == 0 || i + 1 == total);
         status = issue(queue, batch, kr_command_at(batch, i), marked ? &ends[i > 0] : NULL, error);
     }
-    if (status == KR_OK) {
+    if (status == KR_OK && waits) {
         status = KR_OPENCL(error, clFinish, queue);
     }
     if (status == KR_OK && device_seconds) {

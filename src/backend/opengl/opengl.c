@@ -118,7 +118,7 @@ static void issue(const kr_bound_batch *batch, uint64_t total)
     }
 }
 
-static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total,
+static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total, bool waits,
                      double *device_seconds, kr_error *error)
 {
     const kr_opengl_lane *lane = handle;
@@ -129,7 +129,9 @@ static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total,
     if (device_seconds) {
         kr_gl.glQueryCounter(lane->timestamps[1], GL_TIMESTAMP);
     }
-    kr_gl.glFinish();
+    if (waits) {
+        kr_gl.glFinish();
+    }
     if (device_seconds) {
         GLuint64 start = 0;
         GLuint64 end = 0;

@@ -197,9 +197,10 @@ static void issue(const kr_setup *setup, const kr_bound_command *command)
     kernel->function->run(&launch);
 }
 
-static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total,
+static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total, bool waits,
                      double *device_seconds, kr_error *error)
 {
+    (void)waits;
     (void)error;
     double start = kr_clock_seconds();
     for (uint64_t i = 0; i < total; i++) {

@@ -56,7 +56,8 @@ static kr_status begin(VkCommandBuffer commands, kr_error *error)
     return KR_VULKAN(error, vkBeginCommandBuffer, commands, &info);
 }
 
-static kr_status submit(const kr_vulkan_lane *lane, VkCommandBuffer commands, kr_error *error)
+static kr_status submit(const kr_vulkan_lane *lane, VkCommandBuffer commands, bool is_awaited,
+                        kr_error *error)
 {
     const VkSubmitInfo info = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
@@ -64,19 +65,31 @@ static kr_status submit(const kr_vulkan_lane *lane, VkCommandBuffer commands, kr
         .pCommandBuffers = &commands,
     };
     KR_TRY(KR_VULKAN(error, vkEndCommandBuffer, commands));
-    return KR_VULKAN(error, vkQueueSubmit, lane->vulkan.queue, 1, &info, VK_NULL_HANDLE);
+    return KR_VULKAN(error, vkQueueSubmit, lane->vulkan.queue, 1, &info,
+                     is_awaited ? lane->fence : VK_NULL_HANDLE);
+}
+
+/* CUDA and OpenCL spin while they wait for a GPU, and a thread that sleeps takes some 35 us longer
+ * to see the end. A CPU's driver needs the core for its work. */
+static kr_status await(const kr_vulkan_lane *lane, kr_error *error)
+{
+    VkDevice device = lane->vulkan.device;
+    while (lane->polls && vkGetFenceStatus(device, lane->fence) == VK_NOT_READY) {
+    }
+    KR_TRY(KR_VULKAN(error, vkWaitForFences, device, 1, &lane->fence, VK_TRUE, UINT64_MAX));
+    return KR_VULKAN(error, vkResetFences, device, 1, &lane->fence);
 }
 
 kr_status kr_vulkan_copy_now(const kr_vulkan_lane *lane, VkBuffer from, VkBuffer to,
                              const VkBufferCopy *region, kr_error *error)
 {
-    VkCommandBuffer commands = lane->commands[0];
+    VkCommandBuffer commands = lane->commands[KR_VULKAN_PIECES];
     KR_TRY(begin(commands, error));
     order_within(commands, &everything);
     vkCmdCopyBuffer(commands, from, to, 1, region);
     order_within(commands, &everything);
-    KR_TRY(submit(lane, commands, error));
-    return KR_VULKAN(error, vkQueueWaitIdle, lane->vulkan.queue);
+    KR_TRY(submit(lane, commands, true, error));
+    return await(lane, error);
 }
 
 static kr_status prepare_launch(VkDevice device, VkDescriptorPool pool,
@@ -190,7 +203,7 @@ static kr_status read_timestamps(const kr_vulkan_lane *lane, double *seconds, kr
     return KR_OK;
 }
 
-kr_status kr_vulkan_run(void *handle, const kr_bound_batch *batch, uint64_t total,
+kr_status kr_vulkan_run(void *handle, const kr_bound_batch *batch, uint64_t total, bool waits,
                         double *device_seconds, kr_error *error)
 {
     const kr_vulkan_lane *lane = handle;
@@ -199,7 +212,7 @@ kr_status kr_vulkan_run(void *handle, const kr_bound_batch *batch, uint64_t tota
     uint64_t piece = FIRST_PIECE;
     for (size_t i = 0; done < total; i++, piece *= PIECE_GROWTH) {
         VkCommandBuffer commands = lane->commands[i];
-        uint64_t end = i + 1 == KR_VULKAN_COMMAND_BUFFERS ? total : kr_min(done + piece, total);
+        uint64_t end = i + 1 == KR_VULKAN_PIECES ? total : kr_min(done + piece, total);
         KR_TRY(begin(commands, error));
         if (timed && done == 0) {
             vkCmdResetQueryPool(commands, lane->timestamps, 0, 2);
@@ -210,9 +223,9 @@ kr_status kr_vulkan_run(void *handle, const kr_bound_batch *batch, uint64_t tota
             vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, lane->timestamps,
                                 1);
         }
-        KR_TRY(submit(lane, commands, error));
+        KR_TRY(submit(lane, commands, waits && end == total, error));
         done = end;
     }
-    KR_TRY(KR_VULKAN(error, vkQueueWaitIdle, lane->vulkan.queue));
+    KR_TRY(waits ? await(lane, error) : KR_OK);
     return timed ? read_timestamps(lane, device_seconds, error) : KR_OK;
 }

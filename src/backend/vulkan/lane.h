@@ -4,9 +4,10 @@
 
 #include "backend/vulkan/device.h"
 
-/* Command buffers for one run. Each takes more commands than the one before. */
+/* Command buffers for one run. Each takes more commands than the one before. One more is for
+ * transfers. */
 enum {
-    KR_VULKAN_COMMAND_BUFFERS = 16
+    KR_VULKAN_PIECES = 16
 };
 
 typedef struct {
@@ -18,7 +19,9 @@ typedef struct {
     kr_vulkan_device vulkan;
     kr_math math;
     VkCommandPool pool;
-    VkCommandBuffer commands[KR_VULKAN_COMMAND_BUFFERS];
+    VkCommandBuffer commands[KR_VULKAN_PIECES + 1];
+    VkFence fence;
+    bool polls;
     VkQueryPool timestamps;
     double tick_seconds;
     kr_vulkan_buffer staging;
@@ -39,7 +42,7 @@ void kr_vulkan_free_kernel(void *handle, void *kernel);
 
 /* commands.c */
 kr_status kr_vulkan_prepare(void *handle, kr_bound_batch *batch, kr_error *error);
-kr_status kr_vulkan_run(void *handle, const kr_bound_batch *batch, uint64_t total,
+kr_status kr_vulkan_run(void *handle, const kr_bound_batch *batch, uint64_t total, bool waits,
                         double *device_seconds, kr_error *error);
 void kr_vulkan_free_batch(void *handle, kr_bound_batch *batch);
 

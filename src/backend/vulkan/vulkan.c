@@ -56,9 +56,11 @@ static kr_status make_pools(kr_vulkan_lane *lane, kr_error *error)
     const VkCommandBufferAllocateInfo buffers = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
         .commandPool = lane->pool,
-        .commandBufferCount = KR_VULKAN_COMMAND_BUFFERS,
+        .commandBufferCount = KR_COUNT(lane->commands),
     };
     KR_TRY(KR_VULKAN(error, vkAllocateCommandBuffers, device, &buffers, lane->commands));
+    const VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    KR_TRY(KR_VULKAN(error, vkCreateFence, device, &fence, NULL, &lane->fence));
     const VkQueryPoolCreateInfo queries = {
         .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
         .queryType = VK_QUERY_TYPE_TIMESTAMP,
@@ -73,6 +75,7 @@ static kr_status open_lane(const kr_adapter *adapter, const kr_setup *setup, voi
     (void)notes;
     kr_vulkan_lane *lane = *handle = kr_allocate(1, sizeof *lane);
     lane->math = setup->math;
+    lane->polls = adapter->kind != KR_DEVICE_CPU;
     KR_TRY(kr_vulkan_start(&lane->vulkan, error));
     KR_TRY(kr_vulkan_open(&lane->vulkan, adapter->index, NULL, error));
     VkPhysicalDeviceProperties properties;
@@ -92,6 +95,7 @@ static void close_lane(void *handle)
     VkDevice device = lane->vulkan.device;
     if (device) {
         destroy_buffer(device, &lane->staging);
+        vkDestroyFence(device, lane->fence, NULL);
         vkDestroyQueryPool(device, lane->timestamps, NULL);
         vkDestroyCommandPool(device, lane->pool, NULL);
     }

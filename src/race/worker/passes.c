@@ -183,15 +183,21 @@ kr_status kr_passes_prepare(kr_passes *passes, kr_error *error)
     return find_stretch(passes, &walk, &end, error);
 }
 
+/* Fetching a flag is part of the work, as it is in a host program, and so it is timed. `flag` is
+ * NULL where there is none. */
 static kr_status run_latest(const kr_passes *passes, uint64_t count, bool device_timer,
-                            kr_tally *tally, kr_error *error)
+                            kr_buffer *flag, uint64_t *flag_value, kr_tally *tally, kr_error *error)
 {
     const kr_stretch *stretch = &passes->stretches[passes->latest];
     double device_seconds = 0;
+    double *timer = device_timer ? &device_seconds : NULL;
     double start = kr_clock_seconds();
-    if (stretch->batch) {
-        KR_TRY(kr_batch_run(stretch->batch, count * stretch->length,
-                            device_timer ? &device_seconds : NULL, error));
+    if (!stretch->batch) {
+        KR_TRY(flag ? kr_buffer_read(flag, flag_value, error) : KR_OK);
+    } else if (flag) {
+        KR_TRY(kr_batch_run_and_read(stretch->batch, timer, flag, flag_value, error));
+    } else {
+        KR_TRY(kr_batch_run(stretch->batch, count * stretch->length, timer, error));
     }
     tally->seconds += kr_clock_seconds() - start;
     tally->device_seconds += device_seconds;
@@ -199,24 +205,11 @@ static kr_status run_latest(const kr_passes *passes, uint64_t count, bool device
     return KR_OK;
 }
 
-/* Fetching the flag is part of the work, as it is in a host program, and so it is timed. */
-static kr_status end_turn(const kr_passes *passes, kr_walk *walk, const kr_step *loop,
-                          kr_tally *tally, kr_error *error)
-{
-    uint64_t flag = 0;
-    double start = kr_clock_seconds();
-    KR_TRY(kr_buffer_read(passes->buffers[walk->storage[loop->buffers[0]]], &flag, error));
-    tally->seconds += kr_clock_seconds() - start;
-    tally->turns++;
-    tally->reached_limit |= !kr_walk_decide(walk, flag != 0);
-    return KR_OK;
-}
-
 kr_status kr_passes_run(kr_passes *passes, uint64_t count, bool device_timer, kr_tally *tally,
                         kr_error *error)
 {
     if (count == 0 || !kr_plan_waits_on_flags(passes->plan)) {
-        KR_TRY(run_latest(passes, count, device_timer, tally, error));
+        KR_TRY(run_latest(passes, count, device_timer, NULL, NULL, tally, error));
         kr_plan_storage_after(passes->plan, count, passes->storage);
         return KR_OK;
     }
@@ -224,8 +217,13 @@ kr_status kr_passes_run(kr_passes *passes, uint64_t count, bool device_timer, kr
     const kr_step *end;
     do {
         KR_TRY(find_stretch(passes, &walk, &end, error));
-        KR_TRY(run_latest(passes, 1, device_timer, tally, error));
-        KR_TRY(end ? end_turn(passes, &walk, end, tally, error) : KR_OK);
+        kr_buffer *flag = end ? passes->buffers[walk.storage[end->buffers[0]]] : NULL;
+        uint64_t value = 0;
+        KR_TRY(run_latest(passes, 1, device_timer, flag, &value, tally, error));
+        if (end) {
+            tally->turns++;
+            tally->reached_limit |= !kr_walk_decide(&walk, value != 0);
+        }
     } while (end);
     memcpy(passes->storage, walk.storage, sizeof walk.storage);
     return KR_OK;
