@@ -150,6 +150,27 @@ static bool uses_host_space(const extractor *x, const kr_unit *unit, const kr_de
            !kr_is_among(name->text, "cooperative_groups cub cuda nvcuda wmma");
 }
 
+/* Whether this specialises a template for a type that only the host can hold. */
+static bool specialises_for_host(const kr_unit *unit, const kr_declaration *d)
+{
+    static const char host_types[] =
+        "string basic_string string_view vector deque list map set "
+        "unordered_map unordered_set ostream istream shared_ptr unique_ptr complex";
+    const kr_token *token = &unit->tokens.items[d->first];
+    const kr_token *end = &unit->tokens.items[d->end];
+    while (token + 2 < end &&
+           !(kr_is_among(token->text, "struct class") && kr_token_is(token + 2, "<"))) {
+        token = kr_token_is(token, "{") ? end : token + 1;
+    }
+    for (; d->is_template && token + 2 < end && !kr_is_among(token->text, "{ :"); token++) {
+        if (kr_token_is(token, "std") && !kr_token_is(token - 1, "::") &&
+            kr_is_among(token[2].text, host_types)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* nvcc lets device code use `const float a = 1 / b;` where b is such a constant too. NVRTC does so
  * only when they are constexpr. */
 static bool needs_constexpr(const kr_unit *unit, const kr_declaration *d)
@@ -169,7 +190,7 @@ static void choose_tokens(extractor *x, const kr_unit *unit, const bool *is_reac
     for (size_t i = 0; i < unit->declaration_count; i++) {
         const kr_declaration *d = &unit->declarations[i];
         x->takes_constexpr[d->first] = needs_constexpr(unit, d);
-        if (!is_reached[i] || uses_host_space(x, unit, d)) {
+        if (!is_reached[i] || uses_host_space(x, unit, d) || specialises_for_host(unit, d)) {
             memset(&x->is_dropped[d->first], true, d->end - d->first);
         }
     }

@@ -223,14 +223,6 @@ kr_stmt *kr_parse_cpp_declaration(kr_parser *parser)
 
 const kr_grammar kr_cpp_grammar = {
     .is_cpp = true,
-    .storage_words =
-        "typedef static extern inline __inline __inline__ register constexpr consteval "
-        "friend explicit virtual mutable __global__ __device__ __host__ __shared__ "
-        "__constant__ __managed__ __forceinline__ __noinline__ __grid_constant__",
-    .other_keywords = "auto class namespace using template typename decltype operator this new "
-                      "delete true false nullptr static_assert alignas alignof static_cast "
-                      "const_cast reinterpret_cast dynamic_cast throw try catch typeid asm __asm "
-                      "__asm__ public protected private",
     .find = kr_find,
     .starts_type = kr_starts_cpp_type,
     .parse_named_type = kr_parse_cpp_type,

@@ -133,7 +133,7 @@ bool kr_starts_cpp_type(kr_parser *parser, const kr_token *token)
         return false;
     }
     if (kr_is_keyword(parser, word) && !kr_is_among(word, "typename decltype")) {
-        return kr_is_type_word(word)
+        return kr_is_type_word(parser, word)
                    ? !at_construction(parser, token + 1)
                    : kr_is_specifier_word(parser, word) ||
                          kr_is_among(word, "struct class union enum auto using namespace "

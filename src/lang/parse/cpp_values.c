@@ -131,7 +131,7 @@ static kr_expr *parse_keyword(kr_parser *parser)
     if (kr_same(word, "this")) {
         return parse_this(parser);
     }
-    if (kr_is_type_word(word)) {
+    if (kr_is_type_word(parser, word)) {
         return parse_typed_value(parser, kr_parse_specifiers(parser).type);
     }
     if (!kr_is_among(word, "true false nullptr")) {

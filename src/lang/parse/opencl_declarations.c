@@ -198,9 +198,6 @@ static void complete(kr_parser *parser, const kr_type *type)
 }
 
 const kr_grammar kr_opencl_grammar = {
-    .storage_words =
-        "typedef static extern kernel __kernel inline __inline __inline__ register auto",
-    .other_keywords = "",
     .find = find,
     .starts_type = kr_starts_opencl_type,
     .parse_named_type = kr_parse_opencl_type,

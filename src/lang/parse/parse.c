@@ -7,7 +7,7 @@ static kr_parser start(const kr_unit *unit, const kr_instance *instance)
     kr_reading *reading = KR_NEW(compiler, kr_reading);
     reading->file.name = "";
     reading->is_parsed = kr_arena_allocate(&compiler->arena, unit->declaration_count, sizeof(bool));
-    return (kr_parser){
+    kr_parser parser = {
         .compiler = compiler,
         .unit = unit,
         .grammar = unit->language == KR_LANGUAGE_CUDA ? &kr_cpp_grammar : &kr_opencl_grammar,
@@ -17,6 +17,8 @@ static kr_parser start(const kr_unit *unit, const kr_instance *instance)
         .token = unit->tokens.items,
         .scope = &reading->file,
     };
+    kr_list_keywords(&parser);
+    return parser;
 }
 
 kr_function *kr_parse_kernel(kr_unit *unit, const char *name)

@@ -74,6 +74,7 @@ typedef struct {
 /* What all parsers of one kernel have in common. */
 typedef struct {
     kr_scope file;
+    kr_map keywords;
     bool *is_parsed; /* for each declaration */
     kr_pending_body *bodies;
     size_t body_count;
@@ -133,8 +134,6 @@ typedef struct {
 
 typedef struct kr_grammar {
     bool is_cpp;
-    const char *storage_words; /* with the other specifiers that say nothing of the type */
-    const char *other_keywords;
 
     /* What the scope itself gives the name, with the file's declarations of it parsed. */
     kr_entity *(*find)(kr_parser *parser, kr_scope *scope, const char *name);
@@ -194,8 +193,9 @@ const kr_token *kr_skip_attributes(const kr_parser *parser, const kr_token *toke
 void kr_parse_attributes(kr_parser *parser, kr_attributes *attributes);
 
 /* specifiers.c */
+void kr_list_keywords(const kr_parser *parser);
 bool kr_is_keyword(const kr_parser *parser, const char *name);
-bool kr_is_type_word(const char *name);
+bool kr_is_type_word(const kr_parser *parser, const char *name);
 bool kr_is_specifier_word(const kr_parser *parser, const char *name);
 unsigned kr_parse_qualifiers(kr_parser *parser, kr_attributes *attributes);
 kr_specifiers kr_parse_specifiers(kr_parser *parser);

@@ -1,47 +1,91 @@
 /* What comes before a declarator: qualifiers, storage, and the type. */
 #include "lang/parse/parser.h"
 
-static unsigned qualifier_of(const kr_parser *parser, const char *word)
+typedef enum {
+    QUALIFIER,
+    TYPE_WORD,
+    STORAGE_WORD, /* with the other specifiers that say nothing of the type */
+    OTHER_KEYWORD,
+} word_role;
+
+enum {
+    IN_C = 1,
+    IN_CPP = 2,
+    IN_BOTH = IN_C | IN_CPP
+};
+
+typedef struct {
+    unsigned languages;
+    word_role role;
+    const char *words;
+    unsigned qualifiers;
+} keyword_row;
+
+static const keyword_row keyword_rows[] = {
+    {IN_BOTH, QUALIFIER, "const __const", KR_CONST},
+    {IN_BOTH, QUALIFIER, "volatile __volatile__", KR_VOLATILE},
+    {IN_BOTH, QUALIFIER, "__restrict __restrict__", KR_RESTRICT},
+    {IN_C, QUALIFIER, "restrict", KR_RESTRICT},
+    {IN_C, QUALIFIER, "global __global", KR_GLOBAL},
+    {IN_C, QUALIFIER, "local __local", KR_LOCAL},
+    {IN_C, QUALIFIER, "constant __constant", KR_CONSTANT | KR_CONST},
+    {IN_C, QUALIFIER, "private __private", KR_PRIVATE},
+    {IN_BOTH, TYPE_WORD, "void bool _Bool char short int long float double signed unsigned", 0},
+    {IN_BOTH, STORAGE_WORD, "typedef static extern inline __inline __inline__ register", 0},
+    {IN_C, STORAGE_WORD, "kernel __kernel auto", 0},
+    {IN_CPP, STORAGE_WORD,
+     "constexpr consteval friend explicit virtual mutable __global__ __device__ __host__ "
+     "__shared__ __constant__ __managed__ __forceinline__ __noinline__ __grid_constant__",
+     0},
+    {IN_BOTH, OTHER_KEYWORD,
+     "if else for while do switch case default break continue return goto sizeof struct union enum",
+     0},
+    {IN_CPP, OTHER_KEYWORD,
+     "auto class namespace using template typename decltype operator this new delete true false "
+     "nullptr static_assert alignas alignof static_cast const_cast reinterpret_cast dynamic_cast "
+     "throw try catch typeid asm __asm __asm__ public protected private",
+     0},
+};
+
+void kr_list_keywords(const kr_parser *parser)
 {
-    static const struct {
-        const char *words;
-        unsigned qualifiers;
-        bool is_in_cpp;
-    } rows[] = {
-        {"const __const", KR_CONST, true},
-        {"volatile __volatile__", KR_VOLATILE, true},
-        {"__restrict __restrict__", KR_RESTRICT, true},
-        {"restrict", KR_RESTRICT, false},
-        {"global __global", KR_GLOBAL, false},
-        {"local __local", KR_LOCAL, false},
-        {"constant __constant", KR_CONSTANT | KR_CONST, false},
-        {"private __private", KR_PRIVATE, false},
-    };
-    for (size_t i = 0; i < KR_COUNT(rows) && (rows[i].is_in_cpp || !parser->grammar->is_cpp); i++) {
-        if (kr_is_among(word, rows[i].words)) {
-            return rows[i].qualifiers;
+    kr_compiler *compiler = parser->compiler;
+    for (const keyword_row *row = keyword_rows; row < keyword_rows + KR_COUNT(keyword_rows);
+         row++) {
+        bool applies = row->languages & (parser->grammar->is_cpp ? IN_CPP : IN_C);
+        for (const char *at = row->words; applies && *at; at += strspn(at, " ")) {
+            const char *word = kr_arena_copy(&compiler->arena, at, strcspn(at, " "));
+            kr_map_set(compiler, &parser->reading->keywords, word, (void *)row);
+            at += strlen(word);
         }
     }
-    return 0;
 }
 
-bool kr_is_type_word(const char *name)
+static bool has_role(const kr_parser *parser, const char *word, word_role role)
 {
-    return kr_is_among(name, "void bool _Bool char short int long float double signed unsigned");
+    const keyword_row *row = kr_map_get(&parser->reading->keywords, word);
+    return row && row->role == role;
 }
 
-bool kr_is_specifier_word(const kr_parser *parser, const char *name)
+static unsigned qualifier_of(const kr_parser *parser, const char *word)
 {
-    return kr_is_type_word(name) || qualifier_of(parser, name) ||
-           kr_is_among(name, parser->grammar->storage_words);
+    const keyword_row *row = kr_map_get(&parser->reading->keywords, word);
+    return row ? row->qualifiers : 0;
 }
 
 bool kr_is_keyword(const kr_parser *parser, const char *name)
 {
-    return kr_is_specifier_word(parser, name) ||
-           kr_is_among(name, parser->grammar->other_keywords) ||
-           kr_is_among(name, "if else for while do switch case default break continue return goto "
-                             "sizeof struct union enum");
+    return kr_map_get(&parser->reading->keywords, name) != NULL;
+}
+
+bool kr_is_type_word(const kr_parser *parser, const char *name)
+{
+    return has_role(parser, name, TYPE_WORD);
+}
+
+bool kr_is_specifier_word(const kr_parser *parser, const char *name)
+{
+    return kr_is_keyword(parser, name) && !has_role(parser, name, OTHER_KEYWORD);
 }
 
 unsigned kr_parse_qualifiers(kr_parser *parser, kr_attributes *attributes)
@@ -120,10 +164,10 @@ kr_specifiers kr_parse_specifiers(kr_parser *parser)
         qualifiers |= kr_parse_qualifiers(parser, &specifiers.attributes);
         const char *word = parser->token->text;
         bool is_name = parser->token->kind == KR_TOKEN_NAME || kr_peek(parser, "::");
-        if (is_name && kr_is_among(word, parser->grammar->storage_words)) {
+        if (has_role(parser, word, STORAGE_WORD)) {
             add_storage_word(parser, &specifiers, word);
             parser->token++;
-        } else if (!specifiers.type && kr_is_type_word(word)) {
+        } else if (!specifiers.type && kr_is_type_word(parser, word)) {
             add_type_word(parser, &spelled, word);
             parser->token++;
         } else if (is_name && !specifiers.type && !spelled.has_any) {

@@ -83,8 +83,12 @@ __global__ void c_library(uint *out, uint64_t n, ushort m)
     asm volatile("mov.u32 %0, %%laneid;" : "=r"(out[1]));
 }
 
+template <class T> struct Width { static const int value = sizeof(T); };
+template <class T> struct Width<std::vector<T>> { static const int value = 0; };
+
 __global__ void cpp_library(float *x, std::size_t n)
 {
+    static_assert(Width<short>::value == 2);
     static_assert(numeric_limits<int8_t>::min() == -128);
     static_assert(numeric_limits<uint64_t>::max() == ~0UL);
     static_assert(numeric_limits<float>::lowest() == -FLT_MAX);

@@ -78,6 +78,7 @@ template <typename A, typename B> struct Pick { static const int value = 1; };
 template <typename A> struct Pick<A, A> { static const int value = 2; };
 template <typename A, typename B> struct Pick<A *, B> { static const int value = 3; };
 template <typename A> struct Pick<A *, A *> { static const int value = 4; };
+template <typename B> struct Pick<std::string, B> { static const int value = 5; };
 template <typename A, int N> struct Pick<Array<A, N>, int> { static const int value = 10 + N; };
 
 template <typename T> struct Wide;
