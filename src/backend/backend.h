@@ -64,6 +64,10 @@ typedef struct kr_backend {
                        uint64_t size_bytes, kr_error *error);
     kr_status (*read)(void *handle, void *buffer, uint64_t offset_bytes, void *data,
                       uint64_t size_bytes, kr_error *error);
+
+    /* NULL where there are no images. One is written and read whole. */
+    kr_status (*create_image)(void *handle, const kr_image_view *view, void **buffer,
+                              kr_error *error);
     void (*free_buffer)(void *handle, void *buffer);
 
     kr_status (*build)(void *handle, const kr_build *build, void **kernel, kr_build_report *report,

@@ -73,10 +73,17 @@ static kr_status read_at(kr_buffer *buffer, uint64_t offset_bytes, void *data, u
                                                     data, size_bytes, error);
 }
 
-static kr_status allocate(kr_buffer *buffer, kr_error *error)
+static kr_status allocate(kr_buffer *buffer, const kr_image_view *image, kr_error *error)
 {
     const kr_context *context = buffer->context;
     KR_TRY(kr_buffer_check_fit(&context->adapter.limits, buffer->size_bytes, error));
+    if (buffer->is_image && !context->backend->create_image) {
+        return KR_FAIL(error, KR_UNSUPPORTED,
+                       "only a kernel's own API takes an image or a texture");
+    }
+    if (buffer->is_image) {
+        return context->backend->create_image(context->handle, image, &buffer->handle, error);
+    }
     KR_TRY(context->backend->create_buffer(context->handle, kr_buffer_footprint(buffer->size_bytes),
                                            &buffer->handle, error));
     for (side which = FRONT; which <= REAR; which++) {
@@ -90,10 +97,18 @@ static kr_status allocate(kr_buffer *buffer, kr_error *error)
 kr_status kr_buffer_create(kr_context *context, uint64_t size_bytes, kr_buffer **buffer,
                            kr_error *error)
 {
+    return kr_buffer_create_as(context, size_bytes, &(kr_image_view){0}, buffer, error);
+}
+
+kr_status kr_buffer_create_as(kr_context *context, uint64_t size_bytes, const kr_image_view *image,
+                              kr_buffer **buffer, kr_error *error)
+{
     *buffer = kr_allocate(1, sizeof **buffer);
-    **buffer = (kr_buffer){
-        .context = context, .size_bytes = size_bytes, .serial = context->buffers_made++};
-    kr_status status = allocate(*buffer, error);
+    **buffer = (kr_buffer){.context = context,
+                           .size_bytes = size_bytes,
+                           .serial = context->buffers_made++,
+                           .is_image = image->kind != KR_NO_IMAGE};
+    kr_status status = allocate(*buffer, image, error);
     if (status != KR_OK) {
         kr_buffer_free(*buffer);
         *buffer = NULL;
@@ -127,7 +142,7 @@ kr_status kr_buffer_poison(kr_buffer *buffer, kr_error *error)
 kr_status kr_buffer_check_guards(kr_buffer *buffer, kr_stray_write *stray, kr_error *error)
 {
     *stray = (kr_stray_write){0};
-    for (side which = FRONT; which <= REAR; which++) {
+    for (side which = FRONT; which <= REAR && !buffer->is_image; which++) {
         uint32_t expected[GUARD_WORDS];
         uint32_t found[GUARD_WORDS];
         make_guard(buffer, which, expected);

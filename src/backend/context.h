@@ -43,6 +43,10 @@ kr_status kr_buffer_check_fit(const kr_limits *limits, uint64_t size_bytes, kr_e
 
 kr_status kr_buffer_create(kr_context *context, uint64_t size_bytes, kr_buffer **buffer,
                            kr_error *error);
+
+/* The same for a buffer that may be an image. That has no guards, and no command copies it. */
+kr_status kr_buffer_create_as(kr_context *context, uint64_t size_bytes, const kr_image_view *image,
+                              kr_buffer **buffer, kr_error *error);
 kr_status kr_buffer_write(kr_buffer *buffer, const void *data, kr_error *error);
 kr_status kr_buffer_read(kr_buffer *buffer, void *data, kr_error *error);
 kr_status kr_buffer_poison(kr_buffer *buffer, kr_error *error);

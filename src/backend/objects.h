@@ -16,6 +16,7 @@ struct kr_buffer {
     void *handle;
     uint64_t size_bytes;
     uint64_t serial;
+    bool is_image;
 };
 
 struct kr_kernel {

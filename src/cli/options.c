@@ -182,6 +182,8 @@ static const option options[] = {
     {"--groups", "X[,Y[,Z]]", JOBS, NULL, "or its groups, as in CUDA's <<<groups, local>>>"},
     {"--local", "X[,Y[,Z]]", SOURCES, NULL, "the items of a group"},
     {"--shared", "BYTES", SOURCES, NULL, "the size of CUDA's extern __shared__ array"},
+    {"--image", "NAME=WORD,...", JOBS, NULL,
+     "an image's type, such as uchar4,unorm, and its sampling"},
     {"--expect", "NAME=FILE", JOBS, NULL, "what a buffer must hold afterwards"},
     {"--tolerance", "RATIO", JOBS, NULL,
      "how far an answer may be off (1e-4 for a float, 0 for an int)"},

@@ -20,10 +20,15 @@ static kr_status add_buffer(kr_case *c, const char *name, const kr_input *input,
         return KR_OK;
     }
     if (known && !is_variable) {
-        return KR_OK;
+        const char *before = known->input->image.type;
+        const char *now = input->image.type;
+        bool is_alike = before && now ? kr_is_named(before, now) : before == now;
+        return is_alike ? KR_OK
+                        : KR_FAIL(error, KR_BAD_INPUT, "one buffer cannot be both '%s' and '%s'",
+                                  known->input->declaration, input->declaration);
     }
     name = is_variable ? name : kr_unalias(c, name);
-    if (!is_variable && !kr_assignment_find(&c->given, name)) {
+    if (input->element_count == 0 && !kr_assignment_find(&c->given, name)) {
         return KR_FAIL(error, KR_BAD_INPUT,
                        "there is no buffer '%.80s'; make one on a line of its own, as in x=zero[n]",
                        name);

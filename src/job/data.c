@@ -69,6 +69,7 @@ static kr_status read_shape(kr_case *c, const char *text, const char **head, kr_
         for (; *lengths; lengths++) {
             uint64_t length;
             KR_TRY(kr_work_out_count(c, *lengths, 1, most_elements, &length, error));
+            filling->rows = filling->columns;
             filling->columns = filling->count > 0 ? length : 0;
             filling->count = kr_size_multiply(kr_max(filling->count, 1), length);
         }
@@ -227,6 +228,7 @@ static kr_status settle_count(kr_case *c, kr_data *data, const kr_filling *filli
     if (data->count == 0) {
         data->count = filling->count;
         data->columns = filling->columns;
+        data->rows = filling->rows;
     }
     bool is_variable = data->input->kind == KR_TAKES_VARIABLE;
     if (filling->count > data->count ||
@@ -267,7 +269,9 @@ kr_status kr_data_read(kr_case *c, const kr_assignments *given, kr_data *data, k
     }
     data->is_being_read = true;
     if (data->input->holds_pointer) {
-        kr_notes_add(&c->problem->warnings, "the pointers inside %s are null, since only a host program can fill them", data->name);
+        kr_notes_add(&c->problem->warnings,
+                     "the pointers inside %s are null, since only a host program can fill them",
+                     data->name);
     }
     const kr_assignment *whole = kr_assignment_find(given, data->name);
     KR_TRY(whole ? add_filling(c, whole, data, error) : KR_OK);

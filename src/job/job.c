@@ -154,7 +154,7 @@ static kr_status find_kernel(kr_job *job, const kr_instruction *launch, kr_launc
         return KR_FAIL(error, KR_BAD_INPUT, "%s takes more than %d arguments and variables",
                        kernel->name, KR_MAX_ARGUMENTS);
     }
-    return KR_OK;
+    return kr_type_images(job, &kernel->signature, error);
 }
 
 kr_status kr_job_open(kr_script *script, kr_job **job, kr_error *error)

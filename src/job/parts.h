@@ -52,6 +52,7 @@ typedef struct {
     kr_element array_element; /* as that holds the fields */
     uint64_t count;           /* of elements, where it says; else 0 */
     uint64_t columns;
+    uint64_t rows; /* of a layer, where there are three lengths */
 } kr_filling;
 
 enum {
@@ -66,6 +67,7 @@ typedef struct {
     uint32_t source;       /* of that input */
     uint64_t count;
     uint64_t columns;
+    uint64_t rows;        /* of a layer, where there are three lengths */
     kr_filling *fillings; /* that of the whole, if any, and then those of its fields */
     size_t filling_count;
     bool is_being_read;
@@ -171,6 +173,15 @@ kr_status kr_gather_buffers(kr_case *c, kr_error *error);
 
 /* As kr_buffer_named, but suggests the nearest name. */
 kr_status kr_find_buffer(kr_case *c, const char *name, kr_data **buffer, kr_error *error);
+
+/* images.c. Gives each image of a signature its element; and describes a buffer that is one. */
+kr_status kr_type_images(const kr_job *job, kr_signature *signature, kr_error *error);
+kr_status kr_view_image(kr_case *c, const kr_data *data, kr_image_view *view, kr_error *error);
+
+static inline bool kr_is_sampler(const kr_input *input)
+{
+    return input->image.type && kr_is_named(input->image.type, "sampler_t");
+}
 
 /* steps.c */
 kr_status kr_plan_steps(kr_case *c, kr_plan *plan, kr_error *error);

@@ -73,6 +73,26 @@ static kr_status plan_loop(kr_case *c, const kr_instruction *loop, kr_plan *plan
     return KR_OK;
 }
 
+static kr_status plan_other(kr_case *c, const kr_instruction *step, kr_plan *plan, kr_error *error)
+{
+    const kr_image_view *views[2];
+    for (size_t i = 0; i < 2; i++) {
+        static const kr_image_view none;
+        views[i] = step->buffers[i] ? &plan->buffers[index_of(c, step->buffers[i])].image : &none;
+    }
+    bool swaps_alike = step->verb == KR_DO_SWAP && views[0]->kind == views[1]->kind &&
+                       views[0]->channel_count == views[1]->channel_count &&
+                       memcmp(views[0]->size, views[1]->size, sizeof views[0]->size) == 0;
+    if ((views[0]->kind != KR_NO_IMAGE || views[1]->kind != KR_NO_IMAGE) && !swaps_alike) {
+        return KR_FAIL(error, KR_BAD_INPUT, "an image can only be swapped, with another like it");
+    }
+    if (step->verb == KR_DO_ZERO) {
+        plan_zero(c, index_of(c, step->buffers[0]), plan);
+        return KR_OK;
+    }
+    return (step->turns ? plan_loop : plan_pair)(c, step, plan, error);
+}
+
 static kr_slots counters_at(const kr_script *script, size_t index)
 {
     kr_slots counters = {0};
@@ -89,18 +109,19 @@ kr_status kr_plan_steps(kr_case *c, kr_plan *plan, kr_error *error)
 {
     const kr_script *script = c->job->script;
     for (const kr_data *buffer = c->buffers; buffer < c->buffers + c->buffer_count; buffer++) {
-        kr_plan_buffer_add(plan, buffer->name,
-                           kr_size_multiply(buffer->count, buffer->input->element.size_bytes),
-                           KR_FILLED | KR_CHECKED);
+        uint32_t index = kr_plan_buffer_add(
+            plan, buffer->name, kr_size_multiply(buffer->count, buffer->input->element.size_bytes),
+            KR_FILLED | KR_CHECKED);
+        KR_TRY(buffer->input->image.type
+                   ? kr_view_image(c, buffer, &plan->buffers[index].image, error)
+                   : KR_OK);
     }
     for (size_t i = 0; i < script->instruction_count; i++) {
         const kr_instruction *step = &script->instructions[i];
         if (step->verb == KR_DO_LAUNCH) {
             kr_slots counters = counters_at(script, i);
             KR_TRY(kr_plan_job_launch(c, i, &counters, plan, error));
-        } else if (step->verb == KR_DO_ZERO) {
-            plan_zero(c, index_of(c, step->buffers[0]), plan);
-        } else if ((step->turns ? plan_loop : plan_pair)(c, step, plan, error) != KR_OK) {
+        } else if (plan_other(c, step, plan, error) != KR_OK) {
             return kr_blame(&step->line, error);
         }
     }

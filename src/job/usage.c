@@ -137,6 +137,10 @@ static const char *likely_value(const kr_input *input, const char *length, kr_ar
     if (input->kind == KR_TAKES_LOCAL) {
         return "=local[256]";
     }
+    if (input->image.type && !strchr(input->image.type, '1') &&
+        !strchr(input->image.function, '1')) {
+        return "=rand[512][512]";
+    }
     if (input->kind == KR_TAKES_BUFFER) {
         return kr_arena_format(arena, "=%s[%s]", input->may_read ? "rand" : "zero", length);
     }
@@ -149,7 +153,7 @@ static const char *likely_value(const kr_input *input, const char *length, kr_ar
 
 static bool is_given(const kr_script *script, const kr_instruction *launch, const kr_input *input)
 {
-    bool given = input->kind == KR_TAKES_VARIABLE;
+    bool given = input->kind == KR_TAKES_VARIABLE || kr_is_sampler(input);
     for (size_t i = 0; i < launch->own.count + script->given.count; i++) {
         const char *name = i < launch->own.count ? launch->own.items[i].name
                                                  : script->given.items[i - launch->own.count].name;
@@ -230,9 +234,31 @@ static kr_status check_launch(const kr_job *job, size_t index, kr_error *error)
     return kr_blame(&job->script->instructions[index].line, error);
 }
 
+static kr_status check_image_option(const kr_job *job, const kr_assignment *option, kr_error *error)
+{
+    size_t length = strcspn(option->value, "=");
+    const char *name = kr_arena_copy(job->arena, option->value, length);
+    for (const kr_launched *kernel = job->kernels; kernel < job->kernels + KR_MAX_STEPS; kernel++) {
+        for (size_t i = 0; option->value[length] && i < kernel->signature.input_count; i++) {
+            const kr_input *input = &kernel->signature.inputs[i];
+            if (input->image.type && kr_is_named(input->name, name)) {
+                return KR_OK;
+            }
+        }
+    }
+    kr_error_set(error,
+                 "it takes NAME=WORD,... for a parameter that is an image, texture or sampler");
+    return kr_blame(option, error);
+}
+
 kr_status kr_check_complete(const kr_job *job, kr_error *error)
 {
     const kr_script *script = job->script;
+    for (size_t i = 0; i < script->options.count; i++) {
+        const kr_assignment *option = &script->options.items[i];
+        KR_TRY(kr_is_named(option->name, "--image") ? check_image_option(job, option, error)
+                                                    : KR_OK);
+    }
     for (size_t i = 0; i < script->instruction_count; i++) {
         KR_TRY(check_own_names(job, i, error));
     }

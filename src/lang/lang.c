@@ -234,7 +234,7 @@ static void describe_kernel(kr_compiler *compiler, request *r)
 {
     kr_unit *unit = open_at_kernel(compiler, r);
     kr_heading heading = kr_parse_heading(unit, r->entry.name);
-    r->signature = kr_signature_of(compiler, &heading, r->kept);
+    r->signature = kr_signature_of(unit, &heading, r->kept);
 }
 
 static void find_float_arithmetic(void *found, kr_expr *expr)

@@ -149,6 +149,13 @@ kr_status kr_translate(const kr_source *source, const kr_entry *entry, const kr_
 kr_status kr_list_kernels(const kr_source *source, kr_arena *arena, const char *const **names,
                           kr_error *error);
 
+/* An image, texture, surface or sampler, and the first call that is given it by its name. */
+typedef struct {
+    const char *type;     /* such as "image2d_t"; NULL for any other parameter */
+    const char *function; /* such as "tex2D", or "" */
+    const char *texel;    /* that call's template argument, such as "uchar4", or "" */
+} kr_image_use;
+
 /* A parameter, or a variable of the module, as the source's own API lays it out. */
 typedef struct {
     const char *name;
@@ -159,6 +166,8 @@ typedef struct {
     bool may_read;      /* these two are true wherever that cannot be ruled out */
     bool may_write;
     bool holds_pointer; /* which is in no field of the element */
+
+    kr_image_use image; /* it is then a buffer, whose element is for the host to choose */
 
     /* Of a variable. */
     uint64_t element_count;

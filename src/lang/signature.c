@@ -93,7 +93,8 @@ static kr_element element_of(kr_compiler *compiler, const kr_symbol *symbol, con
     field_list list = {.compiler = compiler, .arena = arena, .symbol = symbol};
     add_fields(&list, "", type, 0);
     if (list.count == 0 && kr_holds_address(type)) {
-        kr_reject(compiler, symbol->place, "'%s' holds pointers, which only a host program can fill", symbol->name);
+        kr_reject(compiler, symbol->place,
+                  "'%s' holds pointers, which only a host program can fill", symbol->name);
     }
     const char *name = kr_type_name(compiler, kr_unqualified(compiler, type));
     return (kr_element){kr_arena_copy(arena, name, strlen(name)), kr_size_of(type), list.fields,
@@ -121,7 +122,8 @@ static bool holds_pointer(const kr_type *type)
 {
     type = kr_innermost(type);
     bool holds = type->kind == KR_POINTER;
-    for (size_t i = 0; type->record && type->record->holds_address && i < type->record->member_count; i++) {
+    for (size_t i = 0;
+         type->record && type->record->holds_address && i < type->record->member_count; i++) {
         holds |= holds_pointer(type->record->members[i].type);
     }
     return holds;
@@ -165,8 +167,47 @@ static kr_input input_of(kr_compiler *compiler, const kr_symbol *symbol, kr_aren
     return input;
 }
 
-kr_signature kr_signature_of(kr_compiler *compiler, const kr_heading *heading, kr_arena *arena)
+/* The token after the call's opening bracket, or NULL. */
+static const kr_token *read_image_call(const kr_token *token, kr_arena *arena, kr_image_use *use)
 {
+    const char *name = token++->text;
+    if (!(kr_starts_with(name, "tex") || kr_starts_with(name, "surf") || strstr(name, "_image")) ||
+        kr_starts_with(name, "get_")) {
+        return NULL;
+    }
+    *use = (kr_image_use){use->type, kr_arena_format(arena, "%s", name), ""};
+    if (kr_token_is(token, "<")) {
+        bool is_unsigned = kr_token_is(++token, "unsigned");
+        token += is_unsigned;
+        bool has_word = token->kind == KR_TOKEN_NAME;
+        use->texel =
+            kr_arena_format(arena, "%s%s", is_unsigned ? "u" : "", has_word ? token->text : "int");
+        token += has_word;
+        token += kr_token_is(token, ">");
+    }
+    return kr_token_is(token, "(") ? token + 1 : NULL;
+}
+
+/* It looks from the kernel on, since others may have a parameter of the same name. */
+static kr_image_use use_of(const kr_unit *unit, const kr_symbol *symbol, kr_arena *arena)
+{
+    kr_image_use unknown = {kr_arena_format(arena, "%s", symbol->type->element->record->name), "",
+                            ""};
+    for (const kr_token *token = unit->tokens.items; token->kind != KR_TOKEN_END; token++) {
+        kr_image_use use = unknown;
+        bool is_after = token->place.line >= symbol->place.line &&
+                        kr_same(token->place.path, symbol->place.path);
+        const kr_token *argument = is_after ? read_image_call(token, arena, &use) : NULL;
+        if (argument && kr_token_is(argument, symbol->name)) {
+            return use;
+        }
+    }
+    return unknown;
+}
+
+kr_signature kr_signature_of(const kr_unit *unit, const kr_heading *heading, kr_arena *arena)
+{
+    kr_compiler *compiler = unit->compiler;
     const kr_function *kernel = heading->kernel;
     size_t count = kernel->parameter_count + heading->variable_count;
     kr_input *inputs = kr_arena_allocate(arena, count, sizeof *inputs);
@@ -176,6 +217,16 @@ kr_signature kr_signature_of(kr_compiler *compiler, const kr_heading *heading, k
                      i < kernel->parameter_count ? kernel->parameters[i]
                                                  : heading->variables[i - kernel->parameter_count],
                      arena);
+    }
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        const kr_type *held = kernel->parameters[i]->type->element;
+        if (held && held->record && held->record->is_handle) {
+            kr_input *input = &inputs[i];
+            input->image = use_of(unit, kernel->parameters[i], arena);
+            input->declaration = kr_arena_format(arena, "%s %s", input->image.type, input->name);
+            input->may_write = !kr_is_among(input->image.type, "sampler_t cudaTextureObject_t") &&
+                               !kr_starts_with(input->image.function, "read_");
+        }
     }
     kr_signature signature = {inputs, count, .uses_extern_shared = heading->uses_extern_shared};
     memcpy(signature.required_size, kernel->required_size, sizeof signature.required_size);

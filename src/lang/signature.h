@@ -5,6 +5,6 @@
 #include "lang/parse/parse.h"
 
 /* All that it points to lives in `arena`. */
-kr_signature kr_signature_of(kr_compiler *compiler, const kr_heading *heading, kr_arena *arena);
+kr_signature kr_signature_of(const kr_unit *unit, const kr_heading *heading, kr_arena *arena);
 
 #endif

@@ -5,6 +5,7 @@
 #define KR_PLAN_PLAN_H
 
 #include "plan/formula.h"
+#include "plan/image.h"
 
 enum {
     KR_NAME_BYTES = 256,
@@ -49,6 +50,7 @@ typedef struct {
     char name[KR_NAME_BYTES];
     uint64_t size_bytes;
     unsigned role;
+    kr_image_view image;
 } kr_plan_buffer;
 
 typedef struct {

@@ -47,6 +47,18 @@ static void functions_have_the_real_types(void **state)
     DRIVER(cuMemcpyHtoDAsync_v2);
     DRIVER(cuMemcpyDtoHAsync_v2);
     DRIVER(cuMemcpyDtoDAsync_v2);
+    DRIVER(cuArray3DCreate_v2);
+    DRIVER(cuArrayDestroy);
+    DRIVER(cuMemcpy3DAsync_v2);
+    DRIVER(cuTexObjectCreate);
+    DRIVER(cuTexObjectDestroy);
+    DRIVER(cuSurfObjectCreate);
+    DRIVER(cuSurfObjectDestroy);
+    DRIVER(cuLinkCreate_v2);
+    DRIVER(cuLinkAddData_v2);
+    DRIVER(cuLinkAddFile_v2);
+    DRIVER(cuLinkComplete);
+    DRIVER(cuLinkDestroy);
     DRIVER(cuModuleLoadData);
     DRIVER(cuModuleGetFunction);
     DRIVER(cuModuleGetGlobal_v2);
@@ -69,7 +81,7 @@ static void functions_have_the_real_types(void **state)
     NVRTC(nvrtcGetCUBIN);
     NVRTC(nvrtcGetNumSupportedArchs);
     NVRTC(nvrtcGetSupportedArchs);
-    assert_int_equal(sizeof(kr_cuda_driver), 28 * sizeof(void *));
+    assert_int_equal(sizeof(kr_cuda_driver), 43 * sizeof(void *));
     assert_int_equal(sizeof(kr_nvrtc_library), 15 * sizeof(void *));
 }
 
@@ -77,10 +89,12 @@ static void constants_and_sizes_are_the_real_ones(void **state)
 {
     (void)state;
     assert_int_equal(KR_CU_MAX_THREADS_PER_BLOCK, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-    assert_int_equal(KR_CU_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    assert_int_equal(KR_CU_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+                     CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     assert_int_equal(KR_CU_FUNC_MAX_THREADS_PER_BLOCK, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     assert_int_equal(KR_CU_FUNC_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-    assert_int_equal(KR_CU_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+    assert_int_equal(KR_CU_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
     assert_int_equal(KR_CU_MAX_BLOCK_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
     assert_int_equal(KR_CU_MAX_GRID_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
     assert_int_equal(KR_CU_MAX_SHARED_MEMORY_PER_BLOCK,
@@ -107,10 +121,43 @@ static void constants_and_sizes_are_the_real_ones(void **state)
     assert_int_equal(sizeof(CUuuid), KR_UUID_BYTES);
 }
 
+#define SAME_PLACE(ours, field, real, real_field)                                                  \
+    assert_int_equal(offsetof(ours, field), offsetof(real, real_field))
+
+static void textures_and_linking_are_declared_rightly(void **state)
+{
+    (void)state;
+    assert_int_equal(KR_CU_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_UNSIGNED_INT8);
+    assert_int_equal(KR_CU_FORMAT_SIGNED_INT8, CU_AD_FORMAT_SIGNED_INT8);
+    assert_int_equal(KR_CU_FORMAT_HALF, CU_AD_FORMAT_HALF);
+    assert_int_equal(KR_CU_FORMAT_FLOAT, CU_AD_FORMAT_FLOAT);
+    assert_int_equal(KR_CU_ARRAY_SURFACE, CUDA_ARRAY3D_SURFACE_LDST);
+    assert_int_equal(KR_CU_RESOURCE_LINEAR, CU_RESOURCE_TYPE_LINEAR);
+    assert_int_equal(KR_CU_READ_AS_INTEGER, CU_TRSF_READ_AS_INTEGER);
+    assert_int_equal(KR_CU_NORMALIZED_COORDINATES, CU_TRSF_NORMALIZED_COORDINATES);
+    assert_int_equal(KR_CU_MEMORY_HOST, CU_MEMORYTYPE_HOST);
+    assert_int_equal(KR_CU_MEMORY_ARRAY, CU_MEMORYTYPE_ARRAY);
+    assert_int_equal(KR_CU_JIT_INPUT_CUBIN, CU_JIT_INPUT_CUBIN);
+    assert_int_equal(KR_CU_JIT_INPUT_PTX, CU_JIT_INPUT_PTX);
+    assert_int_equal(KR_CU_JIT_INPUT_LIBRARY, CU_JIT_INPUT_LIBRARY);
+    assert_int_equal(KR_EDGE_CLAMP, CU_TR_ADDRESS_MODE_CLAMP);
+    assert_int_equal(KR_EDGE_BORDER, CU_TR_ADDRESS_MODE_BORDER);
+    assert_int_equal(sizeof(kr_cu_array_shape), sizeof(CUDA_ARRAY3D_DESCRIPTOR));
+    assert_int_equal(sizeof(kr_cu_copy), sizeof(CUDA_MEMCPY3D));
+    assert_int_equal(sizeof(kr_cu_resource), sizeof(CUDA_RESOURCE_DESC));
+    assert_int_equal(sizeof(kr_cu_sampling), sizeof(CUDA_TEXTURE_DESC));
+    SAME_PLACE(kr_cu_array_shape, flags, CUDA_ARRAY3D_DESCRIPTOR, Flags);
+    SAME_PLACE(kr_cu_copy, from.array, CUDA_MEMCPY3D, srcArray);
+    SAME_PLACE(kr_cu_copy, to.row_bytes, CUDA_MEMCPY3D, dstPitch);
+    SAME_PLACE(kr_cu_resource, linear.size_bytes, CUDA_RESOURCE_DESC, res.linear.sizeInBytes);
+    SAME_PLACE(kr_cu_sampling, flags, CUDA_TEXTURE_DESC, flags);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(functions_have_the_real_types),
+        cmocka_unit_test(textures_and_linking_are_declared_rightly),
         cmocka_unit_test(constants_and_sizes_are_the_real_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -150,6 +150,27 @@ static void what_no_port_can_say_runs_on_its_own_api(void **state)
     assert_lanes(result, OPENGL, VULKAN, "reason", "own.cl:2:");
 }
 
+static void images_race_on_their_own_api(void **state)
+{
+    (void)state;
+    const char *path = kr_test_write(
+        "images.cl",
+        "kernel void k(read_only image2d_t in, sampler_t edge, write_only image2d_t out) {\n"
+        "  int2 at = (int2)(get_global_id(0), get_global_id(1));\n"
+        "  float4 right = read_imagef(in, edge, at + (int2)(1, 0));\n"
+        "  write_imageui(out, at, convert_uint4_rte(right * 255)); }");
+    char words[400];
+    kr_format(
+        words, sizeof words,
+        "'in=(10*i+10)[2][3]' 'out=zero[2][3]' --image in=uchar4,unorm --image edge=border "
+        "--global 3,2 --expect out=%s",
+        kr_test_write("out.csv",
+                      "20,20,20,20\n30,30,30,30\n0,0,0,0\n50,50,50,50\n60,60,60,60\n0,0,0,0\n"));
+    json_t *result = race("verify", path, words, 0);
+    assert_lanes(result, OPENCL, OPENCL, "checked", "reference");
+    assert_lanes(result, OPENGL, VULKAN, "reason", "images.cl:1:15: cannot translate an image");
+}
+
 static void a_fault_in_the_source_is_the_users(void **state)
 {
     (void)state;
@@ -197,6 +218,7 @@ int main(void)
         cmocka_unit_test(the_sources_own_api_is_the_reference),
         cmocka_unit_test(a_stray_write_names_its_buffer),
         cmocka_unit_test(what_no_port_can_say_runs_on_its_own_api),
+        cmocka_unit_test(images_race_on_their_own_api),
         cmocka_unit_test(a_fault_in_the_source_is_the_users),
         cmocka_unit_test(an_endless_kernel_is_ended),
         cmocka_unit_test(idle_work_is_warned_of_and_inputs_are_kept),

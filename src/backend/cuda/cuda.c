@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backend/cuda/module.h"
+#include "backend/cuda/texture.h"
 #include "base/number.h"
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     CUdeviceptr data;       /* past the front guard, unless it is a variable */
     kr_cuda_module *module; /* whose variable it stands for, or NULL */
     size_t variable_bytes;
+    kr_cuda_texture texture; /* where it is one, kernels get this */
 } cuda_buffer;
 
 typedef struct {
@@ -159,6 +161,20 @@ static kr_status create_buffer(void *handle, uint64_t size_bytes, void **buffer,
     return KR_OK;
 }
 
+static kr_status create_image(void *handle, const kr_image_view *view, void **buffer,
+                              kr_error *error)
+{
+    if (view->kind == KR_LINEAR_TEXTURE) {
+        uint64_t size_bytes =
+            (uint64_t)view->size[0] * view->channel_count * view->channel.size_bytes;
+        KR_TRY(create_buffer(handle, kr_buffer_footprint(size_bytes), buffer, error));
+    } else {
+        *buffer = kr_allocate(1, sizeof(cuda_buffer));
+    }
+    cuda_buffer *made = *buffer;
+    return kr_cuda_texture_create(view, made->data, &made->texture, error);
+}
+
 /* A transfer lies in one guard, or between them. */
 static CUdeviceptr address_of(const cuda_buffer *buffer, uint64_t offset_bytes)
 {
@@ -171,6 +187,9 @@ static kr_status write_buffer(void *handle, void *buffer, uint64_t offset_bytes,
 {
     const cuda_lane *lane = handle;
     const cuda_buffer *to = buffer;
+    if (to->texture.array) {
+        return kr_cuda_texture_copy(&to->texture, data, NULL, lane->stream, error);
+    }
     KR_TRY(KR_CUDA(error, cuMemcpyHtoDAsync_v2, address_of(to, offset_bytes), data, size_bytes,
                    lane->stream));
     return KR_CUDA(error, cuStreamSynchronize, lane->stream);
@@ -181,6 +200,9 @@ static kr_status read_buffer(void *handle, void *buffer, uint64_t offset_bytes, 
 {
     const cuda_lane *lane = handle;
     const cuda_buffer *from = buffer;
+    if (from->texture.array) {
+        return kr_cuda_texture_copy(&from->texture, NULL, data, lane->stream, error);
+    }
     KR_TRY(KR_CUDA(error, cuMemcpyDtoHAsync_v2, data, address_of(from, offset_bytes), size_bytes,
                    lane->stream));
     return KR_CUDA(error, cuStreamSynchronize, lane->stream);
@@ -189,6 +211,7 @@ static kr_status read_buffer(void *handle, void *buffer, uint64_t offset_bytes, 
 static void free_buffer(void *handle, void *buffer)
 {
     cuda_buffer *owned = buffer;
+    kr_cuda_texture_free(&owned->texture);
     kr_cuda.cuMemFree_v2(owned->base);
     kr_cuda_module_release(&((cuda_lane *)handle)->modules, owned->module);
     free(owned);
@@ -275,7 +298,7 @@ static kr_status attach(void *handle, void *buffer, uint64_t size_bytes, void *k
     KR_TRY(KR_CUDA(error, cuMemcpyDtoDAsync_v2, address, owned->data, size_bytes, lane->stream));
     KR_TRY(KR_CUDA(error, cuStreamSynchronize, lane->stream));
     kr_cuda_module_release(&lane->modules, owned->module);
-    *owned = (cuda_buffer){owned->base, address, module, variable_bytes};
+    *owned = (cuda_buffer){owned->base, address, module, .variable_bytes = variable_bytes};
     module->holder_count++;
     return KR_OK;
 }
@@ -291,7 +314,9 @@ static kr_status issue(const cuda_lane *lane, const kr_bound_command *command, k
     void *arguments[KR_MAX_BOUND_ARGUMENTS];
     for (size_t i = 0; i < command->argument_count; i++) {
         cuda_buffer *buffer = command->arguments[i].buffer;
-        arguments[i] = buffer ? (void *)&buffer->data : (void *)command->arguments[i].value;
+        arguments[i] = !buffer                  ? (void *)command->arguments[i].value
+                       : buffer->texture.object ? &buffer->texture.object
+                                                : &buffer->data;
     }
     const cuda_kernel *kernel = command->kernel;
     const uint32_t *groups = command->groups;
@@ -330,6 +355,7 @@ const kr_backend kr_backend_cuda = {
     .create_buffer = create_buffer,
     .write = write_buffer,
     .read = read_buffer,
+    .create_image = create_image,
     .free_buffer = free_buffer,
     .build = build,
     .free_kernel = free_kernel,

@@ -20,7 +20,60 @@ typedef struct CUevent_st *CUevent;
 typedef struct CUuuid_st {
     char bytes[16];
 } CUuuid;
+typedef struct CUarray_st *CUarray;
+typedef struct CUlinkState_st *CUlinkState;
+typedef unsigned CUjit_option;
+typedef unsigned CUjitInputType;
+typedef void CUDA_ARRAY3D_DESCRIPTOR, CUDA_MEMCPY3D, CUDA_RESOURCE_DESC, CUDA_TEXTURE_DESC,
+    CUDA_RESOURCE_VIEW_DESC;
 #endif
+
+/* The first four of those, as they are laid out. */
+typedef struct {
+    size_t size[3];
+    unsigned format;
+    unsigned channel_count;
+    unsigned flags;
+} kr_cu_array_shape;
+
+typedef struct {
+    size_t origin[4];
+    unsigned memory;
+    const void *host;
+    CUdeviceptr device;
+    CUarray array;
+    void *reserved;
+    size_t row_bytes;
+    size_t rows;
+} kr_cu_copy_end;
+
+typedef struct {
+    kr_cu_copy_end from;
+    kr_cu_copy_end to;
+    size_t size[3]; /* the first in bytes */
+} kr_cu_copy;
+
+typedef struct {
+    unsigned type;
+    union {
+        int reserved[32];
+        CUarray array;
+        struct {
+            CUdeviceptr address;
+            unsigned format;
+            unsigned channel_count;
+            size_t size_bytes;
+        } linear;
+    };
+    unsigned flags;
+} kr_cu_resource;
+
+typedef struct {
+    unsigned edges[3];
+    unsigned interpolates;
+    unsigned flags;
+    unsigned unused[21];
+} kr_cu_sampling;
 
 enum {
     KR_CU_MAX_THREADS_PER_BLOCK = 1,
@@ -45,6 +98,20 @@ enum {
     KR_CU_COMPUTEMODE_PROHIBITED = 2,
     KR_CU_COMPUTEMODE_EXCLUSIVE_PROCESS = 3,
     KR_CU_STREAM_NON_BLOCKING = 1,
+
+    KR_CU_FORMAT_UNSIGNED_INT8 = 1,
+    KR_CU_FORMAT_SIGNED_INT8 = 8,
+    KR_CU_FORMAT_HALF = 16,
+    KR_CU_FORMAT_FLOAT = 32,
+    KR_CU_ARRAY_SURFACE = 2,
+    KR_CU_RESOURCE_LINEAR = 2,
+    KR_CU_READ_AS_INTEGER = 1,
+    KR_CU_NORMALIZED_COORDINATES = 2,
+    KR_CU_MEMORY_HOST = 1,
+    KR_CU_MEMORY_ARRAY = 3,
+    KR_CU_JIT_INPUT_CUBIN = 0,
+    KR_CU_JIT_INPUT_PTX = 1,
+    KR_CU_JIT_INPUT_LIBRARY = 4,
 };
 
 typedef struct {
@@ -74,6 +141,24 @@ typedef struct {
     CUresult (*cuMemcpyDtoHAsync_v2)(void *to, CUdeviceptr from, size_t size, CUstream stream);
     CUresult (*cuMemcpyDtoDAsync_v2)(CUdeviceptr to, CUdeviceptr from, size_t size,
                                      CUstream stream);
+    CUresult (*cuArray3DCreate_v2)(CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *shape);
+    CUresult (*cuArrayDestroy)(CUarray array);
+    CUresult (*cuMemcpy3DAsync_v2)(const CUDA_MEMCPY3D *copy, CUstream stream);
+    CUresult (*cuTexObjectCreate)(unsigned long long *object, const CUDA_RESOURCE_DESC *resource,
+                                  const CUDA_TEXTURE_DESC *sampling,
+                                  const CUDA_RESOURCE_VIEW_DESC *view);
+    CUresult (*cuTexObjectDestroy)(unsigned long long object);
+    CUresult (*cuSurfObjectCreate)(unsigned long long *object, const CUDA_RESOURCE_DESC *resource);
+    CUresult (*cuSurfObjectDestroy)(unsigned long long object);
+    CUresult (*cuLinkCreate_v2)(unsigned count, CUjit_option *options, void **values,
+                                CUlinkState *link);
+    CUresult (*cuLinkAddData_v2)(CUlinkState link, CUjitInputType type, void *data, size_t size,
+                                 const char *name, unsigned count, CUjit_option *options,
+                                 void **values);
+    CUresult (*cuLinkAddFile_v2)(CUlinkState link, CUjitInputType type, const char *path,
+                                 unsigned count, CUjit_option *options, void **values);
+    CUresult (*cuLinkComplete)(CUlinkState link, void **cubin, size_t *size);
+    CUresult (*cuLinkDestroy)(CUlinkState link);
     CUresult (*cuModuleLoadData)(CUmodule *module, const void *image);
     CUresult (*cuModuleGetFunction)(CUfunction *function, CUmodule module, const char *name);
     CUresult (*cuModuleGetGlobal_v2)(CUdeviceptr *address, size_t *size, CUmodule module,

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *const *copy_list(const char *const *list, kr_arena *arena)
 {
@@ -14,6 +15,54 @@ static const char *const *copy_list(const char *const *list, kr_arena *arena)
         copy[i] = kr_arena_format(arena, "%s", list[i]);
     }
     return copy;
+}
+
+/* The toolkit's libraries lie beside its headers. */
+static const char *find_device_runtime(const kr_nvrtc *nvrtc, kr_arena *arena)
+{
+    static const char *const places[] = {"../lib64", "../lib", "../lib/x86_64-linux-gnu",
+                                         "../lib/aarch64-linux-gnu"};
+    for (size_t i = 0; i < nvrtc->folder_count * KR_COUNT(places); i++) {
+        const char *path =
+            kr_arena_format(arena, "%s/%s/libcudadevrt.a", nvrtc->folders[i / KR_COUNT(places)],
+                            places[i % KR_COUNT(places)]);
+        if (access(path, R_OK) == 0) {
+            return path;
+        }
+    }
+    return NULL;
+}
+
+static kr_status link_and_load(const kr_nvrtc *nvrtc, CUlinkState link, kr_cuda_module *module,
+                               kr_error *error)
+{
+    const char *runtime = find_device_runtime(nvrtc, &module->arena);
+    if (!runtime) {
+        return KR_FAIL(
+            error, KR_UNSUPPORTED,
+            "a kernel that launches others needs the CUDA toolkit's libcudadevrt.a; set CUDA_HOME");
+    }
+    void *cubin;
+    size_t size_bytes;
+    KR_TRY(
+        KR_CUDA(error, cuLinkAddData_v2, link,
+                nvrtc->fit.output == KR_NVRTC_CUBIN ? KR_CU_JIT_INPUT_CUBIN : KR_CU_JIT_INPUT_PTX,
+                (void *)module->built.image, module->built.image_bytes, "kernel", 0, NULL, NULL));
+    KR_TRY(KR_CUDA(error, cuLinkAddFile_v2, link, KR_CU_JIT_INPUT_LIBRARY, runtime, 0, NULL, NULL));
+    KR_TRY(KR_CUDA(error, cuLinkComplete, link, &cubin, &size_bytes));
+    return KR_CUDA(error, cuModuleLoadData, &module->handle, cubin);
+}
+
+static kr_status load(const kr_nvrtc *nvrtc, kr_cuda_module *module, kr_error *error)
+{
+    if (!module->built.launches_kernels) {
+        return KR_CUDA(error, cuModuleLoadData, &module->handle, module->built.image);
+    }
+    CUlinkState link;
+    KR_TRY(KR_CUDA(error, cuLinkCreate_v2, 0, NULL, NULL, &link));
+    kr_status status = link_and_load(nvrtc, link, module, error);
+    kr_cuda.cuLinkDestroy(link);
+    return status;
 }
 
 /* One text can hold a template's many instances, so the symbols must be there too. */
@@ -45,7 +94,7 @@ kr_status kr_cuda_module_hold(kr_cuda_module **list, const kr_nvrtc *nvrtc, cons
                          error) != KR_OK) {
         return translation->is_port ? KR_FAILED : KR_BAD_INPUT;
     }
-    return KR_CUDA(error, cuModuleLoadData, &made->handle, made->built.image);
+    return load(nvrtc, made, error);
 }
 
 void kr_cuda_module_release(kr_cuda_module **list, kr_cuda_module *module)

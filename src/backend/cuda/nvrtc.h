@@ -78,6 +78,8 @@ void kr_nvrtc_find_headers(kr_nvrtc *nvrtc);
 
 typedef struct {
     const char *image; /* for cuModuleLoadData */
+    size_t image_bytes;
+    bool launches_kernels; /* so it must be linked with the device runtime first */
     const char *ptx;
     const char *const
         *symbols; /* the module's name for each of the translation's, ending in NULL */

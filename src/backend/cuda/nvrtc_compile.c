@@ -230,6 +230,8 @@ static kr_status collect(const kr_nvrtc *nvrtc, nvrtcProgram program, strings ex
     result->image = nvrtc->fit.output == KR_NVRTC_CUBIN
                         ? fetch(program, library->nvrtcGetCUBINSize, library->nvrtcGetCUBIN, arena)
                         : result->ptx;
+    (nvrtc->fit.output == KR_NVRTC_CUBIN ? library->nvrtcGetCUBINSize
+                                         : library->nvrtcGetPTXSize)(program, &result->image_bytes);
     return KR_OK;
 }
 
@@ -256,6 +258,10 @@ kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const kr_source *source,
         library->nvrtcAddNameExpression(program, expressions.items[expressions.count - 1]);
     }
     strings options = list_options(nvrtc, source, translation->is_port, math, arena);
+    result->launches_kernels = !translation->is_port && strstr(translation->text, "<<<");
+    if (result->launches_kernels) {
+        add(arena, &options, "--relocatable-device-code=true");
+    }
     code = library->nvrtcCompileProgram(program, options.count, options.items);
     kr_status status = KR_FAILED;
     if (code == 0) {

@@ -22,6 +22,11 @@ typedef struct {
     __typeof__(clEnqueueWriteBuffer) *clEnqueueWriteBuffer;
     __typeof__(clEnqueueReadBuffer) *clEnqueueReadBuffer;
     __typeof__(clEnqueueCopyBuffer) *clEnqueueCopyBuffer;
+    __typeof__(clCreateImage) *clCreateImage;
+    __typeof__(clEnqueueWriteImage) *clEnqueueWriteImage;
+    __typeof__(clEnqueueReadImage) *clEnqueueReadImage;
+    __typeof__(clCreateSampler) *clCreateSampler;
+    __typeof__(clReleaseSampler) *clReleaseSampler;
     __typeof__(clCreateProgramWithSource) *clCreateProgramWithSource;
     __typeof__(clBuildProgram) *clBuildProgram;
     __typeof__(clGetProgramBuildInfo) *clGetProgramBuildInfo;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/opencl/loader.h"
+#include "backend/opencl/image.h"
 #include "backend/opencl/log.h"
 
 extern const char kr_embedded_nvidia_fast_cl[];
@@ -18,7 +18,9 @@ typedef struct {
 
 typedef struct {
     cl_mem whole;
-    cl_mem data; /* past the front guard */
+    cl_mem data; /* past the front guard; or an image */
+    cl_sampler sampler;
+    kr_image_view view;
 } opencl_buffer;
 
 typedef struct {
@@ -83,11 +85,27 @@ static kr_status create_buffer(void *handle, uint64_t size_bytes, void **buffer,
     return kr_opencl_check(result, "clCreateSubBuffer", error);
 }
 
+static kr_status create_image(void *handle, const kr_image_view *view, void **buffer,
+                              kr_error *error)
+{
+    const opencl_lane *lane = handle;
+    opencl_buffer *made = *buffer = kr_allocate(1, sizeof *made);
+    made->view = *view;
+    return view->kind == KR_SAMPLER
+               ? kr_opencl_create_sampler(lane->context, view, &made->sampler, error)
+               : kr_opencl_create_image(lane->context, view, &made->data, error);
+}
+
 static kr_status write_buffer(void *handle, void *buffer, uint64_t offset_bytes, const void *data,
                               uint64_t size_bytes, kr_error *error)
 {
     const opencl_lane *lane = handle;
     const opencl_buffer *to = buffer;
+    if (!to->whole) {
+        return to->sampler
+                   ? KR_OK
+                   : kr_opencl_copy_image(lane->queue, to->data, &to->view, data, NULL, error);
+    }
     /* A blocking write may return once the driver has its own copy, before the device has. */
     KR_TRY(KR_OPENCL(error, clEnqueueWriteBuffer, lane->queue, to->whole, CL_TRUE, offset_bytes,
                      size_bytes, data, 0, NULL, NULL));
@@ -99,6 +117,13 @@ static kr_status read_buffer(void *handle, void *buffer, uint64_t offset_bytes, 
 {
     const opencl_lane *lane = handle;
     const opencl_buffer *from = buffer;
+    if (from->sampler) {
+        memset(data, 0, size_bytes);
+        return KR_OK;
+    }
+    if (!from->whole) {
+        return kr_opencl_copy_image(lane->queue, from->data, &from->view, NULL, data, error);
+    }
     return KR_OPENCL(error, clEnqueueReadBuffer, lane->queue, from->whole, CL_TRUE, offset_bytes,
                      size_bytes, data, 0, NULL, NULL);
 }
@@ -107,6 +132,9 @@ static void free_buffer(void *handle, void *buffer)
 {
     (void)handle;
     opencl_buffer *owned = buffer;
+    if (owned->sampler) {
+        kr_opencl.clReleaseSampler(owned->sampler);
+    }
     if (owned->data) {
         kr_opencl.clReleaseMemObject(owned->data);
     }
@@ -235,6 +263,20 @@ static void free_kernel(void *handle, void *kernel)
     free(built);
 }
 
+static kr_status set_argument(cl_kernel object, cl_uint index, const kr_bound_argument *argument,
+                              kr_error *error)
+{
+    const opencl_buffer *buffer = argument->buffer;
+    if (!buffer) {
+        return KR_OPENCL(error, clSetKernelArg, object, index, argument->size_bytes,
+                         argument->value);
+    }
+    return buffer->sampler
+               ? KR_OPENCL(error, clSetKernelArg, object, index, sizeof(cl_sampler),
+                           &buffer->sampler)
+               : KR_OPENCL(error, clSetKernelArg, object, index, sizeof(cl_mem), &buffer->data);
+}
+
 /* Each launch gets a kernel object of its own, with its arguments set once. */
 static kr_status prepare(void *handle, kr_bound_batch *batch, kr_error *error)
 {
@@ -250,11 +292,7 @@ static kr_status prepare(void *handle, kr_bound_batch *batch, kr_error *error)
         objects[i] = kr_opencl.clCreateKernel(kernel->program, kernel->entry, &result);
         KR_TRY(kr_opencl_check(result, "clCreateKernel", error));
         for (cl_uint j = 0; j < command->argument_count; j++) {
-            const kr_bound_argument *argument = &command->arguments[j];
-            const opencl_buffer *buffer = argument->buffer;
-            KR_TRY(KR_OPENCL(error, clSetKernelArg, objects[i], j,
-                             buffer ? sizeof(cl_mem) : argument->size_bytes,
-                             buffer ? (const void *)&buffer->data : argument->value));
+            KR_TRY(set_argument(objects[i], j, &command->arguments[j], error));
         }
     }
     return KR_OK;
@@ -342,6 +380,7 @@ const kr_backend kr_backend_opencl = {
     .create_buffer = create_buffer,
     .write = write_buffer,
     .read = read_buffer,
+    .create_image = create_image,
     .free_buffer = free_buffer,
     .build = build,
     .free_kernel = free_kernel,

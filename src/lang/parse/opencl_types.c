@@ -3,6 +3,9 @@
 
 #include "lang/parse/parser.h"
 
+static const char image_accesses[] =
+    "read_only __read_only write_only __write_only read_write __read_write";
+
 /* What the type is called in a refusal, or NULL when `name` is not one that is refused. */
 static const char *refused_type(const char *name)
 {
@@ -10,8 +13,8 @@ static const char *refused_type(const char *name)
         return "half precision";
     }
     if (kr_is_among(name, "image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t "
-                          "image3d_t sampler_t read_only __read_only write_only __write_only "
-                          "read_write __read_write")) {
+                          "image3d_t sampler_t") ||
+        kr_is_among(name, image_accesses)) {
         return "an image";
     }
     return NULL;
@@ -65,7 +68,8 @@ bool kr_starts_opencl_type(kr_parser *parser, const kr_token *token)
 {
     return token->kind == KR_TOKEN_NAME &&
            (kr_is_specifier_word(parser, token->text) ||
-            kr_is_among(token->text, "struct union enum") || type_of_name(parser, token->text));
+            kr_is_among(token->text, "struct union enum") ||
+            kr_is_among(token->text, image_accesses) || type_of_name(parser, token->text));
 }
 
 static void parse_members(kr_parser *parser, kr_record *record)
@@ -181,6 +185,8 @@ static const kr_type *parse_enum(kr_parser *parser)
 
 const kr_type *kr_parse_opencl_type(kr_parser *parser)
 {
+    parser->token +=
+        parser->reading->wants_heading && kr_is_among(parser->token->text, image_accesses);
     const char *word = parser->token->text;
     if (kr_is_among(word, "struct union enum")) {
         parser->token++;

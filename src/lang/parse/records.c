@@ -62,11 +62,24 @@ static const kr_type *new_vector(kr_parser *parser, const char *name, const kr_t
     return type;
 }
 
+static const kr_type *new_handle(kr_parser *parser, const char *name)
+{
+    const kr_type *type = new_vector(parser, name, kr_scalar_type(KR_UINT), 1);
+    type->record->is_handle = true;
+    return kr_pointer_type(parser->compiler, kr_qualified(parser->compiler, type, KR_GLOBAL),
+                           kr_here(parser));
+}
+
 static const kr_type *new_heading_type(kr_parser *parser, const char *name)
 {
     bool is_cpp = parser->grammar->is_cpp;
     size_t letters = strcspn(name, "0123456789");
     unsigned width = (unsigned)strtoul(name + letters, NULL, 10);
+    if (kr_is_among(name, is_cpp ? "cudaTextureObject_t cudaSurfaceObject_t"
+                                 : "image1d_t image1d_array_t image1d_buffer_t image2d_t "
+                                   "image2d_array_t image3d_t sampler_t")) {
+        return new_handle(parser, name);
+    }
     if (kr_same(name, "half")) {
         return new_half(parser);
     }

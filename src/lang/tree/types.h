@@ -85,7 +85,8 @@ typedef struct kr_record {
     uint32_t widened_alignment_bytes;
     unsigned depth;
     bool is_union;
-    bool is_half; /* in a signature, a 16-bit real, with one ushort as its member */
+    bool is_handle; /* in a signature, what an image, a texture or a sampler points to */
+    bool is_half;   /* in a signature, a 16-bit real, with one ushort as its member */
     bool is_started;
     bool is_complete;
     bool is_realigned;    /* by an attribute */

@@ -113,8 +113,9 @@ kr_status kr_executor_allocate(kr_executor *executor, kr_error *error)
     const kr_plan *plan = &executor->order.plan;
     free_buffers(executor);
     for (size_t i = 0; i < plan->buffer_count; i++) {
-        KR_TRY(kr_buffer_create(executor->context, plan->buffers[i].size_bytes,
-                                &executor->buffers[i], error));
+        const kr_plan_buffer *buffer = &plan->buffers[i];
+        KR_TRY(kr_buffer_create_as(executor->context, buffer->size_bytes, &buffer->image,
+                                   &executor->buffers[i], error));
     }
     executor->passes = passes_of(executor, executor->kernels);
     return kr_passes_prepare(&executor->passes, error);
