@@ -97,7 +97,11 @@ static cell *kept(frame *f, cell value, kr_place place)
 
 static int64_t integer_of(frame *f, kr_expr *expr)
 {
-    return (int64_t)value_of(f, expr).number->integer;
+    const kr_expr *number = value_of(f, expr).number;
+    if (!number) {
+        give_up(f, expr->place);
+    }
+    return (int64_t)number->integer;
 }
 
 static cell *target_of(const frame *f, cell pointer, kr_place place)
@@ -253,7 +257,7 @@ static cell listed(frame *f, kr_expr *list)
 {
     cell whole = zero_of(f, list->type, list->place);
     for (size_t i = 0; i < whole.count && (i < list->count || list->kind == KR_EXPR_SPLAT); i++) {
-        cell part = value_of(f, list->operands[i % list->count]);
+        cell part = value_of(f, list->operands[list->kind == KR_EXPR_SPLAT ? 0 : i]);
         copy_into(f, &whole.parts[i], &part, list->place);
     }
     return whole;

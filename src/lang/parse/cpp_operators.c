@@ -110,7 +110,7 @@ static kr_expr *operate_built_in(kr_parser *parser, const kr_call_site *site, co
     if (kr_same(op, ",")) {
         return kr_binary(compiler, op, first, second);
     }
-    if (kr_same(op, "=")) {
+    if (second && kr_same(op, "=")) {
         return assign(parser, as_lvalue(parser, first), second);
     }
     first =

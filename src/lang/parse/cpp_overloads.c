@@ -30,7 +30,7 @@ static rank rank_of_pointer(kr_parser *parser, const kr_expr *expr, const kr_typ
     kr_compiler *compiler = parser->compiler;
     bool is_null = kr_is_null(expr) && (from->element ? from->element->kind == KR_VOID
                                                       : from->kind >= KR_INT && !from->enumeration);
-    if (is_null || from->kind != KR_POINTER) {
+    if (is_null || !from->element) {
         return is_null ? CONVERTING : IMPOSSIBLE;
     }
     const kr_type *given = from->element;

@@ -170,7 +170,7 @@ const char *kr_arguments_key(const kr_parser *parser, kr_template_arguments argu
 
 static const char *value_word(const kr_parser *parser, const kr_expr *value)
 {
-    if (value->kind != KR_EXPR_INTEGER) {
+    if (!value || value->kind != KR_EXPR_INTEGER) {
         return "value";
     }
     if (value->type->kind == KR_BOOL) {
