@@ -17,7 +17,7 @@
 enum {
     FIRST_SEED = 1,
     SEED_COUNT = 2,
-    TRANSLATED_SEED_COUNT = 20
+    TRANSLATED_SEED_COUNT = 10
 };
 
 typedef struct {

@@ -103,7 +103,8 @@ static const char *draw_sign(generator *g, type of)
 
 static vector divided(generator *g, vector left, type of)
 {
-    int divisor = (2 + draw(g, 20)) * (one_in(g, 2) ? -1 : 1);
+    int divisor = 2 + draw(g, 20);
+    divisor = one_in(g, 2) ? -divisor : divisor;
     vector right = {.whole = TEXT("(%s)%d", scalars[of.scalar].name, divisor)};
     for (int i = 0; i < of.width; i++) {
         right.components[i] = right.whole;
