@@ -202,7 +202,7 @@ bool call(generator *g, int depth, bool needs_result, term *result)
     scalar instance = g->row_types[one_in(g, 2) ? GLOBAL : GROUP];
     instance = instance >= CHAR && instance <= ULONG ? instance : INT;
 
-    const char *arguments[MOST_PARAMETERS];
+    const char *arguments[MOST_PARAMETERS] = {0};
     loans lent = {.read_outside = g->accesses.read};
     for (size_t i = 0; i < called->parameter_count; i++) {
         parameter taken = called->parameters[i];

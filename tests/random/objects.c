@@ -185,10 +185,14 @@ const char *initialiser(generator *g, type of, const char *lengths)
         *lengths ? 1 + draw(g, *lengths == '8' ? 5 : *lengths - '0') : MOST_MEMBERS - one_in(g, 4);
     const char *list = "";
     for (int i = 0; i < count; i++) {
-        const member *field = *lengths ? NULL : &g->records[of.width].members[i];
-        const char *item =
-            field ? initialiser(g, field->type, field->length ? TEXT("%d", field->length) : "")
-                  : initialiser(g, of, lengths + 1);
+        type inner = of;
+        const char *inner_lengths = lengths + 1;
+        if (!*lengths) {
+            member field = g->records[of.width].members[i];
+            inner = field.type;
+            inner_lengths = field.length ? TEXT("%d", field.length) : "";
+        }
+        const char *item = initialiser(g, inner, inner_lengths);
         list = TEXT("%s%s%s", list, i > 0 ? ", " : "", item);
     }
     return TEXT("{%s}", list);
