@@ -17,6 +17,11 @@ typedef struct {
     uint32_t size_bytes;
 } kr_number_type;
 
+static inline bool kr_number_type_same(kr_number_type a, kr_number_type b)
+{
+    return a.kind == b.kind && a.size_bytes == b.size_bytes;
+}
+
 /* A value that keeps all 64 bits of an integer. */
 typedef struct {
     kr_number_kind kind;

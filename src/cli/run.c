@@ -44,6 +44,11 @@ static kr_status check_saves(const kr_invocation *call, const entrant *entry, kr
         if (entry->job && kr_job_reads(entry->job, save->path)) {
             return KR_FAIL(error, KR_BAD_INPUT, "it would replace the input %s", save->path);
         }
+        for (const kr_save *earlier = call->saves; earlier < save; earlier++) {
+            if (kr_file_same(earlier->path, save->path) && !kr_file_is_stream(save->path)) {
+                return KR_FAIL(error, KR_BAD_INPUT, "%s is named twice", save->path);
+            }
+        }
         KR_TRY(workload->check_save(problems->items, save->name, save->path, error));
         KR_TRY(kr_file_check_writable(save->path, error));
     }

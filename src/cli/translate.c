@@ -1,4 +1,5 @@
 /* kernelrace translate FILE[:KERNEL], or WORKLOAD[:KERNEL] [NAME=VALUE]... */
+#include <ctype.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -43,20 +44,27 @@ static kr_status print_port(kr_invocation *call, const kr_source *source, const 
     return kr_print(&text, error);
 }
 
-static kr_status read_size(const char *text, uint64_t most, uint32_t *size, kr_error *error)
+static kr_status read_size(kr_invocation *call, const kr_source *source, const char *text,
+                           uint64_t most, uint32_t *size, kr_error *error)
 {
     uint64_t value;
-    KR_TRY(kr_parse_size(text, &value, error));
+    const char *body = NULL;
+    KR_TRY(isalpha((unsigned char)text[0])
+               ? kr_expand_macro(source, text, &call->arena, &body, error)
+               : KR_OK);
+    KR_TRY(kr_parse_size(body ? body + strspn(body, " ") : text, &value, error));
     *size = (uint32_t)value;
     return value > 0 && value <= most ? KR_OK
                                       : KR_FAIL(error, KR_BAD_INPUT, "a size must be from 1 to %s",
                                                 kr_label_count(most).text);
 }
 
-static kr_status read_shape(kr_invocation *call, kr_entry *entry, kr_error *error)
+static kr_status read_shape(kr_invocation *call, const kr_source *source, kr_entry *entry,
+                            kr_error *error)
 {
     const kr_assignment *shared = kr_assignment_find(&call->job_options, "--shared");
-    if (shared && read_size(shared->value, KR_GIB, &entry->shared_bytes, error) != KR_OK) {
+    if (shared &&
+        read_size(call, source, shared->value, KR_GIB, &entry->shared_bytes, error) != KR_OK) {
         return kr_blame(shared, error);
     }
     const kr_assignment *local = kr_assignment_find(&call->job_options, "--local");
@@ -67,8 +75,8 @@ static kr_status read_shape(kr_invocation *call, kr_entry *entry, kr_error *erro
         if (axis == 3) {
             kr_error_set(error, "it takes one to three sizes");
         }
-        if (axis == 3 ||
-            read_size(sizes[axis], UINT16_MAX, &entry->local_size[axis], error) != KR_OK) {
+        if (axis == 3 || read_size(call, source, sizes[axis], UINT16_MAX, &entry->local_size[axis],
+                                   error) != KR_OK) {
             return kr_blame(local, error);
         }
     }
@@ -82,9 +90,12 @@ static kr_status translate_file(kr_invocation *call, const char *path, kr_entry 
         return KR_FAIL(error, KR_BAD_INPUT, "'%s' is not expected after a file",
                        call->words.items[1]);
     }
+    if (kr_has_extension(path, ".job")) {
+        return KR_FAIL(error, KR_BAD_INPUT, "%s: translate takes a kernel file, not a job", path);
+    }
     kr_source source;
-    KR_TRY(read_shape(call, entry, error));
     KR_TRY(kr_source_read(path, &call->job_options, &call->arena, &source, error));
+    KR_TRY(read_shape(call, &source, entry, error));
     return print_port(call, &source, entry, error);
 }
 

@@ -65,11 +65,11 @@ static void hear_buffer(hearing *h, size_t index)
                                : against_itself ? "the first run"
                                                 : c->reference_title,
                                &text);
-    } else if (difference.changed_count > 0 && data->has_answer && !data->expected &&
+    } else if (difference.changed_count > 0 && (data->has_answer || data->expected) &&
                changes(data, found, input).changed_count == 0) {
         /* A small update can hide inside the tolerance. */
-        kr_text_format(&text, "it left %s as it was, and %s changed it", data->name,
-                       c->reference_title);
+        kr_text_format(&text, "it left %s as it was, and %s has it changed", data->name,
+                       data->expected ? "--expect" : c->reference_title);
     }
     if (text.length > 0 && against_itself) {
         data->is_unstable = true;
@@ -94,14 +94,23 @@ static bool adopt_buffer(hearing *h, size_t index, uint64_t size_bytes)
     if (change.changed_count == 0) {
         return false;
     }
-    data->has_answer = change.nan_count < change.changed_count;
+    data->has_answer = change.finite_count > 0;
     if (!data->has_answer) {
-        kr_notes_add(&h->problem->warnings, "the output %s is all NaN, so it proves nothing",
-                     data->name);
+        kr_notes_add(&h->problem->warnings, "the output %s is all %s, so it proves nothing",
+                     data->name,
+                     change.nan_count == change.changed_count ? "NaN" : "infinite or NaN");
     } else if (change.nan_count > 0) {
         kr_notes_add(&h->problem->warnings,
                      "%" PRIu64 " of the %" PRIu64 " new values of %s are NaN", change.nan_count,
                      change.changed_count, data->name);
+    }
+    const void *input = h->buffers->inputs[index];
+    data->scales = data->scales ? data->scales : kr_find_scales(data, output, input, &h->c->arena);
+    if (kr_compare_values(data, input, output, data->scales, h->c->tolerance, h->has_floats)
+            .wrong_count == 0) {
+        kr_notes_add(&h->problem->warnings,
+                     "%s changed by less than the tolerance, so its check proves little",
+                     data->name);
     }
     if (!data->expected) {
         data->reference = memcpy(kr_allocate(size_bytes, 1), output, size_bytes);

@@ -4,6 +4,16 @@
 #include "base/names.h"
 #include "job/parts.h"
 
+static void warn_of_other_type(kr_case *c, const kr_data *buffer, const kr_input *input)
+{
+    const kr_element *first = &buffer->input->element;
+    if (first->field_count > 0 && input->element.field_count > 0 &&
+        !kr_number_type_same(first->fields->type, input->element.fields->type)) {
+        kr_notes_add(&c->problem->warnings, "%s is filled and checked as %s, but also passed as %s",
+                     buffer->name, first->type_name, input->element.type_name);
+    }
+}
+
 static kr_status add_buffer(kr_case *c, const char *name, const kr_input *input, uint32_t source,
                             kr_error *error)
 {
@@ -22,6 +32,7 @@ static kr_status add_buffer(kr_case *c, const char *name, const kr_input *input,
     if (known && !is_variable) {
         const char *before = known->input->image.type;
         const char *now = input->image.type;
+        warn_of_other_type(c, known, input);
         bool is_alike = before && now ? kr_is_named(before, now) : before == now;
         return is_alike ? KR_OK
                         : KR_FAIL(error, KR_BAD_INPUT, "one buffer cannot be both '%s' and '%s'",
@@ -119,12 +130,14 @@ kr_status kr_find_buffer(kr_case *c, const char *name, kr_data **buffer, kr_erro
 kr_status kr_gather_buffers(kr_case *c, kr_error *error)
 {
     const kr_script *script = c->job->script;
-    for (size_t i = 0; i < 2 * script->instruction_count; i++) {
-        size_t index = i % script->instruction_count;
-        const kr_instruction *step = &script->instructions[index];
-        if ((i == index ? add_taken(c, step, &c->job->kernels[index], error)
-                        : add_paired(c, step, error)) != KR_OK) {
-            return kr_blame(&step->line, error);
+    for (size_t i = 0; i < script->instruction_count; i++) {
+        if (add_taken(c, &script->instructions[i], &c->job->kernels[i], error) != KR_OK) {
+            return kr_blame(&script->instructions[i].line, error);
+        }
+    }
+    for (size_t i = 0; i < script->instruction_count; i++) {
+        if (add_paired(c, &script->instructions[i], error) != KR_OK) {
+            return kr_blame(&script->instructions[i].line, error);
         }
     }
     for (kr_data *buffer = c->buffers; buffer < c->buffers + c->buffer_count; buffer++) {

@@ -29,20 +29,31 @@ kr_data *kr_buffer_named(kr_case *c, const char *name)
     return NULL;
 }
 
+static bool is_same_element(const kr_element *a, const kr_element *b)
+{
+    bool same = a->size_bytes == b->size_bytes && a->field_count == b->field_count;
+    for (size_t i = 0; same && i < a->field_count; i++) {
+        const kr_field *field = &a->fields[i];
+        same = kr_is_named(field->name, b->fields[i].name) &&
+               kr_number_type_same(field->type, b->fields[i].type) &&
+               field->offset_bytes == b->fields[i].offset_bytes;
+    }
+    return same;
+}
+
 kr_status kr_load_array(kr_case *c, const char *path, const kr_element *element,
                         const kr_array **array, kr_error *error)
 {
     kr_job *job = c->job;
     kr_data_file *file = job->data_files;
-    while (file &&
-           !(kr_is_named(file->path, path) && kr_is_named(file->type_name, element->type_name))) {
+    while (file && !(kr_is_named(file->path, path) && is_same_element(&file->element, element))) {
         file = file->next;
     }
     if (!file) {
         file = kr_arena_allocate(job->arena, 1, sizeof *file);
         KR_TRY(kr_array_read(path, element, &file->array, &file->notes, error));
         file->path = kr_arena_format(job->arena, "%s", path);
-        file->type_name = kr_arena_format(job->arena, "%s", element->type_name);
+        file->element = *element;
         file->next = job->data_files;
         job->data_files = file;
     }
@@ -114,12 +125,12 @@ static kr_status read_range(kr_case *c, const char *text, kr_filling *filling, k
 }
 
 /* A file holds only the fields that it fills, with no gaps for the others. */
-static kr_status read_file(kr_case *c, const kr_data *data, kr_filling *filling, kr_error *error)
+static kr_status read_file(kr_case *c, kr_filling *filling, kr_error *error)
 {
     kr_element *element = &filling->array_element;
     *element = filling->part;
-    if (element->fields != data->input->element.fields) {
-        kr_field *fields = kr_arena_allocate(&c->arena, element->field_count, sizeof *fields);
+    if (!filling->is_whole) {
+        kr_field *fields = kr_arena_allocate(c->job->arena, element->field_count, sizeof *fields);
         element->size_bytes = 0;
         for (size_t i = 0; i < element->field_count; i++) {
             const kr_field *field = &element->fields[i];
@@ -149,7 +160,7 @@ static bool is_one_call(kr_case *c, const char *text, const char *opening)
 static kr_status read_filling(kr_case *c, const kr_data *data, kr_filling *filling, kr_error *error)
 {
     if (filling->given.value[0] == '@') {
-        return read_file(c, data, filling, error);
+        return read_file(c, filling, error);
     }
     const char *head;
     KR_TRY(read_shape(c, filling->given.value, &head, filling, error));
@@ -182,16 +193,8 @@ static kr_status read_filling(kr_case *c, const kr_data *data, kr_filling *filli
     const kr_slots slots = {{[KR_SLOT_INDEX] = "i", [KR_SLOT_RANDOM] = "rand"}};
     filling->kind = KR_FILL_FORMULA;
     filling->formula = kr_arena_allocate(&c->arena, 1, sizeof *filling->formula);
-    if (kr_read_formula(c, kr_is_named(head, "iota") ? "i" : head, &slots, filling->formula,
-                        error) != KR_OK) {
-        bool is_word = !head[strcspn(head, "(+-*/%")] && strstr(error->message, "has no value");
-        return is_word
-                   ? KR_FAIL(error, KR_BAD_INPUT,
-                             "expected zero[n], rand[n], rand(lo,hi)[n], iota[n], (FORMULA)[n], "
-                             "{1,2,3} or @FILE")
-                   : KR_BAD_INPUT;
-    }
-    return KR_OK;
+    return kr_read_formula(c, kr_is_named(head, "iota") ? "i" : head, &slots, filling->formula,
+                           error);
 }
 
 /* The fields that a name such as nodes.start picks, which lie together. */
@@ -249,7 +252,7 @@ static kr_status add_filling(kr_case *c, const kr_assignment *given, kr_data *da
     data->fillings =
         kr_arena_grow(&c->arena, data->fillings, data->filling_count, sizeof(kr_filling));
     kr_filling *filling = &data->fillings[data->filling_count++];
-    *filling = (kr_filling){.given = *given};
+    *filling = (kr_filling){.given = *given, .is_whole = kr_is_named(given->name, data->name)};
     if (pick_fields(data, given->name, &filling->part, error) != KR_OK ||
         read_filling(c, data, filling, error) != KR_OK ||
         settle_count(c, data, filling, error) != KR_OK) {

@@ -153,7 +153,7 @@ kr_status kr_data_fill(const kr_data *data, kr_problem *problem, void *bytes, kr
     for (size_t i = 0; i < data->filling_count; i++) {
         const kr_filling *filling = &data->fillings[i];
         uint64_t count = filling->count > 0 ? filling->count : data->count;
-        if (filling->kind == KR_FILL_FILE && filling->array_element.fields == element->fields) {
+        if (filling->kind == KR_FILL_FILE && filling->is_whole) {
             memcpy(bytes, filling->array->data, count * element->size_bytes);
         } else if (filling->kind != KR_FILL_ZERO || i > 0 || initial) {
             KR_TRY(apply(filling, count, problem, bytes, error));

@@ -1,5 +1,6 @@
 /* A job's sources and kernels. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/names.h"
@@ -10,6 +11,15 @@ const kr_assignment *kr_given_for(const kr_instruction *launch, const kr_assignm
 {
     const kr_assignment *own = kr_assignment_find(&launch->own, name);
     return own ? own : kr_assignment_find(given, name);
+}
+
+kr_status kr_job_macro(const kr_job *job, const char *name, const char **body, kr_error *error)
+{
+    *body = NULL;
+    for (size_t i = 0; !*body && !strpbrk(name, ".:[") && i < job->source_count; i++) {
+        KR_TRY(kr_expand_macro(&job->sources[i], name, job->arena, body, error));
+    }
+    return KR_OK;
 }
 
 static bool is_defined_later(const kr_assignments *options, const kr_assignment *define)
@@ -157,6 +167,23 @@ static kr_status find_kernel(kr_job *job, const kr_instruction *launch, kr_launc
     return kr_type_images(job, &kernel->signature, error);
 }
 
+/* A loop's counter is passed to a scalar of its name. */
+static void pass_counters(kr_job *job, size_t index)
+{
+    kr_instruction *launch = &job->script->instructions[index];
+    const kr_signature *signature = &job->kernels[index].signature;
+    for (const kr_instruction *loop = job->script->instructions; loop < launch; loop++) {
+        for (size_t i = 0; loop->counter && loop->end > index && i < signature->input_count; i++) {
+            const char *name = signature->inputs[i].name;
+            if (kr_is_named(name, loop->counter) && !kr_assignment_find(&launch->own, name)) {
+                kr_assignments_add(
+                    &launch->own, (kr_assignment){name, name, launch->line.file, launch->line.line},
+                    job->arena);
+            }
+        }
+    }
+}
+
 kr_status kr_job_open(kr_script *script, kr_job **job, kr_error *error)
 {
     *job = kr_allocate(1, sizeof **job);
@@ -168,6 +195,7 @@ kr_status kr_job_open(kr_script *script, kr_job **job, kr_error *error)
             find_kernel(*job, launch, &(*job)->kernels[i], error) != KR_OK) {
             return kr_blame(&launch->line, error);
         }
+        pass_counters(*job, i);
     }
     if ((*job)->source_count == 0) {
         return KR_FAIL(error, KR_BAD_INPUT, "%s: it launches no kernel", script->name);
@@ -186,6 +214,11 @@ void kr_job_free(kr_job *job)
 bool kr_job_reads(const kr_job *job, const char *path)
 {
     bool reads = job->script->job_file && kr_file_same(job->script->job_file, path);
+    static const char *const of_sources[] = {".h",   ".hpp", ".hh",  ".hxx", ".cuh", ".inc",
+                                             ".inl", ".c",   ".cpp", ".cu",  ".cl"};
+    for (size_t i = 0; i < KR_COUNT(of_sources); i++) {
+        reads |= kr_has_extension(path, of_sources[i]) && access(path, F_OK) == 0;
+    }
     for (size_t i = 0; i < job->source_count; i++) {
         reads |= kr_file_same(job->sources[i].path, path);
     }

@@ -16,7 +16,7 @@ void kr_job_free(kr_job *job);
 /* One for each combination of the values that are swept. End them with kr_problems_free. */
 kr_status kr_job_make_problems(kr_job *job, uint64_t seed, kr_problems *problems, kr_error *error);
 
-/* Whether the job has read that file. */
+/* Whether the job has read that file, or its sources may include it. */
 bool kr_job_reads(const kr_job *job, const char *path);
 
 /* Reads a kernel file, and gives it the -D and -I among the options. It lives in the arena. */

@@ -52,7 +52,7 @@ static const char *unquoted(const char *word, kr_arena *arena)
     return plain;
 }
 
-/* A comment starts with a word that starts with #. */
+/* A comment starts with a word that starts with #. A shell's backslash at the end does no harm. */
 static void split_line(reader *r, const char *line)
 {
     size_t count;
@@ -60,7 +60,7 @@ static void split_line(reader *r, const char *line)
     r->word_count = 0;
     for (size_t i = 0; i < count && r->words[i][0] != '#'; i++) {
         r->words[r->word_count] = r->words[i];
-        r->word_count += r->words[i][0] != '\0';
+        r->word_count += r->words[i][0] != '\0' && !is(r->words[i], "\\");
     }
     r->words[r->word_count] = NULL;
 }
@@ -84,7 +84,8 @@ static bool starts_assignment(const reader *r, size_t index)
     const char *word = r->words[index];
     size_t name_length = strcspn(word, "=<>!(");
     return (name_length > 0 && word[name_length] == '=' && word[name_length + 1] != '=') ||
-           is(r->words[index + 1], "=");
+           (r->words[index + 1] && r->words[index + 1][0] == '=' && r->words[index + 1][1] != '=' &&
+            word[0] != '=');
 }
 
 /* A value may hold spaces, so it runs to the next option or assignment. */
@@ -102,6 +103,29 @@ static size_t end_of_item(const reader *r, size_t first)
     return end;
 }
 
+static kr_status add_option(const reader *r, const kr_assignment *option, kr_assignments *options)
+{
+    static const char *const repeatable[] = {"-D", "-I", "--expect", "--image", "--save", NULL};
+    size_t index;
+    if (!option->value[0]) {
+        return KR_FAIL(r->error, KR_BAD_INPUT, "%.80s needs a value", option->name);
+    }
+    if (options->count == KR_MAX_ASSIGNMENTS) {
+        return KR_FAIL(r->error, KR_BAD_INPUT, "a job file has at most %d options",
+                       KR_MAX_ASSIGNMENTS);
+    }
+    if (kr_assignment_find(options, option->name) &&
+        kr_name_find("option", option->name, repeatable, &index, r->error) != KR_OK) {
+        return KR_FAIL(
+            r->error, KR_BAD_INPUT,
+            "%.80s is given twice. A line holds for the whole job, wherever it stands; a "
+            "launch takes its own grid, as in 'launch KERNEL --global 64'",
+            option->name);
+    }
+    kr_assignments_add(options, *option, r->arena);
+    return KR_OK;
+}
+
 static kr_status read_items(reader *r, size_t first, kr_assignments *given, kr_assignments *options)
 {
     for (size_t end; first < r->word_count; first = end) {
@@ -115,11 +139,9 @@ static kr_status read_items(reader *r, size_t first, kr_assignments *given, kr_a
         size_t length = item.value[1] == '-' ? strcspn(item.value, "= ") : 2;
         item.name = kr_arena_copy(r->arena, item.value, length);
         item.value += length + (item.value[length] != '\0' && strchr("= ", item.value[length]));
-        if (!item.value[0]) {
-            kr_error_set(r->error, "%.80s needs a value", item.name);
+        if (add_option(r, &item, options) != KR_OK) {
             return kr_blame(&r->line, r->error);
         }
-        kr_assignments_add(options, item, r->arena);
     }
     return KR_OK;
 }
@@ -224,7 +246,8 @@ static kr_status read_file_word(reader *r, size_t end)
         if (strpbrk(r->words[0], "./")) {
             kr_error_set(r->error, "there is no file %s", file.name);
         } else {
-            kr_error_set(r->error, "'%s' is neither a file, NAME=VALUE nor a step; did you mean '%s'?",
+            kr_error_set(r->error,
+                         "'%s' is neither a file, NAME=VALUE nor a step; did you mean '%s'?",
                          kr_label_excerpt(r->words[0]).text, kr_name_nearest(r->words[0], verbs));
         }
         return kr_blame(&r->line, r->error);

@@ -176,7 +176,13 @@ static kr_status pass_number(launch *l, const kr_input *input, const kr_assignme
     }
     kr_number number;
     KR_TRY(kr_work_out(l->c, given->value, type.kind == KR_NUMBER_REAL, &number, l->error));
-    return kr_store_or_refuse(type, number, &argument->value, l->error);
+    KR_TRY(kr_store_or_refuse(type, number, &argument->value, l->error));
+    if (kr_number_real(number) != 0 &&
+        kr_number_real(kr_number_load(type, &argument->value)) == 0) {
+        return KR_FAIL(l->error, KR_BAD_INPUT, "it is too small for the type %s",
+                       kr_number_type_name(type));
+    }
+    return KR_OK;
 }
 
 /* The job's words about a struct, and then the launch's own, which may name another of the job's.
@@ -270,6 +276,11 @@ kr_status kr_plan_job_launch(kr_case *c, size_t instruction, const kr_slots *cou
             step->kernel = other->kernel;
             return KR_OK;
         }
+    }
+    if (plan->kernel_count == KR_MAX_KERNELS) {
+        kr_error_set(error, "a job has at most %d kernels, counting each size of group",
+                     KR_MAX_KERNELS);
+        return kr_blame(&l.instruction->line, error);
     }
     step->kernel = kr_plan_kernel_add(plan, kernel->name, 1);
     plan->kernels[step->kernel] = l.shape;

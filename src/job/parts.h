@@ -18,7 +18,7 @@ typedef struct {
 typedef struct kr_data_file {
     struct kr_data_file *next;
     const char *path;
-    const char *type_name;
+    kr_element element;
     kr_array array;
     kr_notes notes;
 } kr_data_file;
@@ -30,6 +30,7 @@ struct kr_job {
     size_t source_count;
     kr_launched kernels[KR_MAX_STEPS]; /* by instruction */
     kr_data_file *data_files;
+    struct kr_case *racing; /* the last whose inputs were made; it alone keeps references */
 };
 
 /* How some of the numbers in a run of elements get their values. */
@@ -43,6 +44,7 @@ typedef struct {
     } kind;
     kr_assignment given;
     kr_element part; /* the fields that it sets, in elements of the whole size */
+    bool is_whole;
     bool has_range;
     kr_number range[2];
     kr_formula *formula;
@@ -77,7 +79,7 @@ typedef struct {
     /* What checking has learnt. */
     void *reference; /* the reference lane's output, where that differs from the input */
     double *scales;  /* the usual magnitude of each field there */
-    bool has_answer; /* the reference changed it to something that is not NaN */
+    bool has_answer; /* the reference changed it to something finite */
     bool is_unstable;
 } kr_data;
 
@@ -87,18 +89,23 @@ typedef struct {
     bool was_wrong;
 } kr_run_trace;
 
+enum {
+    KR_MAX_NAME_DEPTH = 32
+};
+
 /* The job with one value for each name: a problem's state. */
-typedef struct {
+typedef struct kr_case {
     kr_job *job;
     kr_workload workload;
     kr_problem *problem; /* while it is being planned */
     kr_assignments given;
     kr_data buffers[KR_MAX_BUFFERS]; /* as in the plan */
     size_t buffer_count;
-    const char *unfinished[KR_MAX_ASSIGNMENTS]; /* names whose values are being worked out */
+    const char *unfinished[KR_MAX_NAME_DEPTH]; /* names whose values are being worked out */
     size_t unfinished_count;
     kr_assignments known; /* the names of `values` */
-    kr_number *values;
+    kr_answer *values;
+    unsigned macro_depth;
     double tolerance; /* negative for the default */
     kr_arena arena;
 
@@ -129,6 +136,9 @@ static inline bool kr_is_plain(const kr_element *element)
 const kr_assignment *kr_given_for(const kr_instruction *launch, const kr_assignments *given,
                                   const char *name);
 
+/* What a macro of one of the sources stands for, or NULL. */
+kr_status kr_job_macro(const kr_job *job, const char *name, const char **body, kr_error *error);
+
 /* usage.c. Refuses a name that nothing takes, and says how to complete a command that lacks some.
  */
 kr_status kr_check_complete(const kr_job *job, kr_error *error);
@@ -148,7 +158,7 @@ kr_status kr_work_out_count(kr_case *c, const char *text, uint64_t least, uint64
                             uint64_t *count, kr_error *error);
 
 /* The value of one of the job's own names. */
-kr_status kr_value_of(kr_case *c, const kr_assignment *assignment, kr_number *number,
+kr_status kr_value_of(kr_case *c, const kr_assignment *assignment, kr_answer *value,
                       kr_error *error);
 kr_status kr_store_or_refuse(kr_number_type type, kr_number number, void *bytes, kr_error *error);
 
@@ -206,8 +216,9 @@ void kr_forget_references(kr_case *c);
 typedef struct {
     uint64_t changed_count; /* of numbers that differ in any bit */
     uint64_t wrong_count;
-    uint64_t nan_count;   /* among the changed */
-    uint64_t first_wrong; /* counted in numbers */
+    uint64_t nan_count;    /* among the changed */
+    uint64_t finite_count; /* likewise */
+    uint64_t first_wrong;  /* counted in numbers */
     uint64_t hash;
     double error;
 } kr_difference;

@@ -66,7 +66,11 @@ static kr_status fill(kr_problem *problem, const kr_plan *plan, void *const *inp
                       kr_error *error)
 {
     (void)plan;
-    const kr_case *c = problem->state;
+    kr_case *c = problem->state;
+    if (c->job->racing) {
+        kr_forget_references(c->job->racing);
+    }
+    c->job->racing = c;
     for (size_t i = 0; i < c->buffer_count; i++) {
         KR_TRY(kr_data_fill(&c->buffers[i], problem, inputs[i], error));
     }
@@ -101,6 +105,7 @@ static kr_status save(const kr_problem *problem, const kr_plan *plan, const kr_b
 static void release(void *state)
 {
     kr_case *c = state;
+    c->job->racing = NULL;
     kr_forget_references(c);
     kr_arena_free(&c->arena);
     free(c);

@@ -15,6 +15,22 @@ static void note_use(history *buffer, bool reads, bool writes, bool may_recur)
     buffer->is_written |= writes;
 }
 
+/* Reads come first, since one buffer may be passed twice. */
+static void note_launch(history *buffers, const kr_step *step, const kr_input *inputs,
+                        bool may_recur)
+{
+    for (size_t i = 0; i < step->argument_count; i++) {
+        if (kr_is_buffer(&step->arguments[i])) {
+            note_use(&buffers[step->arguments[i].buffer], inputs[i].may_read, false, may_recur);
+        }
+    }
+    for (size_t i = 0; i < step->argument_count; i++) {
+        if (kr_is_buffer(&step->arguments[i])) {
+            note_use(&buffers[step->arguments[i].buffer], false, inputs[i].may_write, may_recur);
+        }
+    }
+}
+
 kr_repetition kr_judge_repetition(const kr_case *c, kr_plan *plan)
 {
     history buffers[KR_MAX_BUFFERS] = {0};
@@ -31,14 +47,7 @@ kr_repetition kr_judge_repetition(const kr_case *c, kr_plan *plan)
             note_use(first, true, step->kind == KR_STEP_SWAP, has_loop);
             note_use(second, false, true, has_loop);
         }
-        /* Reads come first, since one buffer may be passed twice. */
-        for (size_t i = 0; i < 2 * (size_t)step->argument_count; i++) {
-            size_t index = i % step->argument_count;
-            if (kr_is_buffer(&step->arguments[index])) {
-                note_use(&buffers[step->arguments[index].buffer], inputs[index].may_read,
-                         i != index && inputs[index].may_write, has_loop);
-            }
-        }
+        note_launch(buffers, step, inputs, has_loop);
     }
     for (size_t i = 0; i < plan->buffer_count; i++) {
         carries_over |= buffers[i].feeds_back && !buffers[i].is_reset;

@@ -2,6 +2,7 @@
  * buffers, and the macros of its sources, in that order. */
 #include <inttypes.h>
 #include <math.h>
+#include <unistd.h>
 
 #include "job/parts.h"
 
@@ -46,42 +47,56 @@ static bool is_unfinished(const kr_case *c, const char *name)
     return false;
 }
 
+static kr_status evaluate(kr_case *c, const char *text, bool is_for_real, kr_answer *value,
+                          kr_error *error)
+{
+    kr_formula formula;
+    KR_TRY(kr_read_formula(c, text, NULL, &formula, error));
+    *value = kr_formula_evaluate(formula.terms, formula.count, NULL);
+    return kr_answer_check(value, is_for_real, error);
+}
+
 /* A name has the kind of its parameter, so that with an `int n`, n=1e6 is a whole number. */
-static kr_status define(kr_case *c, const char *name, const char *text, kr_number *number,
+static kr_status define(kr_case *c, const char *name, const char *text, kr_answer *value,
                         kr_error *error)
 {
     const kr_assignment *known = kr_assignment_find(&c->known, name);
     if (known) {
-        *number = c->values[known - c->known.items];
+        *value = c->values[known - c->known.items];
         return KR_OK;
     }
-    if (is_unfinished(c, name) || c->unfinished_count == KR_MAX_ASSIGNMENTS) {
+    if (is_unfinished(c, name)) {
         return KR_FAIL(error, KR_BAD_INPUT, "'%s' depends on itself", name);
+    }
+    if (c->unfinished_count == KR_MAX_NAME_DEPTH) {
+        return KR_FAIL(error, KR_BAD_INPUT, "names depend on names more than %d deep",
+                       KR_MAX_NAME_DEPTH);
     }
     const kr_number_type *type = type_taking(c->job, name);
     bool is_real = type && type->kind == KR_NUMBER_REAL;
     c->unfinished[c->unfinished_count++] = name;
-    kr_status status = kr_work_out(c, text, is_real, number, error);
+    kr_status status = evaluate(c, text, is_real, value, error);
     c->unfinished_count--;
     KR_TRY(status);
     if (is_real) {
-        *number = kr_real(kr_number_real(*number));
+        value->number = kr_real(kr_number_real(value->number));
     } else if (type) {
         uint64_t bytes = 0;
-        KR_TRY(kr_store_or_refuse(*type, *number, &bytes, error));
-        *number = kr_number_load(*type, &bytes);
+        KR_TRY(kr_store_or_refuse(*type, value->number, &bytes, error));
+        *value = (kr_answer){.number = kr_number_load(*type, &bytes)};
     }
-    c->values = kr_arena_grow(&c->arena, c->values, c->known.count, sizeof *number);
-    c->values[c->known.count] = *number;
+    value->dropped_remainder &= c->macro_depth == 0;
+    c->values = kr_arena_grow(&c->arena, c->values, c->known.count, sizeof *value);
+    c->values[c->known.count] = *value;
     kr_assignments_add(&c->known, (kr_assignment){.name = kr_arena_format(&c->arena, "%s", name)},
                        &c->arena);
     return KR_OK;
 }
 
-kr_status kr_value_of(kr_case *c, const kr_assignment *assignment, kr_number *number,
+kr_status kr_value_of(kr_case *c, const kr_assignment *assignment, kr_answer *value,
                       kr_error *error)
 {
-    return define(c, assignment->name, assignment->value, number, error) == KR_OK
+    return define(c, assignment->name, assignment->value, value, error) == KR_OK
                ? KR_OK
                : kr_blame(assignment, error);
 }
@@ -106,29 +121,43 @@ static kr_status answer(kr_case *c, const char *question, kr_number *number, kr_
     return KR_OK;
 }
 
-static kr_status resolve_elsewhere(kr_case *c, const char *name, kr_number *number, kr_error *error)
+static kr_status refuse_name(const char *name, const kr_slots *slots, kr_error *error)
 {
+    if (access(name, F_OK) == 0 && strchr(name, '.')) {
+        return KR_FAIL(error, KR_BAD_INPUT, "a file is written with @, as in @%s", name);
+    }
+    bool fills =
+        slots && slots->names[KR_SLOT_RANDOM] && kr_is_named(slots->names[KR_SLOT_RANDOM], "rand");
+    return KR_FAIL(error, KR_BAD_INPUT, "'%s' has no value; give it one, as in %s=1024%s", name,
+                   name,
+                   fills ? ". A buffer is zero[n], rand[n], rand(lo,hi)[n], iota[n], (FORMULA)[n], "
+                           "{1,2,3} or @FILE"
+                         : "");
+}
+
+static kr_status resolve_elsewhere(const scope *in, const char *name, kr_answer *value,
+                                   kr_error *error)
+{
+    kr_case *c = in->c;
     const char *body = kr_assignment_find(&c->known, name) ? "" : NULL;
-    for (size_t i = 0; !body && i < c->job->source_count; i++) {
-        KR_TRY(kr_expand_macro(&c->job->sources[i], name, &c->arena, &body, error));
-    }
-    if (body && define(c, name, body, number, error) != KR_OK) {
-        kr_error_add_context(error, "the macro %s is '%.100s'", name, body);
-        return KR_BAD_INPUT;
-    }
+    KR_TRY(body ? KR_OK : kr_job_macro(c->job, name, &body, error));
     if (body) {
-        return KR_OK;
+        c->macro_depth++;
+        kr_status status = define(c, name, body, value, error);
+        c->macro_depth--;
+        if (status != KR_OK) {
+            kr_error_add_context(error, "the macro %s is '%.100s'", name, body + strspn(body, " "));
+        }
+        return status;
     }
-    if (kr_is_named(name, "pi") || kr_is_named(name, "true") || kr_is_named(name, "false")) {
-        *number = name[0] == 'p' ? kr_real(M_PI) : kr_whole(name[0] == 't');
-        return KR_OK;
+    if (kr_is_named(name, "pi") || kr_is_named(name, "inf")) {
+        value->number = kr_real(kr_is_named(name, "pi") ? M_PI : INFINITY);
+    } else if (kr_is_named(name, "true") || kr_is_named(name, "false")) {
+        value->number = kr_whole(kr_is_named(name, "true"));
+    } else {
+        return refuse_name(name, in->slots, error);
     }
-    if (kr_is_named(name, "inf")) {
-        *number = kr_real(INFINITY);
-        return KR_OK;
-    }
-    return KR_FAIL(error, KR_BAD_INPUT, "'%s' has no value; give it one, as in %s=1024", name,
-                   name);
+    return KR_OK;
 }
 
 static kr_status resolve(void *context, const char *name, kr_term *term, kr_error *error)
@@ -148,13 +177,20 @@ static kr_status resolve(void *context, const char *name, kr_term *term, kr_erro
     if (buffer && buffer->input->element_count != 1) {
         return KR_FAIL(error, KR_BAD_INPUT, "'%s' is a buffer; its length is len(%s)", name, name);
     }
-    return given ? kr_value_of(in->c, given, &term->number, error)
-                 : resolve_elsewhere(in->c, name, &term->number, error);
+    kr_answer value = {0};
+    KR_TRY(given ? kr_value_of(in->c, given, &value, error)
+                 : resolve_elsewhere(in, name, &value, error));
+    *term = (kr_term){.number = value.number, .dropped_remainder = value.dropped_remainder};
+    return KR_OK;
 }
 
 kr_status kr_read_formula(kr_case *c, const char *text, const kr_slots *slots, kr_formula *formula,
                           kr_error *error)
 {
+    if (c->macro_depth == 0 && strchr(text, '^')) {
+        return KR_FAIL(error, KR_BAD_INPUT,
+                       "^ could be read two ways; write 1<<20, pow(a,b) or xor(a,b)");
+    }
     scope in = {c, slots};
     return kr_formula_parse(text, &(kr_resolver){resolve, &in}, formula, error);
 }
@@ -162,18 +198,9 @@ kr_status kr_read_formula(kr_case *c, const char *text, const kr_slots *slots, k
 kr_status kr_work_out(kr_case *c, const char *text, bool is_for_real, kr_number *number,
                       kr_error *error)
 {
-    kr_formula formula;
-    KR_TRY(kr_read_formula(c, text, NULL, &formula, error));
-    kr_answer worked = kr_formula_evaluate(formula.terms, formula.count, NULL);
-    if (worked.fault) {
-        return KR_FAIL(error, KR_BAD_INPUT, "%s", worked.fault);
-    }
-    if (is_for_real && worked.dropped_remainder) {
-        return KR_FAIL(error, KR_BAD_INPUT,
-                       "dividing whole numbers drops a remainder here; write 1.0/3 for a third, or "
-                       "int(1/3) for 0");
-    }
-    *number = worked.number;
+    kr_answer value;
+    KR_TRY(evaluate(c, text, is_for_real, &value, error));
+    *number = value.number;
     return KR_OK;
 }
 

@@ -22,11 +22,12 @@ static void add_given(table *t, const kr_assignment *given)
 {
     kr_param *param = &t->params[t->count];
     kr_value *value = add(t, given->name, false, given->value);
-    kr_number number;
+    kr_answer answer;
     kr_error ignored;
-    if (strpbrk(given->value, "@[{") || kr_value_of(t->c, given, &number, &ignored) != KR_OK) {
+    if (strpbrk(given->value, "@[{") || kr_value_of(t->c, given, &answer, &ignored) != KR_OK) {
         return;
     }
+    kr_number number = answer.number;
     value->real = kr_number_real(number);
     value->size = number.as_unsigned;
     if (number.kind != KR_NUMBER_REAL && number.as_signed >= 0) {

@@ -30,25 +30,36 @@ static bool any_mentions(const kr_assignments *list, const char *name)
 static bool is_taken(const kr_signature *signature, const char *name)
 {
     for (size_t i = 0; i < signature->input_count; i++) {
-        if (kr_is_part_of(name, signature->inputs[i].name)) {
+        const kr_input *input = &signature->inputs[i];
+        bool has_members = input->kind != KR_TAKES_LOCAL &&
+                           (input->kind != KR_TAKES_SCALAR || !kr_is_plain(&input->element));
+        if (has_members ? kr_is_part_of(name, input->name) : kr_is_named(name, input->name)) {
             return true;
         }
     }
     return false;
 }
 
-static bool is_wanted(const kr_job *job, const char *name)
+/* Whether a launch has the name's value for a parameter, and none of its own in its place. */
+static bool is_passed(const kr_job *job, const char *name, const char *whole)
 {
-    const kr_script *script = job->script;
-    const char *whole = kr_arena_copy(job->arena, name, strcspn(name, ".["));
-    bool wanted = any_mentions(&script->given, whole) || any_mentions(&script->options, whole);
+    bool passed = false;
+    for (size_t i = 0; i < job->script->instruction_count; i++) {
+        passed |= is_taken(&job->kernels[i].signature, name) &&
+                  !kr_assignment_find(&job->script->instructions[i].own, whole);
+    }
+    return passed;
+}
+
+static bool is_mentioned(const kr_script *script, const char *name)
+{
+    bool found = any_mentions(&script->given, name) || any_mentions(&script->options, name);
     for (size_t i = 0; i < script->instruction_count; i++) {
         const kr_instruction *step = &script->instructions[i];
-        wanted |= is_taken(&job->kernels[i].signature, name) || any_mentions(&step->own, whole) ||
-                  mentions(step->turns, whole) || mentions(step->buffers[0], whole) ||
-                  mentions(step->buffers[1], whole);
+        found |= any_mentions(&step->own, name) || mentions(step->turns, name) ||
+                 mentions(step->buffers[0], name) || mentions(step->buffers[1], name);
     }
-    return wanted;
+    return found;
 }
 
 static void write_signature(const kr_launched *kernel, kr_text *text)
@@ -85,6 +96,59 @@ static kr_status refuse_name(const kr_job *job, const kr_launched *first, size_t
     }
     kr_error_set(error, "%s", kr_text_finish(&text, job->arena));
     return kr_blame(&(kr_assignment){.file = unknown->file, .line = unknown->line}, error);
+}
+
+/* A value that reaches no kernel would stand in the results as if it had. */
+static kr_status check_wanted(const kr_job *job, const kr_assignment *given, kr_error *error)
+{
+    const kr_script *script = job->script;
+    const char *whole = kr_arena_copy(job->arena, given->name, strcspn(given->name, ".["));
+    const kr_assignment *base = kr_assignment_find(&script->given, whole);
+    bool is_member = base != given;
+    if (is_member && base && kr_assignment_find(&script->given, base->value)) {
+        kr_error_set(error, "'%s' is another name for '%s', so set the members of that", whole,
+                     base->value);
+        return kr_blame(given, error);
+    }
+    if (is_passed(job, given->name, whole)) {
+        return KR_OK;
+    }
+    const char *body;
+    KR_TRY(kr_job_macro(job, given->name, &body, error));
+    if (body) {
+        kr_error_set(error,
+                     "%s is a macro, which formulas can use as it is; -D%s=VALUE defines one",
+                     whole, whole);
+        return kr_blame(given, error);
+    }
+    if (is_mentioned(script, whole) && !(is_member && is_passed(job, whole, whole))) {
+        return KR_OK;
+    }
+    for (size_t i = 0; i < script->instruction_count; i++) {
+        if (is_taken(&job->kernels[i].signature, given->name)) {
+            kr_error_set(error, "every launch that takes it has a value of its own");
+            return kr_blame(given, error);
+        }
+    }
+    return refuse_name(job, job->kernels, script->instruction_count, given, error);
+}
+
+static kr_status check_grid_option(const kr_job *job, const kr_assignment *option, kr_error *error)
+{
+    bool is_grid = kr_is_named(option->name, "--global") || kr_is_named(option->name, "--groups");
+    bool is_used =
+        !is_grid && !kr_is_named(option->name, "--local") && !kr_is_named(option->name, "--shared");
+    for (size_t i = 0; i < job->script->instruction_count; i++) {
+        const kr_assignments *own = &job->script->instructions[i].own;
+        is_used |= job->kernels[i].name &&
+                   !kr_assignment_find(own, is_grid ? "--global" : option->name) &&
+                   !(is_grid && kr_assignment_find(own, "--groups"));
+    }
+    if (!is_used && !option->file) {
+        kr_error_set(error, "every launch has its own");
+        return kr_blame(option, error);
+    }
+    return KR_OK;
 }
 
 static kr_status check_own_names(const kr_job *job, size_t index, kr_error *error)
@@ -257,16 +321,13 @@ kr_status kr_check_complete(const kr_job *job, kr_error *error)
     for (size_t i = 0; i < script->options.count; i++) {
         const kr_assignment *option = &script->options.items[i];
         KR_TRY(kr_is_named(option->name, "--image") ? check_image_option(job, option, error)
-                                                    : KR_OK);
+                                                    : check_grid_option(job, option, error));
     }
     for (size_t i = 0; i < script->instruction_count; i++) {
         KR_TRY(check_own_names(job, i, error));
     }
     for (size_t i = 0; i < script->given.count; i++) {
-        if (!is_wanted(job, script->given.items[i].name)) {
-            return refuse_name(job, job->kernels, script->instruction_count,
-                               &script->given.items[i], error);
-        }
+        KR_TRY(check_wanted(job, &script->given.items[i], error));
     }
     for (size_t i = 0; i < script->instruction_count; i++) {
         KR_TRY(job->kernels[i].name ? check_launch(job, i, error) : KR_OK);

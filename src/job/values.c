@@ -14,6 +14,7 @@ enum {
     MOST_SCALES = 256, /* further fields share them */
     LOWEST_EXPONENT = -1074,
     EXPONENTS = 2098,
+    REMEMBERED = 4096, /* values, so that one that recurs counts once */
 };
 
 /* Each is some hundreds of roundings, or for a half ten. */
@@ -64,6 +65,7 @@ static void compare_number(const comparison *c, uint64_t index, size_t place, kr
     kr_number found = kr_number_load(field->type, c->found + offset_bytes);
     so_far->changed_count++;
     so_far->nan_count += isnan(kr_number_real(found)) != 0;
+    so_far->finite_count += isfinite(kr_number_real(found)) != 0;
     if (!c->scales) {
         return;
     }
@@ -104,13 +106,14 @@ kr_difference kr_compare_values(const kr_data *data, const void *found, const vo
         all.changed_count += part->changed_count;
         all.wrong_count += part->wrong_count;
         all.nan_count += part->nan_count;
+        all.finite_count += part->finite_count;
         all.hash += part->hash;
         all.error = fmax(all.error, part->error);
     }
     return all;
 }
 
-/* The power of two at or below the median. A few huge values, such as markers, do not move it. */
+/* The power of two at or below the median. */
 static double median_of(const uint64_t *counts)
 {
     uint64_t total = 0;
@@ -127,11 +130,23 @@ static double median_of(const uint64_t *counts)
     return 0;
 }
 
+/* A marker such as 1e30 may fill most of a buffer, and must not make the rest look negligible. */
+static bool is_news(double value, size_t place, uint64_t seen[REMEMBERED])
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    uint64_t hash = kr_random_bits(&(kr_random){bits + place * KR_RANDOM_STEP});
+    bool is_seen = seen[hash % REMEMBERED] == hash;
+    seen[hash % REMEMBERED] = hash;
+    return !is_seen;
+}
+
 double *kr_find_scales(const kr_data *data, const void *output, const void *input, kr_arena *arena)
 {
     const kr_element *element = &data->input->element;
     size_t count = kr_min(element->field_count, MOST_SCALES);
     uint64_t *counts = kr_allocate(count * EXPONENTS, sizeof *counts);
+    uint64_t seen[REMEMBERED] = {0};
     for (uint64_t index = 0; output != input && index < data->count; index++) {
         for (size_t place = 0; place < element->field_count; place++) {
             const kr_field *field = &element->fields[place];
@@ -141,7 +156,7 @@ double *kr_find_scales(const kr_data *data, const void *output, const void *inpu
             if (value != 0 && isfinite(value) &&
                 memcmp(bytes, (const char *)input + offset_bytes, field->type.size_bytes) != 0) {
                 counts[place % MOST_SCALES * EXPONENTS +
-                       (size_t)(ilogb(value) - LOWEST_EXPONENT)]++;
+                       (size_t)(ilogb(value) - LOWEST_EXPONENT)] += is_news(value, place, seen);
             }
         }
     }

@@ -7,7 +7,8 @@
 enum {
     READS = 1,
     WRITES = 2,
-    ANYTHING = READS | WRITES
+    MAY_WRITE = 4, /* unless it points to const */
+    ANYTHING = READS | MAY_WRITE
 };
 
 typedef struct holder {
@@ -103,7 +104,7 @@ static void follow_update(analysis *a, const kr_expr *expr, fate f)
         settle(a, target->symbol, f);
         follow_operands(a, expr, 1, fate_in(a, target->symbol));
     } else {
-        follow_place(a, target, (fate){expr->op ? ANYTHING : WRITES, NULL});
+        follow_place(a, target, (fate){expr->op ? READS | WRITES : WRITES, NULL});
         follow_operands(a, expr, 1, (fate){ANYTHING, NULL});
     }
 }
@@ -188,6 +189,6 @@ void kr_narrow_access(kr_compiler *compiler, const kr_program *program, kr_input
                             ? uses_of_variable(&a, program, inputs[i].name)
                             : holder_of(&a, program->kernel->parameters[i])->uses;
         inputs[i].may_read &= (uses & READS) != 0;
-        inputs[i].may_write &= (uses & WRITES) != 0;
+        inputs[i].may_write = (uses & WRITES) || ((uses & MAY_WRITE) && !inputs[i].is_read_only);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "lang/tree/tree.h"
 
-/* Clears `may_read` and `may_write` where the program shows that it never does. */
+/* Sets `may_read` and `may_write` by what the program does. */
 void kr_narrow_access(kr_compiler *compiler, const kr_program *program, kr_input *inputs,
                       size_t input_count);
 

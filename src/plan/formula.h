@@ -18,6 +18,7 @@ typedef struct {
     } kind;
     uint32_t index; /* of a slot, or in kr_operations */
     kr_number number;
+    bool dropped_remainder; /* as in kr_answer */
 } kr_term;
 
 typedef struct {
@@ -43,6 +44,9 @@ typedef struct {
 } kr_answer;
 
 kr_answer kr_formula_evaluate(const kr_term *terms, size_t count, const kr_number *slots);
+
+/* Refuses a fault; and for a real, a dropped remainder, which was surely not meant. */
+kr_status kr_answer_check(const kr_answer *answer, bool is_for_real, kr_error *error);
 
 static inline kr_number kr_whole(int64_t value)
 {

@@ -98,6 +98,7 @@ static kr_answer combine_bits(const kr_operation *operation, const kr_answer *x)
     case '|':
         return whole(a | b);
     case '^':
+    case 'x':
         return whole(a ^ b);
     default:
         if (b < 0 || b > 63) {
@@ -129,9 +130,6 @@ static kr_answer negate(const kr_operation *operation, const kr_answer *x)
     if (operation->name[0] == '!') {
         return whole(real_of(x) == 0);
     }
-    if (operation->name[0] == 'a' && real_of(x) >= 0) {
-        return *x;
-    }
     return is_real(x) ? real(-real_of(x)) : whole(-whole_of(x));
 }
 
@@ -152,10 +150,26 @@ static kr_answer choose(const kr_operation *operation, const kr_answer *x)
     return x[1].fault ? x[1] : whole(real_of(x + 1) != 0);
 }
 
-static kr_answer extreme(const kr_operation *operation, const kr_answer *x)
+static kr_answer as_common_kind(const kr_answer *chosen, const kr_answer *x)
 {
-    const kr_answer *chosen = is_below(x, x + 1) == (operation->name[1] == 'i') ? x : x + 1;
     return is_real(x) || is_real(x + 1) ? real(real_of(chosen)) : *chosen;
+}
+
+static kr_answer least(const kr_operation *operation, const kr_answer *x)
+{
+    (void)operation;
+    return as_common_kind(is_below(x, x + 1) ? x : x + 1, x);
+}
+
+static kr_answer greatest(const kr_operation *operation, const kr_answer *x)
+{
+    (void)operation;
+    return as_common_kind(is_below(x, x + 1) ? x + 1 : x, x);
+}
+
+static kr_answer magnitude(const kr_operation *operation, const kr_answer *x)
+{
+    return real_of(x) >= 0 ? *x : negate(operation, x);
 }
 
 static kr_answer defined(double value)
@@ -184,25 +198,45 @@ static kr_answer to_whole(const kr_operation *operation, const kr_answer *x)
 }
 
 const kr_operation kr_operations[] = {
-    {"||", 2, 1, choose, NULL},       {"&&", 2, 2, choose, NULL},
-    {"<<", 2, 8, combine_bits, NULL}, {">>", 2, 8, combine_bits, NULL},
-    {"==", 2, 6, compare, NULL},      {"!=", 2, 6, compare, NULL},
-    {"<=", 2, 7, compare, NULL},      {">=", 2, 7, compare, NULL},
-    {"<", 2, 7, compare, NULL},       {">", 2, 7, compare, NULL},
-    {"|", 2, 3, combine_bits, NULL},  {"^", 2, 4, combine_bits, NULL},
-    {"&", 2, 5, combine_bits, NULL},  {"+", 2, 9, add, NULL},
-    {"-", 2, 9, add, NULL},           {"*", 2, 10, multiply, NULL},
-    {"/", 2, 10, divide, NULL},       {"%", 2, 10, divide, NULL},
-    {"-", 1, 0, negate, NULL},        {"!", 1, 0, negate, NULL},
-    {"~", 1, 0, combine_bits, NULL},  {"?", 3, 0, choose, NULL},
-    {"abs", 1, 0, negate, NULL},      {"min", 2, 0, extreme, NULL},
-    {"max", 2, 0, extreme, NULL},     {"pow", 2, 0, power, NULL},
-    {"sqrt", 1, 0, of_real, sqrt},    {"exp", 1, 0, of_real, exp},
-    {"log", 1, 0, of_real, log},      {"log2", 1, 0, of_real, log2},
-    {"sin", 1, 0, of_real, sin},      {"cos", 1, 0, of_real, cos},
-    {"tan", 1, 0, of_real, tan},      {"float", 1, 0, of_real, NULL},
-    {"int", 1, 0, to_whole, trunc},   {"floor", 1, 0, to_whole, floor},
-    {"ceil", 1, 0, to_whole, ceil},   {"round", 1, 0, to_whole, round},
+    {"||", 2, 1, choose, NULL},
+    {"&&", 2, 2, choose, NULL},
+    {"<<", 2, 8, combine_bits, NULL},
+    {">>", 2, 8, combine_bits, NULL},
+    {"==", 2, 6, compare, NULL},
+    {"!=", 2, 6, compare, NULL},
+    {"<=", 2, 7, compare, NULL},
+    {">=", 2, 7, compare, NULL},
+    {"<", 2, 7, compare, NULL},
+    {">", 2, 7, compare, NULL},
+    {"|", 2, 3, combine_bits, NULL},
+    {"^", 2, 4, combine_bits, NULL},
+    {"&", 2, 5, combine_bits, NULL},
+    {"+", 2, 9, add, NULL},
+    {"-", 2, 9, add, NULL},
+    {"*", 2, 10, multiply, NULL},
+    {"/", 2, 10, divide, NULL},
+    {"%", 2, 10, divide, NULL},
+    {"-", 1, 0, negate, NULL},
+    {"!", 1, 0, negate, NULL},
+    {"~", 1, 0, combine_bits, NULL},
+    {"?", 3, 0, choose, NULL},
+    {"abs", 1, 0, magnitude, NULL},
+    {"min", 2, 0, least, NULL},
+    {"max", 2, 0, greatest, NULL},
+    {"pow", 2, 0, power, NULL},
+    {"xor", 2, 0, combine_bits, NULL},
+    {"sqrt", 1, 0, of_real, sqrt},
+    {"exp", 1, 0, of_real, exp},
+    {"log", 1, 0, of_real, log},
+    {"log2", 1, 0, of_real, log2},
+    {"sin", 1, 0, of_real, sin},
+    {"cos", 1, 0, of_real, cos},
+    {"tan", 1, 0, of_real, tan},
+    {"float", 1, 0, of_real, NULL},
+    {"int", 1, 0, to_whole, trunc},
+    {"floor", 1, 0, to_whole, floor},
+    {"ceil", 1, 0, to_whole, ceil},
+    {"round", 1, 0, to_whole, round},
     {NULL, 0, 0, NULL, NULL},
 };
 
@@ -218,11 +252,28 @@ static kr_answer apply(const kr_operation *operation, const kr_answer *operands)
         }
         dropped_remainder |= operands[i].dropped_remainder;
     }
+    if (dropped_remainder && (operation->of_real == ceil || operation->of_real == round)) {
+        return fault(
+            "the division has dropped its remainder already; write it as in ceil(n/256.0)");
+    }
     kr_answer answer = operation->apply(operation, operands);
     /* Whoever writes int(a / b) means it. */
     answer.dropped_remainder = (answer.dropped_remainder || dropped_remainder) &&
                                operation->of_real != trunc && operation->of_real != floor;
     return answer;
+}
+
+kr_status kr_answer_check(const kr_answer *answer, bool is_for_real, kr_error *error)
+{
+    if (answer->fault) {
+        return KR_FAIL(error, KR_BAD_INPUT, "%s", answer->fault);
+    }
+    if (is_for_real && answer->dropped_remainder) {
+        return KR_FAIL(error, KR_BAD_INPUT,
+                       "dividing whole numbers drops a remainder here; write 1.0/3 for a third, or "
+                       "int(1/3) for 0");
+    }
+    return KR_OK;
 }
 
 kr_answer kr_formula_evaluate(const kr_term *terms, size_t count, const kr_number *slots)
@@ -237,7 +288,8 @@ kr_answer kr_formula_evaluate(const kr_term *terms, size_t count, const kr_numbe
             stack[depth] = apply(operation, &stack[depth]);
         } else {
             stack[depth] = (kr_answer){.number = term->kind == KR_TERM_SLOT ? slots[term->index]
-                                                                            : term->number};
+                                                                            : term->number,
+                                       .dropped_remainder = term->dropped_remainder};
         }
         depth++;
     }

@@ -153,8 +153,8 @@ kr_plan_argument kr_pass_real(double value, bool as_double);
 
 kr_status kr_plan_validate(const kr_plan *plan, kr_error *error);
 
-/* Works out every formula of a pass, and finds each kernel's largest grid. Here and below, a loop
- * that waits on a flag is taken to make one turn. */
+/* Works out every formula of a pass, and finds each kernel's largest grid. A loop that waits on a
+ * flag is followed for some thousands of steps, but only a fault in its first turn counts. */
 kr_status kr_plan_survey(const kr_plan *plan, uint32_t largest_groups[KR_MAX_KERNELS][3],
                          uint32_t *faulty_step, kr_error *error);
 
@@ -162,7 +162,7 @@ kr_status kr_plan_survey(const kr_plan *plan, uint32_t largest_groups[KR_MAX_KER
 void kr_plan_local_bytes(const kr_plan *plan, size_t kernel, uint32_t sizes[KR_MAX_ARGUMENTS]);
 bool kr_plan_waits_on_flags(const kr_plan *plan);
 
-/* Launches and copies in one pass. */
+/* Launches and copies in one pass, with one turn for a loop that waits on a flag. */
 uint32_t kr_plan_command_count(const kr_plan *plan);
 
 /* The number of passes after which the swaps have put every buffer back under its own name. A

@@ -62,7 +62,7 @@ static kr_status validate_length(const kr_plan *plan, kr_error *error)
     uint64_t steps = 0;
     uint64_t varied = 0;
     for (size_t i = 0; i < plan->step_count; i++) {
-        steps = kr_size_add(steps, times_taken(plan, i));
+        steps = kr_size_add(steps, is_loop(&plan->steps[i]) ? 0 : times_taken(plan, i));
         varied += kr_step_has_formulas(&plan->steps[i]) ? times_taken(plan, i) : 0;
     }
     if (steps > KR_MAX_PASS_STEPS || steps * kr_plan_period(plan) > KR_MAX_PASS_STEPS) {
@@ -126,19 +126,32 @@ bool kr_plan_waits_on_flags(const kr_plan *plan)
     return waits;
 }
 
+static bool has_later_turn(const kr_walk *walk)
+{
+    bool found = false;
+    for (size_t i = 0; i < walk->depth; i++) {
+        found |=
+            walk->plan->steps[walk->loops[i]].kind == KR_STEP_WHILE && walk->turns[i].as_signed > 0;
+    }
+    return found;
+}
+
 kr_status kr_plan_survey(const kr_plan *plan, uint32_t largest_groups[KR_MAX_KERNELS][3],
                          uint32_t *faulty_step, kr_error *error)
 {
     memset(largest_groups, 0, KR_MAX_KERNELS * sizeof largest_groups[0]);
     kr_walk walk = kr_walk_start(plan);
     kr_step resolved;
+    uint64_t steps_taken = 0;
     for (const kr_step *step = kr_walk_next(&walk); step; step = kr_walk_next(&walk)) {
         *faulty_step = (uint32_t)(step - plan->steps);
+        steps_taken++;
         if (step->kind == KR_STEP_WHILE) {
-            kr_walk_decide(&walk, false);
+            kr_walk_decide(&walk, steps_taken < KR_MAX_VARIED_LAUNCHES);
         } else if (kr_step_has_formulas(step)) {
-            KR_TRY(kr_walk_resolve(&walk, step, &resolved, error));
-            step = &resolved;
+            kr_status status = kr_walk_resolve(&walk, step, &resolved, error);
+            KR_TRY(has_later_turn(&walk) ? KR_OK : status);
+            step = status == KR_OK ? &resolved : step;
         }
         for (size_t axis = 0; step->kind == KR_STEP_LAUNCH && axis < 3; axis++) {
             uint32_t *largest = &largest_groups[step->kernel][axis];

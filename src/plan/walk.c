@@ -61,8 +61,8 @@ static kr_status work_out(const kr_walk *walk, kr_span formula, kr_number_type t
     kr_answer answer =
         kr_formula_evaluate(&walk->plan->terms[formula.first], formula.count, walk->turns);
     int64_t turn = walk->turns[walk->depth - 1].as_signed;
-    if (answer.fault) {
-        return KR_FAIL(error, KR_BAD_INPUT, "on turn %" PRId64 ", %s", turn, answer.fault);
+    if (kr_answer_check(&answer, type.kind == KR_NUMBER_REAL, error) != KR_OK) {
+        return KR_FAIL(error, KR_BAD_INPUT, "on turn %" PRId64 ", %s", turn, error->message);
     }
     if (!kr_number_store(type, answer.number, value)) {
         return KR_FAIL(error, KR_BAD_INPUT, "on turn %" PRId64 ", %.17g does not fit the type %s",

@@ -69,8 +69,9 @@ kr_status kr_race_sum_up(kr_race *race, kr_error *error);
 /* judge.c: brings the lanes up for the first time, with every check that comes before timing. */
 void kr_race_admit(kr_race *race, kr_lane_set lanes);
 
-/* judge.c: runs one pass from fresh inputs on each lane, and retires those that are wrong. */
-void kr_race_check(kr_race *race, kr_lane_set lanes, const char *when);
+/* judge.c: runs one pass from fresh inputs on each lane, and retires those that are wrong.
+ * `is_timed` tells that they have been timed by now. */
+void kr_race_check(kr_race *race, kr_lane_set lanes, bool is_timed);
 
 /* judge.c: brings admitted lanes up again, with fresh buffers, and fresh workers if they have none.
  */

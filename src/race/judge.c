@@ -56,11 +56,11 @@ static bool check_one_pass(kr_race *race, size_t lane, kr_check *check)
     return true;
 }
 
-static void judge(kr_race *race, size_t lane, const char *when)
+static void judge(kr_race *race, size_t lane, bool is_timed)
 {
     kr_lane_result *result = &race->result.lanes[lane];
     kr_check check = {0};
-    bool twice = race->problem->workload->job_sources && !when[0];
+    bool twice = race->problem->workload->job_sources && !is_timed;
     if (!check_one_pass(race, lane, &check)) {
         return;
     }
@@ -71,8 +71,9 @@ static void judge(kr_race *race, size_t lane, const char *when)
     result->checked = check.basis;
     result->error = isnan(check.error) ? check.error : fmax(result->error, check.error);
     if (check.wrong) {
-        kr_race_retire(race, lane, KR_LANE_WRONG,
-                       kr_arena_format(race->arena, "%s%s", when, check.reason));
+        kr_race_retire(
+            race, lane, KR_LANE_WRONG,
+            kr_arena_format(race->arena, "%s%s", is_timed ? "after timing, " : "", check.reason));
     }
 }
 
@@ -99,14 +100,14 @@ void kr_race_seniority(const kr_race *race, size_t order[KR_MAX_LANES])
     }
 }
 
-void kr_race_check(kr_race *race, kr_lane_set lanes, const char *when)
+void kr_race_check(kr_race *race, kr_lane_set lanes, bool is_timed)
 {
     size_t order[KR_MAX_LANES] = {0};
     kr_race_seniority(race, order);
     for (size_t i = 0; i < race->result.lane_count; i++) {
         if (lanes & kr_race_running(race) & kr_only(order[i])) {
             kr_race_report(race, 0, "checking");
-            judge(race, order[i], when);
+            judge(race, order[i], is_timed);
         }
     }
 }
@@ -193,7 +194,7 @@ void kr_race_admit(kr_race *race, kr_lane_set lanes)
     }
     kr_race_ask(race, lanes, KR_ASK_ALLOCATE);
     kr_race_ask(race, lanes, KR_ASK_WATCH);
-    kr_race_check(race, lanes, "");
+    kr_race_check(race, lanes, false);
 }
 
 void kr_race_renew(kr_race *race, kr_lane_set lanes)

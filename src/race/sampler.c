@@ -265,7 +265,7 @@ static void sample_together(sampler *state)
         kr_race_renew(race, lanes);
         sample_block(state, lanes);
     }
-    kr_race_check(race, kr_race_running(race), "after timing, ");
+    kr_race_check(race, kr_race_running(race), true);
 }
 
 /* One lane's whole share of a block, with no other lane open. */
@@ -279,7 +279,7 @@ static void visit(sampler *state, size_t lane)
     }
     sample_block(state, kr_only(lane));
     if (state->block + 1 == KR_LEAST_BLOCKS) {
-        kr_race_check(race, kr_only(lane), "after timing, ");
+        kr_race_check(race, kr_only(lane), true);
     }
     kr_crew_dismiss(race->crew, kr_only(lane));
 }

@@ -46,6 +46,9 @@ static void a_value_near_zero_is_measured_against_its_fellows(void **state)
     check(0, (float[]){1e-9F, 1, 1, 1e30F});
     assert_false(check(1, (float[]){5e-5F, 1, 1, 1e30F}).wrong);
     assert_true(check(2, (float[]){2e-4F, 1, 1, 1e30F}).wrong);
+    load("float", "y=zero[4]");
+    check(0, (float[]){5, 1e30F, 1e30F, 1e30F});
+    assert_true(check(1, (float[]){6, 1e30F, 1e30F, 1e30F}).wrong);
 }
 
 static void each_type_has_its_tolerance(void **state)
@@ -74,6 +77,10 @@ static void doing_nothing_or_too_much_is_wrong(void **state)
     load("float", "y=1[2]");
     check(0, (float[]){1.00001F, 1});
     assert_contains(check(1, (float[]){1, 1}).reason, "left y as it was");
+    assert_contains(job->problem->warnings.items[0], "by less than the tolerance");
+    kr_test_write("y.csv", "1.00001\n1\n");
+    load("float", "y=1[2]\n--expect y=y.csv");
+    assert_contains(check(0, (float[]){1, 1}).reason, "left y as it was");
     load("float", "y=1[2]");
     check(0, (float[]){1, 1});
     assert_contains(job->problem->warnings.items[0], "no buffer changed");
@@ -89,6 +96,9 @@ static void nan_confirms_nothing(void **state)
     assert_contains(job->problem->warnings.items[0], "y is all NaN");
     assert_int_equal(check(1, (float[]){-NAN, NAN}).basis, KR_BY_NOTHING);
     assert_true(check(2, (float[]){NAN, 1}).wrong);
+    load("float", "y=zero[1]");
+    check(0, (float[]){INFINITY});
+    assert_int_equal(check(1, (float[]){INFINITY}).basis, KR_BY_NOTHING);
 }
 
 static void runs_that_disagree_are_warned_of(void **state)

@@ -74,6 +74,21 @@ static void structs_have_the_layout_of_their_source(void **state)
     assert_memory_equal((char *)job->inputs[0] + 20, ((float[]){15, -1, 15}), 12);
 }
 
+static void a_file_fills_only_its_member_and_is_read_for_each_type(void **state)
+{
+    (void)state;
+    kr_test_write("two.csv", "1\n2\n");
+    kr_loaded *job = kr_test_load("struct P { int a, b; }; __global__ void k(P *p, short *s) {}",
+                                  "p=7[2]\np.a,s=@two.csv\n--groups 1");
+    assert_memory_equal(job->inputs[0], ((int[]){1, 7, 2, 7}), 16);
+    assert_memory_equal(job->inputs[1], ((short[]){1, 2}), 4);
+    kr_test_write("other.cu", "struct P { char a, b; }; __global__ void j(P *q) {}");
+    job = kr_test_load("struct P { int a, b; }; __global__ void k(P *p) {}",
+                       "other.cu\np,q=@two.csv\n--groups 1");
+    assert_memory_equal(job->inputs[0], ((int[]){1, 2}), 8);
+    assert_memory_equal(job->inputs[1], ((char[]){1, 2}), 2);
+}
+
 static void a_large_struct_is_passed_by_value(void **state)
 {
     (void)state;
@@ -141,7 +156,7 @@ static void faults_name_their_line_and_cause(void **state)
         {"n=1\na=1\nx,y=zero[m]", "t.job:4", "'m' has no value"},
         {"n=1\na=1\nx,y=zero[n-1]", "t.job:4", "0 is not a whole number from 1"},
         {"n=1\na=1\nx,y=rand", "t.job:4", "needs a length"},
-        {"n=1\na=1\nx,y=random[4]", "t.job:4", "expected zero[n]"},
+        {"n=1\na=1\nx,y=random[4]", "t.job:4", "A buffer is zero[n]"},
         {"n=1\na=1\nx,y=rand(2,1)[4]", "t.job:4", "the lower first"},
         {"n=1\na=1\nx,y=local[4]", "t.job:4", "for a __local argument"},
         {"n=1\na=1\nx,y=(6/(2-i))[4]", "t.job:4", "where i is 2: it divides by zero"},
@@ -149,6 +164,15 @@ static void faults_name_their_line_and_cause(void **state)
         {"n=1\na=rand[4]\nx,y=zero[1]", "t.job:3", "is a number, not a buffer"},
         {"n=x\na=1\nx,y=zero[1]", "t.job:2", "len(x)"},
         {"n=1\na=1\nx,y=zero[1]\nx.w=1", "t.job:5", "no member 'w'"},
+        {"n=2^20\na=1\nx,y=zero[1]", "t.job:2", "1<<20"},
+        {"n=ceil(5/2)\na=1\nx,y=zero[1]", "t.job:2", "ceil(n/256.0)"},
+        {"n=8\nh=1/n\na=2*h\nx,y=zero[1]", "t.job:4", "drops a remainder"},
+        {"n=1\na=1e-50\nx,y=zero[1]", "t.job:3", "too small for the type float"},
+        {"n=SIDE\nSIDE=2\na=1\nx,y=zero[1]", "t.job:3", "-DSIDE="},
+        {"n=1\nn.x=2\na=1\nx,y=zero[n]", "t.job:3", "nothing takes 'n.x'"},
+        {"n=1\na=1\nx=zero[1]\ny=x\ny.z=1", "t.job:6", "another name for 'x'"},
+        {"n=1\na=1\nx,y=zero[1]\nlaunch k a=2", "t.job:3", "a value of its own"},
+        {"n=1\na=1\nx,y=zero[1]\n--groups 2", "t.job:6", "given twice"},
         {"n=1\nn=2", "t.job:3", "given twice"},
         {"n=1\na=1\nx,y=@absent.npy", "t.job:4", "absent.npy"},
         {"n=1\na=1\nx,y=zero[1]\n--global 1", "t.job:6", "not both"},
@@ -170,6 +194,7 @@ int main(void)
         cmocka_unit_test(buffers_are_filled_as_asked),
         cmocka_unit_test(random_values_fill_their_range_and_differ_by_name),
         cmocka_unit_test(structs_have_the_layout_of_their_source),
+        cmocka_unit_test(a_file_fills_only_its_member_and_is_read_for_each_type),
         cmocka_unit_test(a_large_struct_is_passed_by_value),
         cmocka_unit_test(variables_are_filled_by_name),
         cmocka_unit_test(a_chosen_group_divides_the_grid),

@@ -60,6 +60,18 @@ static void a_flag_ends_its_loop_and_so_does_the_limit(void **state)
     assert_pass(lines, 7, "3=2 1:0:0>1 ? 3=2 1:1:1>0 ? 3=2 1:2:0>1 ?! 1=0 ");
 }
 
+static void later_turns_count_for_the_largest_grid(void **state)
+{
+    (void)state;
+    kr_loaded *job = kr_test_load(
+        source, with_buffers("repeat while flag at most 99 as k\n"
+                             "launch move from=a to =b --groups 1<<k \\\nlaunch raise\nend"));
+    uint32_t largest[KR_MAX_KERNELS][3];
+    kr_error error;
+    assert_ok(kr_plan_survey(&job->plan, largest, &(uint32_t){0}, &error), &error);
+    assert_int_equal(largest[0][0], 1U << 31);
+}
+
 static void launches_share_a_build_where_they_can(void **state)
 {
     (void)state;
@@ -88,8 +100,9 @@ static void only_a_job_that_reads_what_it_writes_is_one_shot(void **state)
         {"put(y, x[0] ? x : y);", "", KR_ONE_SHOT},
         {"y[0] = *same(y);", "", KR_ONE_SHOT},
         {"atomicAdd(y, 1);", "", KR_ONE_SHOT},
+        {"const int *p = y; *(int *)p += 1;", "", KR_ONE_SHOT},
         {"asm(\"\");", "", KR_ONE_SHOT},
-        {"y[0] = x[0];", "launch k x=y", KR_ONE_SHOT},
+        {"y[0] = x[0];", "launch k x=y\ncopy y x", KR_ONE_SHOT},
         {"y[0] = x[0];", "launch k\nlaunch k x=y y=x", KR_ONE_SHOT},
         {"y[0] = x[0];", "launch k\nswap x y", KR_ONE_SHOT},
         {"y[0] += x[0];", "zero y\nlaunch k", KR_REPEATABLE},
@@ -154,6 +167,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(loops_count_and_swap),
         cmocka_unit_test(a_flag_ends_its_loop_and_so_does_the_limit),
+        cmocka_unit_test(later_turns_count_for_the_largest_grid),
         cmocka_unit_test(launches_share_a_build_where_they_can),
         cmocka_unit_test(only_a_job_that_reads_what_it_writes_is_one_shot),
         cmocka_unit_test(the_form_of_the_text_changes_nothing),

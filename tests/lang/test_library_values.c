@@ -129,7 +129,11 @@ static void check_answers(void **state, const char *path, const char *opening,
 
 static void cuda_intrinsics_are_exact(void **state)
 {
-    check_answers(state, "k.cu", cuda_opening, cuda_answers, KR_COUNT(cuda_answers));
+    /* In two kernels: NVIDIA's Vulkan compiler fails on __int2float_rz beside a double tgamma. */
+    size_t first_count = KR_COUNT(cuda_answers) * 3 / 4;
+    check_answers(state, "k.cu", cuda_opening, cuda_answers, first_count);
+    check_answers(state, "k.cu", cuda_opening, cuda_answers + first_count,
+                  KR_COUNT(cuda_answers) - first_count);
 }
 
 static void opencl_functions_are_exact(void **state)
