@@ -30,6 +30,12 @@ static int run_on(const kr_adapter *adapter, const struct CMUnitTest *tests, siz
     return failed;
 }
 
+static bool is_chosen(const kr_adapter *adapter)
+{
+    const char *api = getenv("KERNELRACE_TEST_GPU_API");
+    return !api || (adapter->kind != KR_DEVICE_CPU && strstr(api, kr_apis[adapter->api].name));
+}
+
 int kr_test_on_lanes(const struct CMUnitTest *tests, size_t count, const kr_setup *setup)
 {
     static kr_adapters adapters;
@@ -42,7 +48,7 @@ int kr_test_on_lanes(const struct CMUnitTest *tests, size_t count, const kr_setu
         bool on_cpu = false;
         kr_api_enumerate(api, &(kr_visibility){0}, &adapters, &error);
         for (size_t i = 0; i < adapters.count; i++) {
-            if (!adapters.items[i].problem[0]) {
+            if (!adapters.items[i].problem[0] && is_chosen(&adapters.items[i])) {
                 on_cpu |= adapters.items[i].kind == KR_DEVICE_CPU;
                 failed += run_on(&adapters.items[i], tests, count, setup);
             }

@@ -13,7 +13,8 @@ typedef struct {
 
 /* Runs the tests once on each usable adapter, and returns the number that failed. The OpenMP lane
  * takes part only if `setup` has host kernels. With KERNELRACE_REQUIRE_LANES set, as in CI, a
- * missing PoCL, llvmpipe, lavapipe or OpenMP is a failure. */
+ * missing PoCL, llvmpipe, lavapipe or OpenMP is a failure. KERNELRACE_TEST_GPU_API keeps to the GPU
+ * lanes of the APIs that it lists. */
 int kr_test_on_lanes(const struct CMUnitTest *tests, size_t count, const kr_setup *setup);
 
 /* Each of these fails the test if it cannot be done. The caller frees what it gets. */
