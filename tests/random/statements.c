@@ -208,12 +208,35 @@ static void hide_variable(generator *g)
          hidden->pattern, at_level(g, value, ASSIGNMENT));
 }
 
+static void jump(generator *g)
+{
+    line(g, "if (%s) {", condition(g, 1).text);
+    g->indent++;
+    if (g->in_loop && one_in(g, 2)) {
+        line(g, "continue;");
+    } else if ((g->in_loop || g->in_switch) && !one_in(g, 4)) {
+        line(g, "break;");
+    } else if (g->function) {
+        return_statement(g);
+    } else { /* few items leave the kernel early, so that the rest of it is tested */
+        line(g, "if (sum %% 8 == 0) { sums[item] = sum; return; }");
+    }
+    g->indent--;
+    line(g, "}");
+}
+
 static void block(generator *g, int depth)
 {
     size_t first = g->object_count;
     g->indent++;
     if (one_in(g, 3)) {
         hide_variable(g);
+    }
+    if (g->in_loop && one_in(g, 2)) {
+        start_expression(g);
+        kr_text_append(&g->text, PART_START);
+        jump(g);
+        kr_text_append(&g->text, PART_END);
     }
     statements(g, 1 + draw(g, 3), depth);
     observe_objects(g, first);
@@ -234,23 +257,6 @@ static void if_statement(generator *g, int depth)
         line(g, "} else {");
         block(g, depth);
     }
-    line(g, "}");
-}
-
-static void jump(generator *g)
-{
-    line(g, "if (%s) {", condition(g, 1).text);
-    g->indent++;
-    if (g->in_loop && one_in(g, 2)) {
-        line(g, "continue;");
-    } else if ((g->in_loop || g->in_switch) && !one_in(g, 4)) {
-        line(g, "break;");
-    } else if (g->function) {
-        return_statement(g);
-    } else { /* few items leave the kernel early, so that the rest of it is tested */
-        line(g, "if (sum %% 8 == 0) { sums[item] = sum; return; }");
-    }
-    g->indent--;
     line(g, "}");
 }
 

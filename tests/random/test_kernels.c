@@ -1,7 +1,7 @@
 /* Runs random kernels on every lane, and holds them to what the host's compiler computes, exactly.
  *
  *   KERNELRACE_RANDOM_SEED     the first seed
- *   KERNELRACE_RANDOM_COUNT    how many seeds
+ *   KERNELRACE_RANDOM_COUNT    how many seeds, all of which then run on every lane
  *   KERNELRACE_RANDOM_TESTS    a pattern for the tests' names, such as opencl*
  *   KERNELRACE_RANDOM_SHRINK   if set, a program that fails is cut down before it is shown
  *   KERNELRACE_RANDOM_OPTION   an option for the host's compiler, such as -fsanitize=undefined */
@@ -16,7 +16,7 @@
 
 enum {
     FIRST_SEED = 1,
-    SEED_COUNT = 2,
+    SEED_COUNT = 3,
     TRANSLATED_SEED_COUNT = 10
 };
 
@@ -145,11 +145,11 @@ static void shrink(const kr_test_lane *lane, trial *tried, spelling language, kr
 
 static void check_all(const kr_test_lane *lane, bool is_cpp, spelling language)
 {
-    /* PoCL takes seconds to build a program, so it runs just one unless a count is given. */
-    bool is_pocl = strstr(lane->adapter->driver, "Portable Computing Language");
-    size_t count = is_pocl ? setting("KERNELRACE_RANDOM_COUNT", 1) : seed_count;
+    /* Drivers build slowly, so unless a count is given, the lanes share the seeds out. */
+    bool runs_all = getenv("KERNELRACE_RANDOM_COUNT");
+    size_t first = runs_all ? 0 : (lane->adapter->api + language) % seed_count;
     size_t failures = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = first; i < (runs_all ? seed_count : first + 1); i++) {
         static trial tried;
         tried = trials[is_cpp][i];
         print_message("seed %" PRIu64 "\n", tried.seed); /* in case a driver crashes */
