@@ -116,6 +116,11 @@ static void module_variables_are_arguments(void **state)
     }
 }
 
+static void a_helper_that_is_not_inlined_sees_the_kernels_shared_array(void **state)
+{
+    expect(state, "long_helper", (int[WORDS]){64, 35, 2, 35, 35, 2, 35, 64});
+}
+
 static void components_are_stored_alone(void **state)
 {
     expect(state, "components", (int[WORDS]){1, 12, 4, 4});
@@ -161,6 +166,7 @@ int main(void)
         cmocka_unit_test(a_pointer_may_be_reused_for_another_space),
         cmocka_unit_test(references_may_mix_spaces),
         cmocka_unit_test(module_variables_are_arguments),
+        cmocka_unit_test(a_helper_that_is_not_inlined_sees_the_kernels_shared_array),
         cmocka_unit_test(components_are_stored_alone),
         cmocka_unit_test(structs_keep_their_layout),
         cmocka_unit_test(forbidden_arguments_keep_their_bytes),

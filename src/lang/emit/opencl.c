@@ -133,7 +133,9 @@ static const char *write_program(kr_compiler *compiler, const kr_program *progra
     kr_opencl_write_records(&writer, program);
     write_constants(&writer, program);
     for (size_t i = 0; i + 1 < program->function_count; i++) {
-        kr_write(&writer, "\nstatic inline ");
+        /* Not static: PoCL 3.1 gives a static helper that it does not inline a __local array of its
+         * own in place of the kernel's. */
+        kr_write(&writer, "\n");
         write_function(&writer, program->functions[i], false);
     }
 

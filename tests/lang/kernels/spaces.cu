@@ -307,3 +307,24 @@ __global__ void references(const int *in, int *out)
     out[i] = 100 * larger(tile[i], 25) + tile[i];
     out[8 + i] = either(i < 2, tile[i], own) + sum(pair_of(100).items, 1) + isnan(oddities[i % 2]);
 }
+
+// Too long to be inlined twice.
+__device__ int churn(const int *tile, int k)
+{
+    int value = tile[3 - k];
+#pragma unroll
+    for (int turn = 0; turn < 64; turn++) {
+        value = (value * 5 + tile[(value + turn) % 4]) % 101;
+    }
+    return value;
+}
+
+__global__ void long_helper(const int *in, int *out)
+{
+    __shared__ int tile[4];
+    int i = threadIdx.x;
+    tile[i] = in[i];
+    __syncthreads();
+    out[i] = churn(tile, i);
+    out[4 + i] = churn(tile, 3 - i);
+}
