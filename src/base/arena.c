@@ -1,20 +1,21 @@
 #include "base/arena.h"
 
-#include <stdalign.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#include "base/text.h"
 
 enum {
-    BLOCK_BYTES = 64 * 1024,
-    FIRST_CAPACITY = 4
+    SMALL_BLOCK_BYTES = 64 * 1024,
+    HUGE_PAGE_BYTES = 2 * 1024 * 1024,
+    MOST_HUGE_PAGES = 4 /* in a block that no one request needs */
 };
 
 struct kr_arena_block {
     struct kr_arena_block *older;
-    size_t used_bytes;
-    size_t size_bytes;
+    size_t size_bytes; /* with this heading */
     alignas(max_align_t) unsigned char bytes[];
 };
 
@@ -36,21 +37,32 @@ void *kr_reallocate(void *memory, size_t size_bytes)
     return or_abort(realloc(memory, kr_max(size_bytes, 1)));
 }
 
-void *kr_arena_allocate(kr_arena *arena, size_t count, size_t item_bytes)
+/* Touching memory for the first time costs more than filling it, unless its pages are huge. */
+static void *map_huge_pages(size_t size_bytes)
 {
-    size_t size_bytes = kr_round_up(kr_size_multiply(count, item_bytes), alignof(max_align_t));
-    struct kr_arena_block *block = arena->newest;
-    if (!block || block->size_bytes - block->used_bytes < size_bytes) {
-        size_t block_bytes = kr_max(size_bytes, BLOCK_BYTES);
-        block = kr_allocate(1, kr_size_add(sizeof *block, block_bytes));
-        block->older = arena->newest;
-        block->size_bytes = block_bytes;
-        arena->newest = block;
-        arena->total_bytes += block_bytes;
-    }
-    void *memory = block->bytes + block->used_bytes;
-    block->used_bytes += size_bytes;
+    void *memory =
+        mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    or_abort(memory == MAP_FAILED ? NULL : memory);
+    madvise(memory, size_bytes, MADV_HUGEPAGE);
     return memory;
+}
+
+void kr_arena_add_block(kr_arena *arena, size_t size_bytes)
+{
+    struct kr_arena_block *block;
+    size_t block_bytes = kr_round_up(kr_size_add(sizeof *block, size_bytes), SMALL_BLOCK_BYTES);
+    if (kr_size_add(arena->total_bytes, block_bytes) < HUGE_PAGE_BYTES / 2) {
+        block = kr_allocate(1, block_bytes);
+    } else {
+        size_t usual_bytes = kr_min(arena->total_bytes, (size_t)MOST_HUGE_PAGES * HUGE_PAGE_BYTES);
+        block_bytes = kr_round_up(kr_max(block_bytes, usual_bytes), HUGE_PAGE_BYTES);
+        block = map_huge_pages(block_bytes);
+    }
+    *block = (struct kr_arena_block){.older = arena->newest, .size_bytes = block_bytes};
+    *arena = (kr_arena){.newest = block,
+                        .spare = block->bytes,
+                        .spare_bytes = block_bytes - sizeof *block,
+                        .total_bytes = arena->total_bytes + block_bytes};
 }
 
 char *kr_arena_copy(kr_arena *arena, const char *text, size_t length)
@@ -64,27 +76,18 @@ char *kr_arena_copy(kr_arena *arena, const char *text, size_t length)
 
 char *kr_arena_format(kr_arena *arena, const char *format, ...)
 {
+    kr_text text = {0};
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    kr_text_format_list(&text, format, arguments);
     va_end(arguments);
-
-    size_t size_bytes = length > 0 ? (size_t)length + 1 : 1;
-    char *text = kr_arena_allocate(arena, size_bytes, 1);
-    va_start(arguments, format);
-    vsnprintf(text, size_bytes, format, arguments);
-    va_end(arguments);
-    return text;
+    return kr_text_finish(&text, arena);
 }
 
-void *kr_arena_grow(kr_arena *arena, void *items, size_t count, size_t item_bytes)
+void *kr_arena_double(kr_arena *arena, const void *items, size_t count, size_t item_bytes)
 {
     if (count == 0) {
-        return kr_arena_allocate(arena, FIRST_CAPACITY, item_bytes);
-    }
-    /* Capacities are powers of two, so the count alone tells when the array is full. */
-    if (count < FIRST_CAPACITY || (count & (count - 1)) != 0) {
-        return items;
+        return kr_arena_allocate(arena, KR_FIRST_CAPACITY, item_bytes);
     }
     return memcpy(kr_arena_allocate(arena, 2 * count, item_bytes), items, count * item_bytes);
 }
@@ -93,8 +96,11 @@ void kr_arena_free(kr_arena *arena)
 {
     while (arena && arena->newest) {
         struct kr_arena_block *block = arena->newest;
-        arena->newest = block->older;
-        arena->total_bytes -= block->size_bytes;
-        free(block);
+        *arena = (kr_arena){.newest = block->older};
+        if (block->size_bytes < HUGE_PAGE_BYTES) {
+            free(block);
+        } else {
+            munmap(block, block->size_bytes);
+        }
     }
 }

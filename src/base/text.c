@@ -6,13 +6,22 @@
 #include <string.h>
 #include <strings.h>
 
-/* Lengthens the text and returns where the new bytes go. */
-static char *extend(kr_text *text, size_t length)
+enum {
+    FIRST_CAPACITY = 128
+};
+
+static void make_room(kr_text *text, size_t length)
 {
     size_t needed = kr_size_add(text->length + 1, length);
-    if (!text->data || needed > text->capacity) {
-        text->capacity = kr_size_multiply(needed, 2);
-        text->data = kr_reallocate(text->data, text->capacity);
+    text->capacity = kr_max(kr_size_multiply(needed, 2), FIRST_CAPACITY);
+    text->data = kr_reallocate(text->data, text->capacity);
+}
+
+/* Lengthens the text and returns where the new bytes go. */
+static inline char *extend(kr_text *text, size_t length)
+{
+    if (!text->data || length >= text->capacity - text->length) {
+        make_room(text, length);
     }
     char *end = text->data + text->length;
     text->length += length;
@@ -32,17 +41,52 @@ void kr_text_append(kr_text *text, const char *string)
     kr_text_append_bytes(text, string, strlen(string));
 }
 
+KR_PRINTF(2, 0)
+static void append_printed(kr_text *text, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    char *end = extend(text, 0);
+    size_t room = text->capacity - text->length;
+    int length = vsnprintf(end, room, format, arguments);
+    end = extend(text, length > 0 ? (size_t)length : 0);
+    if (length > 0 && (size_t)length >= room) {
+        vsnprintf(end, (size_t)length + 1, format, again);
+    }
+    va_end(again);
+}
+
+/* Most formats only join strings, which takes a fraction of the time that printf needs to start. */
+void kr_text_format_list(kr_text *text, const char *format, va_list arguments)
+{
+    while (*format) {
+        if (format[0] != '%') {
+            *extend(text, 1) = *format++;
+        } else if (format[1] == 's') {
+            const char *string = va_arg(arguments, const char *);
+            kr_text_append(text, string ? string : "(null)");
+            format += 2;
+        } else {
+            append_printed(text, format, arguments);
+            return;
+        }
+    }
+}
+
 void kr_text_format(kr_text *text, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    kr_text_format_list(text, format, arguments);
     va_end(arguments);
-    if (length > 0) {
-        va_start(arguments, format);
-        vsnprintf(extend(text, (size_t)length), (size_t)length + 1, format, arguments);
-        va_end(arguments);
+}
+
+void kr_text_append_number(kr_text *text, uint64_t number)
+{
+    if (number >= 10) {
+        kr_text_append_number(text, number / 10);
     }
+    *extend(text, 1) = (char)('0' + number % 10);
 }
 
 void kr_text_repeat(kr_text *text, char character, size_t count)

@@ -2,6 +2,8 @@
 #ifndef KR_BASE_TEXT_H
 #define KR_BASE_TEXT_H
 
+#include <stdarg.h>
+
 #include "base/arena.h"
 
 /* A growing string. A zeroed one is empty. End it with kr_text_free or kr_text_finish. */
@@ -13,7 +15,9 @@ typedef struct {
 
 void kr_text_append(kr_text *text, const char *string);
 void kr_text_append_bytes(kr_text *text, const void *bytes, size_t length);
+void kr_text_append_number(kr_text *text, uint64_t number);
 void kr_text_format(kr_text *text, const char *format, ...) KR_PRINTF(2, 3);
+void kr_text_format_list(kr_text *text, const char *format, va_list arguments) KR_PRINTF(2, 0);
 void kr_text_repeat(kr_text *text, char character, size_t count);
 
 /* Appends `string` as valid UTF-8 that cannot drive a terminal: stray bytes, and control characters

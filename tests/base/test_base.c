@@ -96,6 +96,39 @@ static void arrays_keep_their_items_as_they_grow(void **state)
     kr_arena_free(&arena);
 }
 
+static void an_arena_gives_zeroed_aligned_memory_of_any_size(void **state)
+{
+    (void)state;
+    kr_arena arena = {0};
+    for (int use = 0; use < 2; use++) {
+        for (size_t size = 0; size < 12 * KR_MIB; size = 2 * size + 1) {
+            unsigned char *bytes = kr_arena_allocate(&arena, size, 1);
+            assert_int_equal((uintptr_t)bytes % alignof(max_align_t), 0);
+            assert_null(memchr(bytes, 0xFF, size));
+            memset(bytes, 0xFF, size);
+        }
+        kr_arena_free(&arena);
+        assert_int_equal(arena.total_bytes, 0);
+    }
+}
+
+static void formats_give_what_printf_does_at_any_length(void **state)
+{
+    (void)state;
+    kr_arena arena = {0};
+    for (int width = 0; width < 600; width++) {
+        char expected[700];
+        kr_format(expected, sizeof expected, "a%s%s, %*d%% %s", "", "b", width, 7, "c");
+        assert_string_equal(kr_arena_format(&arena, "a%s%s, %*d%% %s", "", "b", width, 7, "c"),
+                            expected);
+    }
+    kr_text text = {0};
+    kr_text_append_number(&text, 0);
+    kr_text_append_number(&text, UINT64_MAX);
+    assert_string_equal(kr_text_finish(&text, &arena), "018446744073709551615");
+    kr_arena_free(&arena);
+}
+
 static void notes_are_said_once_and_overflow_shows(void **state)
 {
     (void)state;
@@ -180,6 +213,8 @@ int main(void)
         cmocka_unit_test(the_nearest_name_is_suggested),
         cmocka_unit_test(other_peoples_text_cannot_drive_a_terminal),
         cmocka_unit_test(arrays_keep_their_items_as_they_grow),
+        cmocka_unit_test(an_arena_gives_zeroed_aligned_memory_of_any_size),
+        cmocka_unit_test(formats_give_what_printf_does_at_any_length),
         cmocka_unit_test(notes_are_said_once_and_overflow_shows),
         cmocka_unit_test(every_lane_is_as_likely_to_go_first),
         cmocka_unit_test(replacing_follows_links_and_keeps_permissions),
