@@ -5,7 +5,7 @@
 
 enum {
     MAX_NOTES = 32,
-    FIRST_MAP_CAPACITY = 16
+    FIRST_MAP_CAPACITY = 4
 };
 
 void kr_give_up(kr_compiler *compiler, kr_status status)
@@ -77,18 +77,6 @@ void kr_require(kr_compiler *compiler, const char *line)
     KR_APPEND(compiler, const char *, compiler->requirements, compiler->requirement_count, line);
 }
 
-void kr_descend(kr_compiler *compiler, kr_place place)
-{
-    if (++compiler->nesting > KR_MAX_NESTING) {
-        kr_reject(compiler, place, "nested more than %d deep", KR_MAX_NESTING);
-    }
-}
-
-void kr_ascend(kr_compiler *compiler)
-{
-    compiler->nesting--;
-}
-
 const char *kr_language_title(kr_language language)
 {
     static const char *const titles[] = {
@@ -100,7 +88,7 @@ const char *kr_language_title(kr_language language)
     return titles[language];
 }
 
-bool kr_is_among(const char *word, const char *list)
+bool kr_search_words(const char *word, const char *list)
 {
     for (const char *at = list; word[0] && (at = strchr(at, word[0])); at++) {
         if (at > list && at[-1] != ' ') {
@@ -117,44 +105,67 @@ bool kr_is_among(const char *word, const char *list)
     return false;
 }
 
+/* A number is its own hash, and has an empty key. */
 struct kr_map_slot {
+    uint64_t hash;
     const char *key;
     void *value;
 };
 
-/* The slot that holds `key`, or the empty one where it belongs. The hash is FNV-1a. */
-static struct kr_map_slot *find_slot(const kr_map *map, const char *key)
+/* FNV-1a. */
+static uint64_t hash_of(const char *key)
 {
     uint64_t hash = UINT64_C(0xCBF29CE484222325);
-    for (const char *at = key; *at; at++) {
-        hash = (hash ^ (unsigned char)*at) * UINT64_C(0x100000001B3);
+    for (; *key; key++) {
+        hash = (hash ^ (unsigned char)*key) * UINT64_C(0x100000001B3);
     }
-    for (size_t i = hash ^ hash >> 32;; i++) {
+    return hash;
+}
+
+/* The slot that holds `key`, or the empty one where it belongs. */
+static inline struct kr_map_slot *find_slot(const kr_map *map, uint64_t hash, const char *key)
+{
+    for (size_t i = hash * UINT64_C(0x9E3779B97F4A7C15) >> 32;; i++) {
         struct kr_map_slot *slot = &map->slots[i & (map->capacity - 1)];
-        if (!slot->key || kr_same(slot->key, key)) {
+        if (!slot->key || (slot->hash == hash && kr_same(slot->key, key))) {
             return slot;
         }
     }
 }
 
-void *kr_map_get(const kr_map *map, const char *key)
+static void fill_slot(kr_compiler *compiler, kr_map *map, struct kr_map_slot filled)
 {
-    return map->count > 0 ? find_slot(map, key)->value : NULL;
-}
-
-void kr_map_set(kr_compiler *compiler, kr_map *map, const char *key, void *value)
-{
-    if (2 * map->count >= map->capacity) {
+    if (4 * map->count >= 3 * map->capacity) {
         kr_map old = *map;
         map->capacity = kr_max(2 * old.capacity, FIRST_MAP_CAPACITY);
         map->slots = kr_arena_allocate(&compiler->arena, map->capacity, sizeof *map->slots);
         for (size_t i = 0; i < old.capacity; i++) {
             if (old.slots[i].key) {
-                *find_slot(map, old.slots[i].key) = old.slots[i];
+                *find_slot(map, old.slots[i].hash, old.slots[i].key) = old.slots[i];
             }
         }
     }
-    struct kr_map_slot *slot = find_slot(map, key);
+    struct kr_map_slot *slot = find_slot(map, filled.hash, filled.key);
     map->count += !slot->key;
-    *slot = (struct kr_map_slot){key, value};
+    *slot = filled;
+}
+
+void *kr_map_get(const kr_map *map, const char *key)
+{
+    return map->count > 0 ? find_slot(map, hash_of(key), key)->value : NULL;
+}
+
+void kr_map_set(kr_compiler *compiler, kr_map *map, const char *key, void *value)
+{
+    fill_slot(compiler, map, (struct kr_map_slot){hash_of(key), key, value});
+}
+
+void *kr_map_get_at(const kr_map *map, uint64_t number)
+{
+    return map->count > 0 ? find_slot(map, number, "")->value : NULL;
+}
+
+void kr_map_set_at(kr_compiler *compiler, kr_map *map, uint64_t number, void *value)
+{
+    fill_slot(compiler, map, (struct kr_map_slot){number, "", value});
 }

@@ -27,7 +27,8 @@ typedef struct {
     uint32_t column;
 } kr_place;
 
-/* A table from strings to pointers. A zeroed one is empty. Keys are not copied. */
+/* A table from strings, or from numbers, to pointers. A zeroed one is empty. Keys are not copied.
+ */
 typedef struct {
     struct kr_map_slot *slots;
     size_t capacity;
@@ -73,8 +74,17 @@ void kr_note(kr_compiler *compiler, const char *format, ...) KR_PRINTF(2, 3);
 void kr_require(kr_compiler *compiler, const char *line);
 
 /* These stand around each recursion that the source drives, and so bound the stack. */
-void kr_descend(kr_compiler *compiler, kr_place place);
-void kr_ascend(kr_compiler *compiler);
+static inline void kr_descend(kr_compiler *compiler, kr_place place)
+{
+    if (++compiler->nesting > KR_MAX_NESTING) {
+        kr_reject(compiler, place, "nested more than %d deep", KR_MAX_NESTING);
+    }
+}
+
+static inline void kr_ascend(kr_compiler *compiler)
+{
+    compiler->nesting--;
+}
 
 const char *kr_language_title(kr_language language);
 
@@ -88,15 +98,35 @@ const char *kr_language_title(kr_language language);
         (items)[(count)++] = appended;                                                             \
     } while (0)
 
+/* Most words differ at once, and most operators end there. */
 static inline bool kr_same(const char *a, const char *b)
 {
-    return a[0] == b[0] && strcmp(a, b) == 0;
+    return a[0] == b[0] && (!b[0] || (a[1] == b[1] && (!b[1] || strcmp(a, b) == 0)));
 }
 
-/* Whether `word` is one of the space-separated words of `list`. */
-bool kr_is_among(const char *word, const char *list);
+/* kr_is_among without its short cut. */
+bool kr_search_words(const char *word, const char *list);
+
+/* Whether `word` is one of the space-separated words of `list`. For a literal list the C compiler
+ * works out `initials`, so most words are turned away by the test of one bit. */
+__attribute__((always_inline)) static inline bool kr_is_among(const char *word, const char *list)
+{
+    uint64_t initials = UINT64_MAX;
+    if (__builtin_constant_p(strlen(list)) && strlen(list) <= 128) {
+        initials = 0;
+#pragma GCC unroll 128
+        for (size_t i = 0; i < strlen(list); i++) {
+            initials |= (uint64_t)(i == 0 || list[i - 1] == ' ') << (list[i] & 63);
+        }
+    }
+    return (initials >> (word[0] & 63) & 1) && kr_search_words(word, list);
+}
 
 void *kr_map_get(const kr_map *map, const char *key);
 void kr_map_set(kr_compiler *compiler, kr_map *map, const char *key, void *value);
+
+/* For keys that are numbers or addresses. */
+void *kr_map_get_at(const kr_map *map, uint64_t number);
+void kr_map_set_at(kr_compiler *compiler, kr_map *map, uint64_t number, void *value);
 
 #endif

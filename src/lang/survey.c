@@ -2,7 +2,7 @@
 
 #include "lang/tree/builtins.h"
 
-static void survey_type(kr_survey *survey, const kr_type *type, kr_place place)
+static inline void survey_type(kr_survey *survey, const kr_type *type, kr_place place)
 {
     while (type->element) {
         type = type->element;
@@ -28,16 +28,15 @@ static void survey_expression(void *context, kr_expr *expr)
 {
     kr_survey *survey = context;
     survey_type(survey, expr->type, expr->place);
-    const kr_type *type = expr->operation_type ? expr->operation_type : expr->type;
-    if (type->kind != KR_FLOAT) {
+    const char *name = expr->kind == KR_EXPR_BUILTIN ? expr->builtin->name : expr->op;
+    if (!name || (expr->operation_type ? expr->operation_type : expr->type)->kind != KR_FLOAT) {
         return;
     }
-    const char *name = expr->kind == KR_EXPR_BUILTIN ? expr->builtin->name : expr->op;
-    if (name && kr_is_among(name, "/ native_divide native_recip")) {
+    if (kr_is_among(name, "/ native_divide native_recip")) {
         survey->uses |= KR_USES_FLOAT_DIVIDE;
     }
-    if (name && kr_is_among(name, "sqrt rsqrt native_sqrt native_rsqrt hypot length distance "
-                                  "normalize fast_length fast_distance fast_normalize")) {
+    if (kr_is_among(name, "sqrt rsqrt native_sqrt native_rsqrt hypot length distance "
+                          "normalize fast_length fast_distance fast_normalize")) {
         survey->uses |= KR_USES_FLOAT_ROOT;
     }
 }
@@ -59,6 +58,16 @@ kr_survey kr_survey_program(const kr_program *program)
         }
     }
     return survey;
+}
+
+bool kr_has_loops(const kr_program *program)
+{
+    kr_survey survey = {0};
+    for (size_t i = 0; i < program->function_count && !survey.uses; i++) {
+        kr_visit(&(kr_visitor){.statement = survey_statement, .context = &survey},
+                 program->functions[i]->body);
+    }
+    return survey.uses & KR_USES_LOOPS;
 }
 
 static bool is_glsl(const kr_target *target)

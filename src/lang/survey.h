@@ -11,6 +11,7 @@ typedef struct {
 } kr_survey;
 
 kr_survey kr_survey_program(const kr_program *program);
+bool kr_has_loops(const kr_program *program);
 
 bool kr_is_local_argument(const kr_symbol *parameter);
 

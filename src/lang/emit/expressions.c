@@ -16,6 +16,7 @@ void kr_write_expr(kr_writer *writer, const kr_expr *expr, int power)
 {
     kr_text *output = &writer->compiler->output;
     size_t start = output->length;
+    kr_arena_look_ahead(expr);
     if (start > KR_MAX_OUTPUT_BYTES) {
         kr_reject(writer->compiler, expr->place, "the translation is larger than %d MiB",
                   KR_MAX_OUTPUT_BYTES >> 20);
@@ -51,7 +52,8 @@ int kr_write_integer(kr_writer *writer, const kr_expr *literal, const char *suff
     } else if (literal->text) {
         kr_write_format(writer, "%s%s", literal->text, suffix);
     } else if (!kr_is_signed(literal->type) || value >= 0) {
-        kr_write_format(writer, "%" PRIu64 "%s", literal->integer, suffix);
+        kr_text_append_number(&writer->compiler->output, literal->integer);
+        kr_write(writer, suffix);
     } else if (value == INT64_MIN || value == INT32_MIN) {
         kr_write_format(writer, "(%" PRId64 "%s - 1%s)", value + 1, suffix, suffix);
     } else {
@@ -61,29 +63,45 @@ int kr_write_integer(kr_writer *writer, const kr_expr *literal, const char *suff
     return KR_BINDS_AS_POSTFIX;
 }
 
-/* With the fewest digits that give the value back, whether read as a float or as a double. */
-int kr_write_real(kr_writer *writer, const kr_expr *literal, const char *suffix)
+/* Writes a number such as 2.0 or 0.25, whose few digits are exact, or tells that it is none. */
+static bool write_short_real(kr_writer *writer, double value)
 {
-    double value = literal->real;
+    static const char *const fractions[] = {".0", ".25", ".5", ".75"};
+    double quarters = 4 * fabs(value);
+    if (quarters != trunc(quarters) || fabs(value) >= (value == trunc(value) ? 1e7 : 1e4)) {
+        return false;
+    }
+    kr_write(writer, signbit(value) ? "-" : "");
+    kr_text_append_number(&writer->compiler->output, (uint64_t)quarters / 4);
+    kr_write(writer, fractions[(uint64_t)quarters % 4]);
+    return true;
+}
+
+/* With the fewest digits that give the value back, whether read as a float or as a double. */
+static void write_digits(kr_writer *writer, double value, bool is_float)
+{
     char digits[40];
 
     /* %g drops zeros at the end, so a shorter text that would do is found at once. */
-    int sure_digits = literal->type->kind == KR_FLOAT ? FLT_DIG : DBL_DIG;
-    for (int count = sure_digits; count <= MOST_DIGITS; count++) {
+    for (int count = is_float ? FLT_DIG : DBL_DIG; count <= MOST_DIGITS; count++) {
         kr_format(digits, sizeof digits, "%.*g", count, value);
         double read = strtod(digits, NULL);
-        if (literal->type->kind == KR_FLOAT
-                ? (float)read == value && strtof(digits, NULL) == value &&
-                      fabs(read) <= 0x1.FFFFFEp127
-                : read == value) {
+        if (is_float ? (float)read == value && strtof(digits, NULL) == value &&
+                           fabs(read) <= 0x1.FFFFFEp127
+                     : read == value) {
             break;
         }
     }
-    if (value == trunc(value) && fabs(value) < 1e7) {
-        kr_format(digits, sizeof digits, "%.1f", value);
+    kr_write_format(writer, "%s%s", digits, strpbrk(digits, ".e") ? "" : ".0");
+}
+
+int kr_write_real(kr_writer *writer, const kr_expr *literal, const char *suffix)
+{
+    if (!write_short_real(writer, literal->real)) {
+        write_digits(writer, literal->real, literal->type->kind == KR_FLOAT);
     }
-    kr_write_format(writer, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", suffix);
-    return signbit(value) ? KR_BINDS_AS_PREFIX : KR_BINDS_AS_POSTFIX;
+    kr_write(writer, suffix);
+    return signbit(literal->real) ? KR_BINDS_AS_PREFIX : KR_BINDS_AS_POSTFIX;
 }
 
 int kr_write_prefix(kr_writer *writer, const char *op, const kr_expr *operand)
@@ -111,9 +129,7 @@ int kr_write_infix(kr_writer *writer, const char *op, const kr_expr *left, const
 {
     int power = power_of(op);
     kr_write_expr(writer, left, operand_power(op, left, power));
-    kr_write(writer, op[0] == ',' ? "" : " ");
-    kr_write(writer, op);
-    kr_write(writer, " ");
+    kr_write_format(writer, op[0] == ',' ? "%s " : " %s ", op);
     kr_write_expr(writer, right, op[0] == ',' ? power : operand_power(op, right, power + 1));
     return power;
 }

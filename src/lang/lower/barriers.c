@@ -70,13 +70,10 @@ typedef struct {
 
 static facts *facts_of(analysis *a, const void *thing)
 {
-    char key[32];
-    kr_format(key, sizeof key, "%p", thing);
-    facts *found = kr_map_get(&a->facts, key);
+    facts *found = kr_map_get_at(&a->facts, (uintptr_t)thing);
     if (!found) {
         found = KR_NEW(a->compiler, facts);
-        kr_map_set(a->compiler, &a->facts, kr_arena_copy(&a->compiler->arena, key, strlen(key)),
-                   found);
+        kr_map_set_at(a->compiler, &a->facts, (uintptr_t)thing, found);
     }
     return found;
 }
@@ -246,21 +243,11 @@ static void walk_statements(analysis *a, kr_stmt *list, bool weakens)
     }
 }
 
-static void find_barrier(void *found, kr_expr *expr)
-{
-    *(bool *)found |= expr->kind == KR_EXPR_BUILTIN && expr->builtin->shape == KR_FENCE;
-}
-
 void kr_weaken_barriers(kr_lowering *lowering)
 {
     const kr_program *program = lowering->program;
     analysis a = {.compiler = lowering->compiler};
-    bool has_barrier = false;
-    for (size_t i = 0; i < program->function_count; i++) {
-        kr_visit(&(kr_visitor){.expression = find_barrier, .context = &has_barrier},
-                 program->functions[i]->body);
-    }
-    if (a.compiler->language != KR_LANGUAGE_CUDA || !has_barrier || !follow_pointers(&a, program)) {
+    if (!follow_pointers(&a, program)) {
         return;
     }
     for (size_t i = 0; i < program->function_count; i++) {

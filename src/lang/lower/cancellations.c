@@ -2,7 +2,6 @@
  * (sum + x) - sum, to learn what was rounded off. A compiler that does algebra on reals would
  * cancel the term. Each such result is therefore kept in a temporary that is marked as precise. So
  * is a sum that uses one, since NVIDIA's Vulkan would cancel the term from there. */
-#include "lang/lower/numbered_map.h"
 #include "lang/lower/passes.h"
 
 enum {
@@ -10,10 +9,17 @@ enum {
 };
 
 typedef struct {
+    const kr_expr *sum;
+    uint64_t holder;
+    uint64_t terms[2];
+} stored_sum;
+
+typedef struct {
     kr_lowering *lowering;
+    stored_sum *sums;
+    size_t sum_count;
     kr_map terms;      /* with their signs and holders, of each sum that the function stores */
     kr_map remainders; /* what holds the result of a sum that cancels */
-    bool knows_terms;
 } finder;
 
 static uint64_t mixed(uint64_t key, uint64_t more)
@@ -48,16 +54,21 @@ static bool is_subtracted(const kr_expr *sum, size_t index)
     return index == 1 && sum->op[0] == '-';
 }
 
-static uint64_t term_key(const kr_expr *holder, bool is_negative, const kr_expr *term)
+static uint64_t term_key(uint64_t holder, bool is_negative, uint64_t term)
 {
-    return mixed(mixed(key_of(holder, 0), is_negative), key_of(term, 0));
+    return mixed(mixed(holder, is_negative), term);
 }
 
-static bool cancels(const finder *f, const kr_expr *sum)
+static stored_sum keys_of(const kr_expr *sum, uint64_t holder)
+{
+    return (stored_sum){sum, holder, {key_of(sum->operands[0], 0), key_of(sum->operands[1], 0)}};
+}
+
+static bool cancels(const finder *f, stored_sum keys)
 {
     for (size_t i = 0; i < 2; i++) {
         if (kr_map_get_at(&f->terms,
-                          term_key(sum->operands[i], sum->op[0] == '+', sum->operands[1 - i]))) {
+                          term_key(keys.terms[i], keys.sum->op[0] == '+', keys.terms[1 - i]))) {
             return true;
         }
     }
@@ -67,33 +78,28 @@ static bool cancels(const finder *f, const kr_expr *sum)
 static void note_terms(finder *f, const kr_expr *holder, const kr_expr *sum)
 {
     kr_compiler *compiler = f->lowering->compiler;
-    if (!is_real_sum(sum)) {
-        return;
-    }
-    for (size_t i = 0; i < 2 && !f->knows_terms; i++) {
+    stored_sum keys = keys_of(sum, key_of(holder, 0));
+    for (size_t i = 0; i < 2; i++) {
         kr_map_set_at(compiler, &f->terms,
-                      term_key(holder, is_subtracted(sum, i), sum->operands[i]), f);
+                      term_key(keys.holder, is_subtracted(sum, i), keys.terms[i]), f);
     }
-    if (f->knows_terms && cancels(f, sum)) {
-        kr_map_set_at(compiler, &f->remainders, key_of(holder, 0), f);
-    }
+    KR_APPEND(compiler, stored_sum, f->sums, f->sum_count, keys);
 }
 
 static void note_declaration(void *context, kr_stmt *stmt)
 {
-    finder *f = context;
-    if (stmt->symbol && stmt->value) {
-        note_terms(f, kr_expr_symbol(f->lowering->compiler, stmt->symbol, stmt->place),
+    if (stmt->symbol && stmt->value && is_real_sum(stmt->value)) {
+        note_terms(context, &(kr_expr){.kind = KR_EXPR_SYMBOL, .symbol = stmt->symbol},
                    stmt->value);
     }
 }
 
 static void note_expression(void *context, kr_expr *expr)
 {
-    if (expr->kind == KR_EXPR_ASSIGN) {
-        note_terms(context, expr->operands[0], expr->op ? expr : expr->operands[1]);
-    } else {
-        note_terms(context, expr, expr);
+    bool stores = expr->kind == KR_EXPR_ASSIGN;
+    const kr_expr *value = stores && !expr->op ? expr->operands[1] : expr;
+    if (is_real_sum(value)) {
+        note_terms(context, stores ? expr->operands[0] : expr, value);
     }
 }
 
@@ -120,7 +126,7 @@ static kr_expr *made_precise(kr_lowering *lowering, kr_expr *value)
 static kr_expr *protect(void *context, kr_expr *expr, bool is_discarded)
 {
     finder *f = context;
-    if (!is_real_sum(expr) || !(cancels(f, expr) || uses_remainder(f, expr))) {
+    if (!is_real_sum(expr) || !(cancels(f, keys_of(expr, 0)) || uses_remainder(f, expr))) {
         return expr;
     }
     if (expr->kind != KR_EXPR_ASSIGN) {
@@ -136,10 +142,13 @@ void kr_protect_cancellations(kr_lowering *lowering, kr_function *function)
 {
     finder f = {.lowering = lowering};
     lowering->function = function;
+    kr_visit(&(kr_visitor){note_declaration, note_expression, &f}, function->body);
+
     /* Which sums cancel is known only once all the terms are. */
-    for (int pass = 0; pass < 2; pass++) {
-        f.knows_terms = pass > 0;
-        kr_visit(&(kr_visitor){note_declaration, note_expression, &f}, function->body);
+    for (size_t i = 0; i < f.sum_count; i++) {
+        if (cancels(&f, f.sums[i])) {
+            kr_map_set_at(lowering->compiler, &f.remainders, f.sums[i].holder, &f);
+        }
     }
     if (f.remainders.count > 0) {
         kr_rewrite(function->body, protect, &f);

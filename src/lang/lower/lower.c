@@ -18,6 +18,16 @@ kr_expr *kr_keep(kr_lowering *lowering, kr_expr *value, kr_expr **steps)
     return kr_expr_symbol(compiler, kept, place);
 }
 
+const char *kr_identity(kr_compiler *compiler, const void *thing)
+{
+    char *word = kr_arena_allocate(&compiler->arena, 2 * sizeof(uintptr_t) + 1, 1);
+    char *end = word;
+    for (uintptr_t rest = (uintptr_t)thing; rest > 0; rest /= 16) {
+        *end++ = (char)('A' + rest % 16);
+    }
+    return word;
+}
+
 void kr_lower_function(kr_lowering *lowering, kr_function *function)
 {
     if (function->is_lowered) {
@@ -34,21 +44,38 @@ void kr_lower_function(kr_lowering *lowering, kr_function *function)
     lowering->function = outer;
 }
 
+static void find_fence(void *found, kr_expr *expr)
+{
+    *(bool *)found |= expr->kind == KR_EXPR_BUILTIN && expr->builtin->shape == KR_FENCE;
+}
+
+static bool has_fences(const kr_program *program)
+{
+    bool is_found = false;
+    for (size_t i = 0; i < program->function_count && !is_found; i++) {
+        kr_visit(&(kr_visitor){.expression = find_fence, .context = &is_found},
+                 program->functions[i]->body);
+    }
+    return is_found;
+}
+
 void kr_lower(kr_compiler *compiler, const kr_dialect *dialect, const kr_entry *entry,
               kr_program *program)
 {
     kr_lowering lowering = {
         .compiler = compiler, .dialect = dialect, .entry = entry, .program = program};
-    kr_weaken_barriers(&lowering);
-    if (compiler->target->language == KR_LANGUAGE_OPENCL) {
-        kr_note_early_returns(&lowering);
+    if (compiler->language == KR_LANGUAGE_CUDA && has_fences(program)) {
+        kr_weaken_barriers(&lowering);
+        if (compiler->target->language == KR_LANGUAGE_OPENCL) {
+            kr_note_early_returns(&lowering);
+        }
     }
     if (!dialect->has_address_spaces) {
         kr_size_group_memory(&lowering);
     }
     for (size_t i = 0; i < program->function_count; i++) {
         kr_function *function = program->functions[i];
-        if (compiler->target->has_int64) {
+        if (!dialect->has_pointers && compiler->target->has_int64) {
             kr_rewrite(function->body, kr_lower_size, &lowering);
         }
         if (dialect->reorders_reals) {

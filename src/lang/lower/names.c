@@ -46,6 +46,11 @@ static void read_reserved(namer *n, const char *list)
     }
 }
 
+static bool is_letter(char character)
+{
+    return isalnum((unsigned char)character) || character == '_';
+}
+
 /* C++ names such as "grid::at<float>" as one word. */
 static const char *as_word(kr_arena *arena, const char *name)
 {
@@ -53,27 +58,41 @@ static const char *as_word(kr_arena *arena, const char *name)
     size_t length = 0;
     bool has_gap = false;
     for (const char *at = name; *at; at++) {
-        bool is_letter = isalnum((unsigned char)*at) || *at == '_';
-        if (is_letter && has_gap) {
+        if (is_letter(*at) && has_gap) {
             word[length++] = '_';
         }
-        if (is_letter) {
+        if (is_letter(*at)) {
             word[length++] = *at;
         }
-        has_gap = !is_letter && length > 0;
+        has_gap = !is_letter(*at) && length > 0;
     }
     word[length] = '\0';
     return length > 0 && !isdigit((unsigned char)word[0]) ? word : "unnamed";
+}
+
+/* As most names are: a word of a fair length, with no two underscores in a row. */
+static bool is_plain(const char *name)
+{
+    size_t length = 0;
+    while (is_letter(name[length]) && (name[length] != '_' || name[length + 1] != '_')) {
+        length++;
+    }
+    return !name[length] && length > 0 && length <= MAX_NAME_BYTES &&
+           !isdigit((unsigned char)name[0]);
 }
 
 /* The name without what a number would not mend: a reserved start, or two underscores in a row. */
 static const char *stem_of(namer *n, const char *name, bool is_generated)
 {
     kr_arena *arena = &n->compiler->arena;
-    name = as_word(arena, name);
+    bool is_word = is_plain(name);
+    name = is_word ? name : as_word(arena, name);
     bool is_reserved = !is_generated && kr_starts_with(name, "kr_");
     for (size_t i = 0; i < n->prefix_count; i++) {
         is_reserved |= name[0] == n->prefixes[i][0] && kr_starts_with(name, n->prefixes[i]);
+    }
+    if (is_word && !is_reserved) {
+        return name;
     }
     char *stem = kr_arena_format(arena, "%s%.*s", is_reserved ? "my_" : "", MAX_NAME_BYTES, name);
     size_t length = 0;

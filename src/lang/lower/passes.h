@@ -24,6 +24,9 @@ void kr_lower_function(kr_lowering *lowering, kr_function *function);
 kr_expr *kr_keep(kr_lowering *lowering, kr_expr *value, kr_expr **steps);
 kr_expr *kr_after(kr_compiler *compiler, kr_expr *steps, kr_expr *expr);
 
+/* A word that only this address has, for a key of several parts. */
+const char *kr_identity(kr_compiler *compiler, const void *thing);
+
 /* group_memory.c. Gives __local arguments and extern __shared__ the sizes of the entry. */
 void kr_size_group_memory(kr_lowering *lowering);
 
@@ -33,7 +36,7 @@ void kr_lower_spaces(kr_lowering *lowering);
 /* early_returns.c */
 void kr_note_early_returns(kr_lowering *lowering);
 
-/* sizes.c */
+/* sizes.c. For GLSL. */
 kr_rewriter kr_lower_size;
 
 /* cancellations.c */

@@ -32,7 +32,7 @@ static const char *identity_of(kr_copy *copy, handover *given, kr_symbol *root)
         kr_move_out(copy, root);
     }
     if (root->is_static || root->is_interface) {
-        return kr_arena_format(&compiler->arena, "%p", (void *)root);
+        return kr_identity(compiler, root);
     }
     size_t index = reference_index(given, root);
     if (index == given->reference_count) {
@@ -40,8 +40,9 @@ static const char *identity_of(kr_copy *copy, handover *given, kr_symbol *root)
     }
     /* While there is more to learn, each variable must learn it. */
     const void *learner = copy->pass->must_restart ? kr_origin_of(root) : NULL;
-    return kr_arena_format(&compiler->arena, "%zu:%s:%p:%p", index,
-                           kr_type_name(compiler, root->type), (void *)root->type->record, learner);
+    return kr_arena_format(&compiler->arena, "%s:%s:%s:%zu", kr_type_name(compiler, root->type),
+                           kr_identity(compiler, root->type->record),
+                           kr_identity(compiler, learner), index);
 }
 
 static bool takes_tag(kr_copy *copy, const kr_symbol *parameter, kr_pointer pointer)
@@ -71,7 +72,10 @@ static void hand_over_pointer(kr_copy *copy, handover *given, const kr_symbol *p
         KR_APPEND(compiler, kr_expr *, given->arguments, given->argument_count,
                   kr_hold_pointer(copy, &slot, parameter, pointer, place));
     }
-    given->key = kr_arena_format(&compiler->arena, "%s+%d", given->key, has_value + !!slot.cell);
+    given->key = kr_arena_format(&compiler->arena, "%s+%s", given->key,
+                                 slot.cell   ? "tag"
+                                 : has_value ? "offset"
+                                             : "");
 }
 
 static handover hand_over(kr_copy *copy, const kr_expr *call)
@@ -79,7 +83,7 @@ static handover hand_over(kr_copy *copy, const kr_expr *call)
     kr_compiler *compiler = copy->compiler;
     handover given = {
         .pointers = kr_arena_allocate(&compiler->arena, call->count, sizeof(kr_pointer)),
-        .key = kr_arena_format(&compiler->arena, "%p", (void *)call->function),
+        .key = kr_identity(compiler, call->function),
     };
     for (size_t i = 0; i < call->count; i++) {
         const kr_symbol *parameter = call->function->parameters[i];

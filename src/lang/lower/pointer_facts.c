@@ -1,6 +1,5 @@
 /* What the pass learns from round to round: which variables are packed, moved or tagged, and where
  * tagged pointers may lead. */
-#include "lang/lower/numbered_map.h"
 #include "lang/lower/pointers.h"
 
 enum {
@@ -149,7 +148,8 @@ kr_symbol *kr_view_of(kr_copy *copy, kr_symbol *root, const kr_type *vector)
         return NULL;
     }
     const char *type_name = kr_type_name(compiler, vector);
-    const char *key = kr_arena_format(&compiler->arena, "%p %s", (void *)root, type_name);
+    const char *key =
+        kr_arena_format(&compiler->arena, "%s %s", kr_identity(compiler, root), type_name);
     kr_symbol *view = kr_map_get(&pass->shared_copies, key);
     uint32_t most = compiler->target->max_buffers;
     if (!view && (most == 0 || pass->block_count + pass->view_count < most)) {
@@ -264,7 +264,7 @@ kr_cell *kr_cell_of(kr_copy *copy, const void *original, const kr_type *pointer)
         last = last->element;
     }
     const char *key = original
-                          ? kr_arena_format(&compiler->arena, "%p", original)
+                          ? kr_identity(compiler, original)
                           : kr_arena_format(&compiler->arena, "%s %p",
                                             kr_type_name(compiler, pointer), (void *)last->record);
     kr_cell *cell = kr_map_get(&copy->pass->cells, key);

@@ -2,7 +2,7 @@
 #include "lang/lower/pointers.h"
 
 enum {
-    MAX_COPIES = 20000,
+    MAX_COPIES = 20000, /* beyond one of each function */
     MAX_ROUNDS = 64
 };
 
@@ -152,7 +152,7 @@ static kr_stmt *copy_statements(kr_copy *copy, const kr_stmt *list)
 kr_copy *kr_start_copy(kr_pointer_pass *pass, const kr_function *original)
 {
     kr_compiler *compiler = pass->lowering->compiler;
-    if (++pass->copy_count > MAX_COPIES) {
+    if (++pass->copy_count > MAX_COPIES + pass->lowering->program->function_count) {
         kr_refuse(compiler, original->place, "more than %d copies of functions that take pointers",
                   MAX_COPIES);
     }

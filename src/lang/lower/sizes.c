@@ -94,7 +94,7 @@ kr_expr *kr_lower_size(void *context, kr_expr *expr, bool is_discarded)
     const kr_lowering *lowering = context;
     kr_compiler *compiler = lowering->compiler;
     if (expr->count == 0 || !kr_is_short_address(expr->operands[0]->type)) {
-        return lowering->dialect->has_pointers ? expr : narrow_operand(compiler, expr);
+        return narrow_operand(compiler, expr);
     }
     kr_expr *size = expr->operands[0];
     if (expr->kind == KR_EXPR_CONVERT &&

@@ -3,7 +3,7 @@
 #include "lang/lower/spaces.h"
 
 enum {
-    MAX_COPIES = 20000,
+    MAX_COPIES = 20000, /* beyond one of each function */
     VECTOR_BYTES = 16
 };
 
@@ -76,15 +76,12 @@ kr_function *kr_copy_function(kr_compiler *compiler, const kr_function *original
 
 static kr_function *callee_for(copier *c, const kr_routed_call *call);
 
-static void find_widening(void *context, kr_expr *expr)
+static void note_widening(copier *c, const kr_expr *cast)
 {
-    if (expr->kind != KR_EXPR_CONVERT || expr->type->kind != KR_POINTER) {
-        return;
-    }
-    const kr_type *from = expr->operands[0]->type->element;
-    const kr_type *to = expr->type->element;
+    const kr_type *from = cast->operands[0]->type->element;
+    const kr_type *to = cast->type->element;
     if (!from || kr_alignment_of(to) > kr_alignment_of(from)) {
-        ((copier *)context)->widened_spaces |= to->qualifiers & KR_ANY_SPACE;
+        c->widened_spaces |= to->qualifiers & KR_ANY_SPACE;
     }
 }
 
@@ -98,7 +95,9 @@ static void specialise(copier *c, kr_function *function, kr_route *const *given)
     for (size_t i = 0; i < routing.call_count; i++) {
         routing.calls[i].call->function = callee_for(c, &routing.calls[i]);
     }
-    kr_visit(&(kr_visitor){.expression = find_widening, .context = c}, function->body);
+    for (size_t i = 0; i < routing.cast_count; i++) {
+        note_widening(c, routing.casts[i]);
+    }
     c->lowering->function = function;
     kr_rewrite(function->body, kr_lower_access, c->lowering);
 }
@@ -145,7 +144,7 @@ static kr_function *callee_for(copier *c, const kr_routed_call *call)
     if (copy) {
         return copy;
     }
-    if (spaces[0] && ++c->copy_count > MAX_COPIES) {
+    if (spaces[0] && ++c->copy_count > MAX_COPIES + c->lowering->program->function_count) {
         kr_refuse(compiler, original->place, "more than %d copies of functions that take pointers",
                   MAX_COPIES);
     }

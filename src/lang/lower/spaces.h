@@ -44,6 +44,8 @@ typedef struct {
     size_t type_count;
     kr_routed_call *calls;
     size_t call_count;
+    const kr_expr **casts; /* to pointers */
+    size_t cast_count;
 } kr_routing;
 
 typedef struct {
@@ -111,10 +113,5 @@ void kr_separate_pointers(kr_lowering *lowering);
 
 /* spaces_access.c. Rewrites, or refuses, what depends on the spaces, once pointers name theirs. */
 kr_rewriter kr_lower_access;
-
-static inline const char *kr_identity(kr_compiler *compiler, const void *thing)
-{
-    return kr_arena_format(&compiler->arena, "%p", thing);
-}
 
 #endif

@@ -33,8 +33,7 @@ static kr_route *route_of(router *r, kr_expr *expr)
 static kr_route *route_of_call(router *r, kr_expr *call)
 {
     kr_inference *inference = r->inference;
-    kr_route **interface =
-        kr_map_get(&inference->interfaces, kr_identity(r->compiler, call->function));
+    kr_route **interface = kr_map_get_at(&inference->interfaces, (uintptr_t)call->function);
     kr_route **routes = kr_arena_allocate(&r->compiler->arena, call->count + 1, sizeof(kr_route *));
     inference->stamp++;
     for (size_t i = 0; i <= call->count; i++) {
@@ -70,6 +69,7 @@ static kr_route *route_of_cast(router *r, kr_expr *cast)
 {
     kr_inference *inference = r->inference;
     kr_expr *operand = cast->operands[0];
+    KR_APPEND(r->compiler, const kr_expr *, r->routing.casts, r->routing.cast_count, cast);
     kr_route *from =
         operand->type->kind == KR_POINTER ? route_of(r, operand) : route_within_integer(r, operand);
     if (!from) {
@@ -162,6 +162,7 @@ static kr_route *route_of_other(router *r, kr_expr *expr)
 
 static located locate(router *r, kr_expr *expr)
 {
+    kr_arena_look_ahead(expr);
     located found = {kr_known_space(r->inference, KR_PRIVATE), NULL};
     switch (expr->kind) {
     case KR_EXPR_SYMBOL:
@@ -278,7 +279,6 @@ void kr_infer_spaces(kr_inference *inference, const kr_program *program)
             route_arguments(&r, function);
         }
         kr_visit(&(kr_visitor){.statement = route_statement, .context = &r}, function->body);
-        kr_map_set(compiler, &inference->interfaces, kr_identity(compiler, function),
-                   r.routing.interface);
+        kr_map_set_at(compiler, &inference->interfaces, (uintptr_t)function, r.routing.interface);
     }
 }

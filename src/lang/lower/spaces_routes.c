@@ -62,14 +62,13 @@ static record_facts *facts_of(kr_inference *inference, kr_record *record)
     if (!record || !record->holds_address) {
         return NULL;
     }
-    const char *key = kr_identity(inference->compiler, record);
-    record_facts *facts = kr_map_get(&inference->records, key);
+    record_facts *facts = kr_map_get_at(&inference->records, (uintptr_t)record);
     if (facts) {
         facts->is_fixed |= facts->is_being_measured;
         return facts;
     }
     facts = KR_NEW(inference->compiler, record_facts);
-    kr_map_set(inference->compiler, &inference->records, key, facts);
+    kr_map_set_at(inference->compiler, &inference->records, (uintptr_t)record, facts);
     facts->is_being_measured = true;
     size_t length = 0;
     for (size_t i = 0; i < record->member_count; i++) {

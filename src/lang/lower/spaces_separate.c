@@ -191,13 +191,13 @@ static void return_value(void *compiler, kr_stmt *stmt)
 static kr_expr *call_reader(separator *s, const kr_expr *call)
 {
     kr_compiler *compiler = s->lowering->compiler;
-    const char *key = kr_identity(compiler, call->function);
-    kr_function *reader = kr_map_get(&s->readers, key);
+    uintptr_t key = (uintptr_t)call->function;
+    kr_function *reader = kr_map_get_at(&s->readers, key);
     if (!reader) {
         reader = kr_copy_function(compiler, call->function);
         reader->result = kr_unqualified(compiler, reader->result->element);
         kr_visit(&(kr_visitor){.statement = return_value, .context = compiler}, reader->body);
-        kr_map_set(compiler, &s->readers, key, reader);
+        kr_map_set_at(compiler, &s->readers, key, reader);
         separate_function(s, reader);
     }
     return kr_expr_call(compiler, reader, call->operands, call->place);

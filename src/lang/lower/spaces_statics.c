@@ -61,15 +61,14 @@ static void declare_at_top(handover *h, kr_symbol *symbol, kr_expr *value)
 static kr_symbol *stand_in(handover *h, kr_symbol *symbol)
 {
     kr_compiler *compiler = h->compiler;
-    const char *key = kr_identity(compiler, symbol);
-    kr_symbol *variable = kr_map_get(&h->own->stand_ins, key);
+    kr_symbol *variable = kr_map_get_at(&h->own->stand_ins, (uintptr_t)symbol);
     if (variable) {
         return variable;
     }
     bool is_declared = h->prologue_end && !symbol->is_module_variable && !symbol->is_extern_shared;
     variable = add_variable(
         h, symbol->name, is_declared ? symbol->type : pointer_to(compiler, symbol), symbol->place);
-    kr_map_set(compiler, &h->own->stand_ins, key, variable);
+    kr_map_set_at(compiler, &h->own->stand_ins, (uintptr_t)symbol, variable);
     KR_APPEND(compiler, kr_symbol *, h->own->statics, h->own->count, symbol);
     if (is_declared) {
         variable->alignment_bytes = symbol->alignment_bytes;
@@ -91,10 +90,13 @@ static kr_expr *pointer_for(handover *h, kr_symbol *symbol, kr_place place)
     return (expr->type->kind == KR_ARRAY ? kr_decay : kr_address)(h->compiler, expr);
 }
 
-static kr_expr *hand_to_callee(handover *h, const kr_expr *call)
+static kr_expr *hand_to_callee(handover *h, kr_expr *call)
 {
     kr_compiler *compiler = h->compiler;
-    const needs *wanted = kr_map_get(&h->needs, kr_identity(compiler, call->function));
+    const needs *wanted = kr_map_get_at(&h->needs, (uintptr_t)call->function);
+    if (wanted->count == 0) {
+        return call;
+    }
     kr_expr **arguments = kr_expr_array(compiler, call->count + wanted->count);
     for (size_t i = 0; i < call->count + wanted->count; i++) {
         arguments[i] = i < call->count
@@ -292,7 +294,7 @@ void kr_hand_down_statics(kr_lowering *lowering)
     for (size_t i = 0; i + 1 < program->function_count; i++) {
         h.function = program->functions[i];
         h.own = KR_NEW(compiler, needs);
-        kr_map_set(compiler, &h.needs, kr_identity(compiler, h.function), h.own);
+        kr_map_set_at(compiler, &h.needs, (uintptr_t)h.function, h.own);
         kr_rewrite(h.function->body, reach_static, &h);
     }
     h.function = program->kernel;

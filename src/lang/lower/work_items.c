@@ -162,7 +162,7 @@ static bool is_group_start(const kr_expr *expr, uint64_t axis)
 static kr_expr *name_global_id(void *compiler, kr_expr *expr, bool is_discarded)
 {
     (void)is_discarded;
-    for (size_t i = 0; i < 2 && kr_is_operator(expr, "+") && expr->type->kind == KR_UINT; i++) {
+    for (size_t i = 0; i < 2 && expr->type->kind == KR_UINT && kr_is_operator(expr, "+"); i++) {
         for (size_t axis = 0; axis < 3; axis++) {
             if (is_query(expr->operands[i], "get_local_id", axis) &&
                 is_group_start(expr->operands[1 - i], axis)) {

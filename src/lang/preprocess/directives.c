@@ -11,7 +11,7 @@ typedef struct kr_conditional {
     bool has_else;
 } conditional;
 
-static void take(kr_preprocessor *preprocessor, kr_token *token)
+static inline void take(kr_preprocessor *preprocessor, kr_token *token)
 {
     kr_open_file *file = preprocessor->file;
     if (file->has_unread) {

@@ -42,7 +42,7 @@ kr_lexer kr_lexer_start(const kr_preprocessor *preprocessor, const char *path, k
 }
 
 /* Brings the place up to `at`, over no line ends but those of continued lines. */
-static void move_to(kr_lexer *lexer, const char *at)
+static inline void move_to(kr_lexer *lexer, const char *at)
 {
     for (; *lexer->joint && *lexer->joint <= at; lexer->joint++) {
         lexer->place.line++;
@@ -77,6 +77,9 @@ static void skip_space(kr_lexer *lexer, kr_token *token)
 {
     const char *at = lexer->at;
     for (bool line_is_blank = false;; token->follows_space = true) {
+        if (*at > ' ' && *at != '/' && *at != no_break_space[0]) {
+            break;
+        }
         if (*at == ' ' || *at == '\t' || *at == '\v' || *at == '\f') {
             at++;
         } else if (*at == '\n' || *at == '\0') {
@@ -104,10 +107,10 @@ static void skip_space(kr_lexer *lexer, kr_token *token)
         } else if (at[0] == no_break_space[0] && at[1] == no_break_space[1]) {
             at += 2;
         } else {
-            move_to(lexer, at);
-            return;
+            break;
         }
     }
+    move_to(lexer, at);
 }
 
 static const char *end_of_number(const kr_lexer *lexer, const char *at)
@@ -191,7 +194,10 @@ static void spell_operator_word(kr_token *token)
         {"bitand", "&"},  {"bitor", "|"},   {"compl", "~"},  {"not_eq", "!="},
         {"and_eq", "&="}, {"xor_eq", "^="}, {"or_eq", "|="},
     };
-    for (size_t i = 0; i < KR_COUNT(words); i++) {
+    /* Few names have the second letter of one of these. */
+    char second = token->text[1];
+    bool may_be_one = second == 'n' || second == 'r' || second == 'o' || second == 'i';
+    for (size_t i = 0; may_be_one && i < KR_COUNT(words); i++) {
         if (kr_token_is(token, words[i][0])) {
             token->text = words[i][1];
             token->kind = KR_TOKEN_PUNCTUATOR;
@@ -213,6 +219,14 @@ static void read_name(kr_lexer *lexer, const char *end, kr_token *token)
     } else if (lexer->is_cpp) {
         spell_operator_word(token);
     }
+}
+
+static bool is_token_here(const kr_lexer *lexer, const char *written)
+{
+    if (lexer->is_cpp) {
+        return !kr_same(written, "<:") || !kr_starts_with(lexer->at, "<::");
+    }
+    return !kr_same(written, "::") && !kr_same(written, "<<<");
 }
 
 static bool read_punctuator(kr_lexer *lexer, kr_token *token)
@@ -256,9 +270,7 @@ static bool read_punctuator(kr_lexer *lexer, kr_token *token)
         while (s->written[length] && s->written[length] == at[length]) {
             length++;
         }
-        bool is_cpp_only = kr_same(s->written, "::") || kr_same(s->written, "<<<");
-        bool hides_scope = kr_same(s->written, "<:") && kr_starts_with(at, "<::");
-        if (!s->written[length] && (lexer->is_cpp ? !hides_scope : !is_cpp_only)) {
+        if (!s->written[length] && (length == 1 || is_token_here(lexer, s->written))) {
             token->kind = KR_TOKEN_PUNCTUATOR;
             token->text = s->meant ? s->meant : s->written;
             lexer->at += length;

@@ -1,6 +1,7 @@
 /* The values of literals, and the ranks of operators. */
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "lang/preprocess/preprocessor.h"
@@ -15,8 +16,8 @@ bool kr_read_integer(const kr_token *token, kr_integer_literal *literal)
         .value = is_binary ? strtoull(text + 2, &suffix, 2) : strtoull(text, &suffix, 0),
         .is_decimal = text[0] != '0',
     };
-    literal->has_unsigned_suffix = strpbrk(suffix, "uU") != NULL;
-    literal->has_long_suffix = strpbrk(suffix, "lL") != NULL;
+    literal->has_unsigned_suffix = *suffix && strpbrk(suffix, "uU");
+    literal->has_long_suffix = *suffix && strpbrk(suffix, "lL");
     return errno == 0 && token->kind == KR_TOKEN_NUMBER &&
            (*suffix == '\0' || kr_is_among(suffix, "u U l L ul uL Ul UL lu lU Lu LU ll LL "
                                                    "ull uLL Ull ULL llu llU LLu LLU"));
@@ -48,17 +49,24 @@ int kr_read_character(const char **text)
 
 int kr_binary_precedence(const char *text)
 {
-    static const char *const levels[] = {"||",    "&&",        "|",     "^",   "&",
-                                         "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
-    if (!strchr("|&^=!<>+-*/%", text[0])) {
+    /* By first character: alone, twice, and before an equals sign. */
+    static const struct {
+        unsigned char alone, doubled, with_equals;
+    } levels[UCHAR_MAX + 1] = {
+        ['|'] = {3, 1, 0}, ['&'] = {5, 2, 0},  ['^'] = {4, 0, 0},  ['='] = {0, 6, 6},
+        ['!'] = {0, 0, 6}, ['<'] = {7, 8, 7},  ['>'] = {7, 8, 7},  ['+'] = {9, 0, 0},
+        ['-'] = {9, 0, 0}, ['*'] = {10, 0, 0}, ['/'] = {10, 0, 0}, ['%'] = {10, 0, 0},
+    };
+    unsigned char first = (unsigned char)text[0];
+    if (!text[0] || !text[1]) {
+        return levels[first].alone;
+    }
+    if (text[2]) {
         return 0;
     }
-    for (int i = (int)KR_COUNT(levels); i > 0; i--) {
-        if (kr_is_among(text, levels[i - 1])) {
-            return i;
-        }
-    }
-    return 0;
+    return text[1] == '='       ? levels[first].with_equals
+           : text[1] == text[0] ? levels[first].doubled
+                                : 0;
 }
 
 const char *kr_unquote(kr_compiler *compiler, const kr_token *string)

@@ -36,15 +36,6 @@ typedef struct {
     const kr_token *name;
 } use;
 
-void kr_spend_tokens(kr_preprocessor *preprocessor, size_t count, kr_place place)
-{
-    preprocessor->spent_tokens += count;
-    if (preprocessor->spent_tokens > KR_MAX_TOKENS) {
-        kr_reject(preprocessor->compiler, place,
-                  "macros and includes expand to more than %d tokens", KR_MAX_TOKENS);
-    }
-}
-
 static void add(kr_preprocessor *preprocessor, kr_tokens *tokens, kr_token token)
 {
     kr_spend_tokens(preprocessor, 1, token.place);
@@ -160,7 +151,7 @@ static void push(kr_expander *expander, kr_tokens tokens, macro *m)
 }
 
 /* The next token, unexpanded. */
-static void take_into(kr_expander *expander, kr_token *token)
+static inline void take_into(kr_expander *expander, kr_token *token)
 {
     for (struct kr_expansion *top; (top = expander->innermost); expander->innermost = top->outer) {
         if (top->next < top->tokens.count) {
@@ -417,7 +408,7 @@ static kr_token expand_dynamic(kr_preprocessor *preprocessor, kr_token token)
     return token;
 }
 
-static void take_and_note_origin(kr_expander *expander, kr_token *token)
+static inline void take_and_note_origin(kr_expander *expander, kr_token *token)
 {
     take_into(expander, token);
     const struct kr_expansion *top = expander->innermost;

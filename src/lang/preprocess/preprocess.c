@@ -63,7 +63,7 @@ typedef struct {
 } output;
 
 /* Where the next token goes. */
-static kr_token *next_slot(output *out)
+static inline kr_token *next_slot(output *out)
 {
     if (out->tokens.count == out->capacity) {
         kr_compiler *compiler = out->expander.preprocessor->compiler;
@@ -74,7 +74,7 @@ static kr_token *next_slot(output *out)
     return &out->tokens.items[out->tokens.count];
 }
 
-static void keep_slot(output *out)
+static inline void keep_slot(output *out)
 {
     kr_preprocessor *preprocessor = out->expander.preprocessor;
     size_t count = out->tokens.count++;

@@ -80,11 +80,19 @@ static inline void kr_tokens_add(kr_compiler *compiler, kr_tokens *tokens, kr_to
     KR_APPEND(compiler, kr_token, tokens->items, tokens->count, token);
 }
 
+static inline void kr_spend_tokens(kr_preprocessor *preprocessor, size_t count, kr_place place)
+{
+    preprocessor->spent_tokens += count;
+    if (preprocessor->spent_tokens > KR_MAX_TOKENS) {
+        kr_reject(preprocessor->compiler, place,
+                  "macros and includes expand to more than %d tokens", KR_MAX_TOKENS);
+    }
+}
+
 /* literals.c. What is between a string's quotes, with \" and \\ undone. */
 const char *kr_unquote(kr_compiler *compiler, const kr_token *string);
 
 /* macros.c */
-void kr_spend_tokens(kr_preprocessor *preprocessor, size_t count, kr_place place);
 void kr_define_macro(kr_preprocessor *preprocessor, kr_tokens line, kr_place place,
                      bool is_predefined);
 bool kr_is_macro(const kr_preprocessor *preprocessor, const char *name);

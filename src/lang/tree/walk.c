@@ -1,39 +1,57 @@
 /* Walking the tree, and finding all that a kernel reaches. */
 #include "lang/tree/tree.h"
 
+/* Half of all nodes are leaves, so the walks recurse only for operands that have operands. */
+static void visit_operands(const kr_visitor *visitor, const kr_expr *expr)
+{
+    for (size_t i = 0; i < expr->count; i++) {
+        kr_expr *operand = expr->operands[i];
+        kr_arena_look_ahead(operand);
+        visitor->expression(visitor->context, operand);
+        if (operand->count > 0) {
+            visit_operands(visitor, operand);
+        }
+    }
+}
+
 void kr_visit_expr(const kr_visitor *visitor, kr_expr *expr)
 {
     if (expr && visitor->expression) {
         visitor->expression(visitor->context, expr);
-        for (size_t i = 0; i < expr->count; i++) {
-            kr_visit_expr(visitor, expr->operands[i]);
-        }
+        visit_operands(visitor, expr);
     }
 }
 
 void kr_visit(const kr_visitor *visitor, kr_stmt *list)
 {
     for (kr_stmt *stmt = list; stmt; stmt = stmt->next) {
+        kr_arena_look_ahead(stmt);
         if (visitor->statement) {
             visitor->statement(visitor->context, stmt);
         }
-        kr_visit(visitor, stmt->start);
-        kr_visit_expr(visitor, stmt->value);
-        kr_visit_expr(visitor, stmt->step);
-        kr_visit(visitor, stmt->body);
-        kr_visit(visitor, stmt->otherwise);
+        if (stmt->start) {
+            kr_visit(visitor, stmt->start);
+        }
+        if (visitor->expression) {
+            kr_visit_expr(visitor, stmt->value);
+            kr_visit_expr(visitor, stmt->step);
+        }
+        if (stmt->body || stmt->otherwise) {
+            kr_visit(visitor, stmt->body);
+            kr_visit(visitor, stmt->otherwise);
+        }
     }
 }
 
 static kr_expr *rewrite_expr(kr_expr *expr, bool is_discarded, kr_rewriter *rewriter, void *context)
 {
-    if (!expr) {
-        return NULL;
-    }
-    bool is_comma = kr_is_operator(expr, ",");
+    bool is_comma = expr->kind == KR_EXPR_BINARY && expr->op[0] == ',';
     for (size_t i = 0; i < expr->count; i++) {
-        expr->operands[i] = rewrite_expr(expr->operands[i], is_comma && (i == 0 || is_discarded),
-                                         rewriter, context);
+        kr_expr *operand = expr->operands[i];
+        kr_arena_look_ahead(operand);
+        bool is_unused = is_comma && (i == 0 || is_discarded);
+        expr->operands[i] = operand->count > 0 ? rewrite_expr(operand, is_unused, rewriter, context)
+                                               : rewriter(context, operand, is_unused);
     }
     return rewriter(context, expr, is_discarded);
 }
@@ -41,12 +59,21 @@ static kr_expr *rewrite_expr(kr_expr *expr, bool is_discarded, kr_rewriter *rewr
 void kr_rewrite(kr_stmt *list, kr_rewriter *rewriter, void *context)
 {
     for (kr_stmt *stmt = list; stmt; stmt = stmt->next) {
-        kr_rewrite(stmt->start, rewriter, context);
-        stmt->value =
-            rewrite_expr(stmt->value, stmt->kind == KR_STMT_EXPRESSION, rewriter, context);
-        stmt->step = rewrite_expr(stmt->step, true, rewriter, context);
-        kr_rewrite(stmt->body, rewriter, context);
-        kr_rewrite(stmt->otherwise, rewriter, context);
+        kr_arena_look_ahead(stmt);
+        if (stmt->start) {
+            kr_rewrite(stmt->start, rewriter, context);
+        }
+        if (stmt->value) {
+            stmt->value =
+                rewrite_expr(stmt->value, stmt->kind == KR_STMT_EXPRESSION, rewriter, context);
+        }
+        if (stmt->step) {
+            stmt->step = rewrite_expr(stmt->step, true, rewriter, context);
+        }
+        if (stmt->body || stmt->otherwise) {
+            kr_rewrite(stmt->body, rewriter, context);
+            kr_rewrite(stmt->otherwise, rewriter, context);
+        }
     }
 }
 
@@ -78,7 +105,9 @@ static void gather_type(gatherer *g, const kr_type *type)
 static void gather_expr(void *context, kr_expr *expr)
 {
     gatherer *g = context;
-    gather_type(g, expr->type);
+    if (expr->type->element || expr->type->record) {
+        gather_type(g, expr->type);
+    }
     if (expr->kind == KR_EXPR_CALL) {
         KR_APPEND(g->compiler, const kr_expr *, g->calls, g->call_count, expr);
     }
