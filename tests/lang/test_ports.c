@@ -31,6 +31,34 @@ static void run(void **state, const char *path, const char *text, kr_kernel_requ
     }
 }
 
+/* NVIDIA's GLSL compilers got each of these wrong in its plainest form. */
+static void signed_bytes_long_arrays_and_last_labels_hold(void **state)
+{
+    const char *text =
+        "kernel void k(global int *out, int seed) {\n"
+        "    int i = get_local_id(0);\n"
+        "    long signed_ones[4] = {seed};\n"
+        "    ulong grid[2][4] = {{seed}};\n"
+        "    signed_ones[i & 3] -= i;\n"
+        "    for (int k = 0; k < 3; k++) grid[i & 1][i >> 1 & 3]--;\n"
+        "    out[i] = (char)(seed + i) % (uint)(seed + 2 * i) + signed_ones[seed & i & 3] +\n"
+        "             (int)(grid[1][0] >> 40);\n"
+        "    switch (seed) { case 1: out[i] = 0; default: ; case 0: {} }\n"
+        "}";
+    const int seed = 201;
+    kr_command command = {.argument_count = 2,
+                          .arguments[1] = {.size_bytes = 4, .large_value = &seed}};
+    int out[GROUP];
+    run(state, "k.cl", text, (kr_kernel_request){0}, command, out);
+    for (int i = 0; i < GROUP; i++) {
+        int ones[4] = {seed};
+        ones[i & 3] -= i;
+        assert_int_equal(out[i],
+                         (int)((unsigned)(signed char)(seed + i) % (unsigned)(seed + 2 * i)) +
+                             ones[seed & i & 3] + (i % 8 == 1 ? 0xFFFFFF : 0));
+    }
+}
+
 static void local_arguments_take_turns(void **state)
 {
     const char *text =
@@ -256,6 +284,7 @@ static void pixels_are_stored_as_words(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(signed_bytes_long_arrays_and_last_labels_hold),
         cmocka_unit_test(local_arguments_take_turns),
         cmocka_unit_test(a_struct_is_an_argument),
         cmocka_unit_test(extern_shared_memory_holds_several_types),

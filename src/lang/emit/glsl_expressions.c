@@ -130,15 +130,15 @@ static int write_conversion(kr_writer *writer, const kr_expr *expr)
         return held_as(from) == held_as(to) ? kr_glsl_expression(writer, operand)
                                             : write_constructor(writer, to, operand);
     }
-    kr_write(writer, kr_is_signed(to) ? "bitfieldExtract(" : "(");
+    /* Not bitfieldExtract: NVIDIA's compilers lose its sign in an unsigned division. */
+    kr_write(writer, "(");
     if (held_as(from) == held_as(to)) {
-        kr_write_expr(writer, operand,
-                      kr_is_signed(to) ? KR_BINDS_AS_ASSIGNMENT : KR_BINDS_AS_PREFIX);
+        kr_write_expr(writer, operand, KR_BINDS_AS_PREFIX);
     } else {
         write_constructor(writer, to, operand);
     }
     if (kr_is_signed(to)) {
-        kr_write_format(writer, ", 0, %u)", kr_bits_of(to));
+        kr_write_format(writer, " << %u >> %u)", 32 - kr_bits_of(to), 32 - kr_bits_of(to));
     } else {
         kr_write_format(writer, " & 0x%Xu)", (unsigned)kr_highest(to));
     }

@@ -150,6 +150,15 @@ static void write_simple(kr_writer *writer, const char *word, const kr_expr *val
     kr_write(writer, end);
 }
 
+/* A switch may not end in a label, and to NVIDIA's OpenGL an empty block is nothing. */
+static bool is_empty(const kr_stmt *list)
+{
+    while (list && list->kind == KR_STMT_BLOCK && is_empty(list->body)) {
+        list = list->next;
+    }
+    return !list;
+}
+
 static void write_content(kr_writer *writer, const kr_stmt *stmt)
 {
     switch (stmt->kind) {
@@ -181,7 +190,9 @@ static void write_content(kr_writer *writer, const kr_stmt *stmt)
         break;
     case KR_STMT_CASE:
         write_simple(writer, stmt->value ? "case" : "default", stmt->value,
-                     stmt->next && !stmt->next->symbol ? ":" : ": {}");
+                     is_empty(stmt->next) ? ": break;"
+                     : stmt->next->symbol ? ": {}"
+                                          : ":");
         break;
     case KR_STMT_BREAK:
     case KR_STMT_CONTINUE:

@@ -235,10 +235,41 @@ static size_t count_blocks(const kr_lowering *lowering)
     return count;
 }
 
+/* Whether it has the one or the other, at any depth. */
+static bool holds(const kr_type *type, bool is_array_wanted)
+{
+    bool found = is_array_wanted ? type->kind == KR_ARRAY : kr_is_long(kr_innermost(type));
+    const kr_record *record = kr_innermost(type)->record;
+    for (size_t i = 0; record && !found && i < record->member_count; i++) {
+        found = holds(record->members[i].type, is_array_wanted);
+    }
+    return found;
+}
+
+/* NVIDIA's OpenGL fails on, or miscompiles, a private array with 64-bit integers in it. */
+static void keep_longs_as_words(kr_pointer_pass *pass, kr_symbol *const *symbols, size_t count)
+{
+    for (size_t i = 0; pass->lowering->compiler->target->language == KR_LANGUAGE_GLSL && i < count;
+         i++) {
+        kr_symbol *symbol = symbols[i];
+        if (!(symbol->type->qualifiers & KR_LOCAL) && !symbol->is_module_variable &&
+            holds(symbol->type, true) && holds(symbol->type, false)) {
+            symbol->is_packed = true;
+            kr_facts_of(pass, symbol)->usage.common = kr_scalar_type(KR_VOID);
+        }
+    }
+}
+
 static void copy_program(kr_lowering *lowering)
 {
     const kr_function *original = lowering->program->kernel;
     kr_pointer_pass pass = {.lowering = lowering, .block_count = count_blocks(lowering)};
+    const kr_program *program = lowering->program;
+    keep_longs_as_words(&pass, program->statics, program->static_count);
+    for (size_t i = 0; i < program->function_count; i++) {
+        keep_longs_as_words(&pass, program->functions[i]->variables,
+                            program->functions[i]->variable_count);
+    }
     while (++pass.round <= MAX_ROUNDS) {
         lowering->program->kernel = kr_copy_kernel(&pass, original);
         if (!pass.must_restart && pass.bad_comparison) {
