@@ -159,8 +159,9 @@ static term plain_cast(generator *g, term operand, scalar type)
     if (g->is_cpp && one_in(g, 3)) {
         return (term){TEXT("static_cast<%s>(%s)", name, operand.text), POSTFIX, type, result};
     }
-    /* Around a mere name, "(int(x))" would be the type of a function. */
-    if (g->is_cpp && !strchr(name, '\1') && operand.level < PREFIX && one_in(g, 2)) {
+    /* "(int(x))" would be the type of a function, and "int(x = 1);" looks like a declaration. */
+    bool is_operation = operand.level > ASSIGNMENT && operand.level < PREFIX;
+    if (g->is_cpp && !strchr(name, '\1') && is_operation && one_in(g, 2)) {
         return (term){TEXT("%s(%s)", name, at_level(g, operand, ASSIGNMENT)), POSTFIX, type,
                       result};
     }
