@@ -14,6 +14,7 @@ enum {
     SKIPPED = 77,
     ARCHITECTURE = 75,
     DRIVER_VERSION = 13990,
+    FIRST_VERSION_FOR_CPP20 = 12000,
     FIRST_VERSION_FOR_CUB = 12090
 };
 
@@ -187,6 +188,20 @@ static void the_toolkits_headers_are_found(void **state)
     build_file(&nvrtc, "tests/backend/sources/with_toolkit.cu", 7);
 }
 
+static void what_nvcc_takes_beyond_the_standard_builds(void **state)
+{
+    (void)state;
+    build_file(&nvrtc, "tests/backend/sources/with_extensions.cu", 4);
+    kr_source source = cuda_source(
+        "k.cu", "struct P { int x, y; }; __global__ void k(P *p) { *p = {.x = 1, .y = 2}; }");
+    kr_arena arena = {0};
+    kr_nvrtc_result result;
+    kr_error error;
+    kr_status status = build(&nvrtc, &source, &(kr_entry){.name = "k"}, &arena, &result, &error);
+    assert_int_equal(status == KR_OK, nvrtc.version >= FIRST_VERSION_FOR_CPP20);
+    kr_arena_free(&arena);
+}
+
 static void templates_and_variables_get_their_lowered_names(void **state)
 {
     (void)state;
@@ -245,6 +260,7 @@ int main(void)
         cmocka_unit_test(each_contract_gives_its_instructions),
         cmocka_unit_test(kernels_among_host_code_build_with_no_toolkit),
         cmocka_unit_test(the_toolkits_headers_are_found),
+        cmocka_unit_test(what_nvcc_takes_beyond_the_standard_builds),
         cmocka_unit_test(templates_and_variables_get_their_lowered_names),
         cmocka_unit_test(errors_name_the_users_own_lines),
     };

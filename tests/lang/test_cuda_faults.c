@@ -78,6 +78,10 @@ static void refusals_name_their_construct(void **state)
         {KERNEL("delete a;"), "'delete'"},
         {KERNEL("int (*f)(int);"), "a function pointer"},
         {"__device__ int f(int n) { return n ? f(n - 1) : 0; }" KERNEL("f(*a);"), "recursion"},
+        {"__device__ void f() {} __device__ void g() {}" KERNEL("auto h = *a ? f : g;"),
+         "a pointer to the function"},
+        {"__device__ void f(int) {} __device__ void f(float) {}" KERNEL("auto h = f;"),
+         "a pointer to the function 'f'"},
         {KERNEL("__half h;"), "half precision"},
         {KERNEL("static int calls; calls++;"), "the static variable 'calls'"},
         {"template <class... T> __device__ void f(T...) {}" KERNEL("f(1);"), "a variadic template"},
@@ -199,6 +203,34 @@ static void a_heading_needs_no_body(void **state)
     assert_true(signature.uses_extern_shared);
 }
 
+/* The sizes are nvcc's. */
+static void a_heading_lays_out_what_no_port_has(void **state)
+{
+    (void)state;
+    kr_source source = source_of(
+        "struct Tight { unsigned a : 3, b : 7; char c; };\n"
+        "struct Loose { char c; int a : 25; short s : 9; char d; };\n"
+        "__global__ void k(Tight *a, Loose *b, curandState *c, curandStatePhilox4_32_10_t *d,\n"
+        "  __nv_bfloat162 *e, cufftDoubleComplex *f, clock_t *g, cudaExtent h) {}");
+    static const uint32_t sizes[] = {4, 12, 48, 64, 4, 16, 8, 24};
+    kr_signature signature;
+    assert_ok(kr_describe_kernel(&source, "k", &arena, &signature, &error), &error);
+    for (size_t i = 0; i < KR_COUNT(sizes); i++) {
+        assert_int_equal(signature.inputs[i].element.size_bytes, sizes[i]);
+    }
+    assert_int_equal(signature.inputs[1].element.fields[10].offset_bytes, 10);
+}
+
+static void a_kernels_arguments_may_be_the_files_macros(void **state)
+{
+    (void)state;
+    kr_source source = source_of("#define REAL double\n#define HALF(n) (n / 2)\n#define TILE 32\n"
+                                 "template <class T, int N> __global__ void k(T *x) { *x = N; }");
+    kr_translation translation;
+    assert_ok(port(&source, "k<REAL, HALF(TILE)>", &translation), &error);
+    assert_string_equal(translation.entry, "k_double_16");
+}
+
 static void an_opencl_heading_takes_wide_vectors_and_halves(void **state)
 {
     (void)state;
@@ -225,6 +257,8 @@ int main(void)
         cmocka_unit_test(instances_have_readable_names),
         cmocka_unit_test(a_constant_is_bound_only_when_the_host_fills_it),
         cmocka_unit_test(a_heading_needs_no_body),
+        cmocka_unit_test(a_heading_lays_out_what_no_port_has),
+        cmocka_unit_test(a_kernels_arguments_may_be_the_files_macros),
         cmocka_unit_test(an_opencl_heading_takes_wide_vectors_and_halves),
     };
     return cmocka_run_group_tests(tests, NULL, free_arena);

@@ -95,6 +95,11 @@ static void lambdas_and_objects_that_point(void **state)
     check_file(state, "tests/lang/kernels/cpp_lambdas.cu", "k");
 }
 
+static void functions_and_templates_as_arguments(void **state)
+{
+    check_file(state, "tests/lang/kernels/cpp_arguments.cu", "k");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +108,7 @@ int main(void)
         cmocka_unit_test(templates),
         cmocka_unit_test(constants_and_statements),
         cmocka_unit_test(lambdas_and_objects_that_point),
+        cmocka_unit_test(functions_and_templates_as_arguments),
     };
     return kr_test_on_lanes(tests, KR_COUNT(tests), &(kr_setup){0});
 }

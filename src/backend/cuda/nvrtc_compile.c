@@ -20,6 +20,7 @@ extern const char kr_embedded_sys_types_cuh[];
 extern const char kr_embedded_toolkit_stdint_cuh[];
 
 enum {
+    FIRST_VERSION_WITH_CPP20 = 12000,
     FIRST_VERSION_WITH_CACHE = 12090,
     MOST_LOG_BYTES = 1400 /* which leaves room in a message for advice */
 };
@@ -135,7 +136,7 @@ static void list_stand_ins(const kr_nvrtc *nvrtc, const kr_source *source, kr_ar
 /* ---- Compiling ---- */
 
 static strings list_options(const kr_nvrtc *nvrtc, const kr_source *source, bool is_port,
-                            kr_math math, kr_arena *arena)
+                            kr_math math, const char *standard, kr_arena *arena)
 {
     strings options = {0};
     add(arena, &options,
@@ -143,7 +144,7 @@ static strings list_options(const kr_nvrtc *nvrtc, const kr_source *source, bool
                         nvrtc->fit.output == KR_NVRTC_CUBIN ? "sm" : "compute",
                         nvrtc->fit.architecture));
     add(arena, &options, "--disable-warnings");
-    add(arena, &options, "--std=c++17"); /* NVRTC 11 would take the source for C++03 */
+    add(arena, &options, standard);
     /* The defaults are the precise contract. --use_fast_math would also swap sinf and powf. */
     if (math == KR_MATH_FAST) {
         add(arena, &options, "--ftz=true");
@@ -235,9 +236,9 @@ static kr_status collect(const kr_nvrtc *nvrtc, nvrtcProgram program, strings ex
     return KR_OK;
 }
 
-kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const kr_source *source,
-                           const kr_translation *translation, kr_math math, kr_arena *arena,
-                           kr_nvrtc_result *result, kr_error *error)
+static kr_status compile_as(const char *standard, const kr_nvrtc *nvrtc, const kr_source *source,
+                            const kr_translation *translation, kr_math math, kr_arena *arena,
+                            kr_nvrtc_result *result, kr_error *error)
 {
     const kr_nvrtc_library *library = &nvrtc->library;
     strings names = {0};
@@ -257,10 +258,13 @@ kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const kr_source *source,
         add(arena, &expressions, kr_arena_format(arena, "&%s", *symbol));
         library->nvrtcAddNameExpression(program, expressions.items[expressions.count - 1]);
     }
-    strings options = list_options(nvrtc, source, translation->is_port, math, arena);
+    strings options = list_options(nvrtc, source, translation->is_port, math, standard, arena);
     result->launches_kernels = !translation->is_port && strstr(translation->text, "<<<");
     if (result->launches_kernels) {
         add(arena, &options, "--relocatable-device-code=true");
+    }
+    if (!translation->is_port && strstr(translation->text, "int128")) {
+        add(arena, &options, "--device-int128");
     }
     code = library->nvrtcCompileProgram(program, options.count, options.items);
     kr_status status = KR_FAILED;
@@ -278,4 +282,18 @@ kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const kr_source *source,
     }
     library->nvrtcDestroyProgram(&program);
     return status;
+}
+
+/* A source may be C++20, or lean on what nvcc takes before then, such as {.x = 1}. */
+kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const kr_source *source,
+                           const kr_translation *translation, kr_math math, kr_arena *arena,
+                           kr_nvrtc_result *result, kr_error *error)
+{
+    kr_status status =
+        compile_as("--std=c++17", nvrtc, source, translation, math, arena, result, error);
+    if (status == KR_OK || translation->is_port || nvrtc->version < FIRST_VERSION_WITH_CPP20) {
+        return status;
+    }
+    kr_error later;
+    return compile_as("--std=c++20", nvrtc, source, translation, math, arena, result, &later);
 }

@@ -176,11 +176,12 @@ const char *kr_cuda_header(const char *name)
         return kr_embedded_groups_cuh;
     }
     if (kr_is_among(name,
-                    "type_traits limits utility algorithm array functional cuda/std/type_traits "
+                    "type_traits limits utility algorithm array functional iostream vector string "
+                    "tuple numeric random memory cuda/std/type_traits "
                     "cuda/std/limits cuda/std/utility cuda/std/array cuda/std/functional")) {
         return kr_embedded_standard_cuh;
     }
-    if (kr_same(name, "cuComplex.h")) {
+    if (kr_is_among(name, "cuComplex.h cufft.h cublas_v2.h cusparse.h")) {
         return kr_embedded_complex_cuh;
     }
     if (kr_is_among(name, "assert.h cassert")) {

@@ -10,6 +10,11 @@
  * alike are vectors of the tree; the rest, float3 among them, are records. */
 const kr_type *kr_cuda_type(kr_compiler *compiler, const char *name, kr_place place);
 
+/* cudaExtent and its kin. Where only a layout is wanted, also those whose functions no port has,
+ * such as curandState. It refuses nothing. */
+const kr_type *kr_cuda_struct(kr_compiler *compiler, const char *name, bool wants_layout,
+                              kr_place place);
+
 /* threadIdx and its kin, and warpSize. `member` is the name after a dot, or NULL for the whole. */
 kr_expr *kr_cuda_value(kr_compiler *compiler, const char *name, const char *member, kr_place place);
 

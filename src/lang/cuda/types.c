@@ -22,13 +22,13 @@ static const named_kind scalars[] = {
     {"int32_t int_least32_t", KR_INT},
     {"uint32_t uint_least32_t u_int32_t uint u_int", KR_UINT},
     {"int64_t int_least64_t int_fast16_t int_fast32_t int_fast64_t intmax_t intptr_t ptrdiff_t "
-     "ssize_t",
+     "ssize_t off_t clock_t",
      KR_LONG},
     {"uint64_t uint_least64_t uint_fast16_t uint_fast32_t uint_fast64_t uintmax_t uintptr_t size_t "
      "u_int64_t ulong u_long",
      KR_ULONG},
-    {"float_t", KR_FLOAT},
-    {"double_t", KR_DOUBLE},
+    {"float_t cufftReal", KR_FLOAT},
+    {"double_t cufftDoubleReal", KR_DOUBLE},
 };
 
 static const named_kind components[] = {
@@ -45,12 +45,12 @@ static const struct {
     {"surface cudaSurfaceObject_t", "a surface"},
     {"half half2 __half __half2 nv_bfloat16 nv_bfloat162 __nv_bfloat16 __nv_bfloat162",
      "half precision"},
+    {"__nv_fp8_e4m3 __nv_fp8_e5m2", "a real of 8 bits"},
     {"curandState curandState_t curandStateXORWOW curandStateXORWOW_t curandStateMRG32k3a "
      "curandStateMRG32k3a_t curandStatePhilox4_32_10_t curandStateMtgp32 curandStateMtgp32_t "
      "curandStateSobol32 curandStateSobol32_t curandStateSobol64 curandStateSobol64_t",
      "cuRAND"},
     {"cudaStream_t cudaEvent_t cudaError_t", "the device runtime"},
-    {"clock_t", "the clock"},
     {"__int128 __int128_t __uint128_t", "an integer of 128 bits"},
 };
 
@@ -62,7 +62,10 @@ typedef struct {
 
 static bool find_vector(const char *name, vector_shape *shape)
 {
-    name = kr_same(name, "dim3") ? "uint3" : name;
+    name = kr_same(name, "dim3")                 ? "uint3"
+           : kr_same(name, "cufftComplex")       ? "float2"
+           : kr_same(name, "cufftDoubleComplex") ? "double2"
+                                                 : name;
     for (size_t i = 0; i < KR_COUNT(components); i++) {
         if (!kr_starts_with(name, components[i].names)) {
             continue;

@@ -183,6 +183,24 @@ static bool needs_constexpr(const kr_unit *unit, const kr_declaration *d)
     return false;
 }
 
+/* NVRTC lacks C's (T){a, b}, and without the brackets that is C++'s T{a, b}. */
+static void drop_literal_brackets(extractor *x, const kr_unit *unit, const kr_declaration *d)
+{
+    const kr_token *tokens = unit->tokens.items;
+    for (size_t i = d->first + 1; i + 3 < d->end; i++) {
+        if (tokens[i].text[0] != '(' ||
+            !kr_is_among(tokens[i - 1].text, "= ( , { ? : return += -= *= /= + - * /")) {
+            continue;
+        }
+        size_t name = i + 1 + kr_is_among(tokens[i + 1].text, "struct union");
+        bool is_heading = i > d->first + 1 && kr_token_is(&tokens[i - 2], "operator");
+        if (!is_heading && tokens[name].kind == KR_TOKEN_NAME &&
+            kr_token_is(&tokens[name + 1], ")") && kr_token_is(&tokens[name + 2], "{")) {
+            x->is_dropped[i] = x->is_dropped[name - 1] = x->is_dropped[name + 1] = true;
+        }
+    }
+}
+
 static void choose_tokens(extractor *x, const kr_unit *unit, const bool *is_reached)
 {
     x->is_dropped = unit->is_host_member;
@@ -192,6 +210,8 @@ static void choose_tokens(extractor *x, const kr_unit *unit, const bool *is_reac
         x->takes_constexpr[d->first] = needs_constexpr(unit, d);
         if (!is_reached[i] || uses_host_space(x, unit, d) || specialises_for_host(unit, d)) {
             memset(&x->is_dropped[d->first], true, d->end - d->first);
+        } else {
+            drop_literal_brackets(x, unit, d);
         }
     }
 }

@@ -79,26 +79,6 @@ void kr_add_kernel(kr_unit *unit, const char *name)
     KR_APPEND(unit->compiler, const char *, unit->kernels, unit->kernel_count, name);
 }
 
-const char *kr_full_kernel_name(const kr_unit *unit, const char *name)
-{
-    kr_arena *arena = &unit->compiler->arena;
-    size_t length = strcspn(name, " <");
-    const char *bare = kr_arena_copy(arena, name, length);
-    const char *found = NULL;
-    size_t found_count = 0;
-    for (const char *const *kernel = unit->kernels; *kernel; kernel++) {
-        const char *colon = strrchr(*kernel, ':');
-        if (kr_same(*kernel, bare)) {
-            return name;
-        }
-        if (colon && kr_same(colon + 1, bare)) {
-            found = *kernel;
-            found_count++;
-        }
-    }
-    return found_count == 1 ? kr_arena_format(arena, "%s%s", found, name + length) : name;
-}
-
 const char *kr_predefined_macros(kr_compiler *compiler, const kr_source *source)
 {
     if (source->language == KR_LANGUAGE_CUDA) {

@@ -51,8 +51,10 @@ typedef struct kr_unit {
 
 kr_unit *kr_unit_open(kr_compiler *compiler, const kr_source *source);
 
-/* A kernel's name as `kernels` has it, then its template arguments. One in a namespace also answers
- * to its last name, where that tells it apart. A name that fits none comes back as it is. */
+/* kernel_names.c. A kernel's name as `kernels` has it, then a template's arguments with the
+ * source's macros expanded. One in a namespace also answers to its last name, where that tells it
+ * apart. A name that fits none comes back as it is. */
+#define KR_KERNEL_NAME_PATH "the kernel's name"
 const char *kr_full_kernel_name(const kr_unit *unit, const char *name);
 
 /* For each declaration, whether those kernels may reach it, judged by names alone. The list ends in

@@ -28,6 +28,7 @@ typedef struct kr_cpp_state {
     kr_map sorted_names;         /* whose mentions are handed to their namespaces */
     kr_map spaces;               /* scopes, by full name */
     kr_map argument_lists;       /* that are parsed, by token and scope */
+    kr_map proxies;              /* classes, by what they stand for */
     kr_map constants;            /* the evaluator's, by symbol */
     const kr_failure **failures; /* for each declaration */
     const kr_type *automatic;    /* the unknown that `auto` is */
@@ -61,7 +62,7 @@ typedef struct {
 typedef struct {
     kr_template_parameter *items;
     size_t count;
-    const kr_token *refused; /* a pack's dots or a template's `template`, or NULL */
+    const kr_token *refused; /* a pack's dots, or NULL */
 } kr_template_parameters;
 
 /* The landmarks of one declaration. Those that it lacks are NULL. */
@@ -129,6 +130,9 @@ typedef struct kr_class {
     kr_map initialisers;       /* of its members, as tokens */
     kr_function *implicit[KR_MAKES_COUNT];
 
+    const struct kr_name *stands_for; /* of a proxy */
+    uint32_t spare_bits;              /* in its last byte, after a bit-field */
+
     kr_template *family;
     kr_template_arguments arguments;
     kr_variant *variant; /* that it is made from */
@@ -177,7 +181,7 @@ typedef struct kr_routine {
     bool returns_copy; /* in the place of a constant reference */
 } kr_routine;
 
-typedef struct {
+typedef struct kr_name {
     const char *text;
     kr_place place;
     kr_entity *entity; /* NULL when nothing declares it */
@@ -277,6 +281,9 @@ void kr_open_class(kr_parser *parser, kr_class *owner);
 void kr_complete(kr_parser *parser, const kr_type *type);
 void kr_add_field(kr_parser *parser, kr_class *owner, const kr_declarator *field,
                   uint32_t alignment_bytes);
+
+/* For a heading: reads the width, and adds the bytes that hold it. */
+void kr_add_bit_field(kr_parser *parser, kr_class *owner, const kr_declarator *field);
 void kr_finish_class(kr_parser *parser, kr_class *owner);
 
 /* How many steps lead from a class to its base: 0 for itself, and -1 when none do. */
@@ -422,6 +429,15 @@ kr_expr *kr_parse_cpp_member(kr_parser *parser, kr_expr *base);
 #define KR_CAPTURED_OBJECT "captured_this"
 const char *kr_auto_key(const kr_parser *parser, const kr_token *token);
 kr_expr *kr_parse_lambda(kr_parser *parser);
+
+/* cpp_proxies.c */
+kr_expr *kr_proxy_for(kr_parser *parser, const kr_name *name);
+
+/* NULL for a type that is no proxy, and for no type. */
+const kr_name *kr_name_behind(const kr_type *type);
+
+/* Gives a template's parameter the function or the template that the proxy stands for. */
+void kr_declare_proxy(kr_parser *parser, const char *name, const kr_type *proxy, kr_place place);
 
 /* cpp_statements.c */
 bool kr_header_has(const kr_parser *parser, const char *text);

@@ -174,7 +174,19 @@ kr_expr *kr_parse_object_call(kr_parser *parser, kr_expr *object)
 {
     size_t count;
     kr_expr **arguments = kr_parse_arguments(parser, &count);
-    return kr_call_method(parser, object, "operator()", arguments, count);
+    const kr_name *name = kr_name_behind(object->type);
+    if (!name) {
+        return kr_call_method(parser, object, "operator()", arguments, count);
+    }
+    kr_call_site site = {.name = name->text,
+                         .place = object->place,
+                         .object = object,
+                         .arguments = arguments,
+                         .count = count,
+                         .given = name->arguments,
+                         .has_given = name->has_arguments};
+    kr_add_candidates(parser, &site, name->entity);
+    return call_best(parser, &site);
 }
 
 typedef struct {

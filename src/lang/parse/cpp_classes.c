@@ -1,4 +1,6 @@
 /* Classes. One is opened, and its members read, when something first needs them or its layout. */
+#include <limits.h>
+
 #include "lang/parse/cpp.h"
 
 kr_class *kr_class_new(kr_parser *parser, const char *name, bool is_union, kr_place place)
@@ -161,6 +163,31 @@ void kr_add_field(kr_parser *parser, kr_class *owner, const kr_declarator *field
     kr_parser inside = kr_parser_at(parser, parser->token, owner->scope);
     declare_fields(&inside, &record->members[record->member_count - 1], field->place);
     inherit_needs(owner, type);
+    owner->spare_bits = 0;
+}
+
+void kr_add_bit_field(kr_parser *parser, kr_class *owner, const kr_declarator *field)
+{
+    kr_compiler *compiler = parser->compiler;
+    kr_record *record = owner->type->record;
+    kr_expect(parser, ":");
+    uint64_t bits = (uint64_t)kr_parse_constant(parser, "a bit-field's width");
+    uint64_t unit_bits =
+        kr_is_number(field->type) ? (uint64_t)CHAR_BIT * kr_size_of(field->type) : 0;
+    if (!parser->reading->wants_heading || record->is_union || owner->base || bits == 0 ||
+        bits > unit_bits) {
+        kr_refuse(compiler, field->place, "a bit-field");
+    }
+    uint64_t start = (uint64_t)CHAR_BIT * record->size_bytes - owner->spare_bits;
+    uint64_t end =
+        (start % unit_bits + bits > unit_bits ? kr_round_up(start, unit_bits) : start) + bits;
+    while ((uint64_t)CHAR_BIT * record->size_bytes < end) {
+        const char *name =
+            kr_arena_format(&compiler->arena, "byte_%u", (unsigned)record->size_bytes);
+        kr_record_add(compiler, record, name, kr_scalar_type(KR_UCHAR), 0, field->place);
+    }
+    owner->spare_bits = (uint32_t)(kr_round_up(end, CHAR_BIT) - end);
+    owner->alignment_bytes = (uint32_t)kr_max(owner->alignment_bytes, kr_alignment_of(field->type));
 }
 
 static void parse_base(kr_parser *parser, kr_class *owner)

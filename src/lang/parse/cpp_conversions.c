@@ -157,6 +157,10 @@ static kr_expr *convert_value(kr_parser *parser, kr_expr *expr, const kr_type *t
     if (kr_distance_to_base(parser, expr->type, type) >= 0) {
         return kr_copy_of(parser, kr_base_of(parser, expr, kr_class_of(type)));
     }
+    if (kr_name_behind(expr->type) && !kr_has_constructors(type) && type->kind != KR_VOID) {
+        kr_refuse(compiler, expr->place, "a pointer to the function '%s'",
+                  kr_name_behind(expr->type)->text);
+    }
     if (is_explicit && kr_has_constructors(type)) {
         return kr_construct(parser, type, &expr, 1, expr->place);
     }

@@ -35,11 +35,12 @@ static _Noreturn void stop_at_kernel(const kr_parser *parser, const kr_name *nam
     if (routine->scope || routine->failure->status == KR_UNSUPPORTED) {
         kr_raise(parser, routine->failure);
     }
-    kr_reject(
-        parser->compiler, shape->name_token->place, "'%s' is a template, %s; %s, as in %s<...>",
-        name->text, text_of(parser, shape->start, shape->first),
-        name->has_arguments ? "name it with arguments that fit" : "name it with its arguments",
-        name->text);
+    kr_reject(parser->compiler, shape->name_token->place,
+              "'%s' is a template, %s; %s, as in %s<...>", name->text,
+              text_of(parser, shape->start, shape->first),
+              name->arguments.count > 0 ? "name it with arguments that fit"
+                                        : "name it with its arguments",
+              name->text);
 }
 
 static kr_routine *choose_kernel(kr_parser *parser, const kr_name *name)
@@ -100,7 +101,7 @@ static kr_function *find_kernel(kr_parser *parser, const char *text)
     kr_source words = *parser->unit->source;
     words.text = text;
     words.size_bytes = strlen(text);
-    words.path = "the kernel's name";
+    words.path = KR_KERNEL_NAME_PATH;
     kr_parser at_name =
         kr_parser_at(parser, kr_preprocess(parser->compiler, &words, "").items, parser->scope);
     kr_name name = kr_parse_name(&at_name, NULL);

@@ -197,6 +197,9 @@ static kr_entity *find_component(kr_parser *parser, const kr_name *name, kr_clas
     }
     if (!entity && (looks_around || name->foreign || (within && !within->parent))) {
         const kr_type *type = kr_heading_type(parser, name->text);
+        type = type ? type
+                    : kr_cuda_struct(parser->compiler, name->text, parser->reading->wants_heading,
+                                     name->place);
         entity = type_entity(parser,
                              type ? type : kr_cuda_type(parser->compiler, name->text, name->place));
     }

@@ -133,6 +133,10 @@ kr_expr *kr_operate_as_cpp(kr_parser *parser, const char *op, kr_expr *first, kr
                          .arguments = &second,
                          .count = second != NULL,
                          .is_operator = true};
+    if (!second && kr_name_behind(first->type) && kr_is_among(op, "& *") &&
+        !(op[0] == '&' && kr_is_lvalue(first))) {
+        return first;
+    }
     if (!is_overloadable(first) && !is_overloadable(second)) {
         return operate_built_in(parser, &site, op);
     }

@@ -60,6 +60,12 @@ static kr_template_parameter scan_parameter(const kr_parser *parser, const kr_to
     while (last + 1 < end && !kr_token_is(last + 1, "=")) {
         last++;
     }
+    const kr_token *fallback = last + 1 < end ? last + 2 : NULL;
+    for (const kr_token *token = first; kr_token_is(last, ")") && token < last; token++) {
+        if (kr_token_is(token, "(")) { /* R (*name)(A), or R name(A) */
+            last = kr_is_among(token[1].text, "* &") ? token + 2 : token - 1;
+        }
+    }
     bool is_type = kr_is_among(first->text, "typename class") && last <= first + 1;
     bool is_named = last > first && last->kind == KR_TOKEN_NAME && !kr_token_is(last - 1, "::") &&
                     !kr_is_keyword(parser, last->text) && !kr_token_is(last + 1, ">>");
@@ -68,7 +74,7 @@ static kr_template_parameter scan_parameter(const kr_parser *parser, const kr_to
                          : kr_arena_format(&parser->compiler->arena, "unnamed at %u:%u %p",
                                            first->place.line, first->place.column, (void *)first),
         .declaration = is_type ? NULL : first,
-        .fallback = last + 1 < end ? last + 2 : NULL,
+        .fallback = fallback,
     };
 }
 
@@ -80,9 +86,7 @@ const kr_token *kr_scan_heading(const kr_parser *parser, const kr_token *token,
     for (token += 2; token < closing; token++) {
         const kr_token *first = token;
         token = kr_skip_item(parser, token, closing);
-        if (kr_token_is(first, "template") || kr_token_is(first + 1, "...")) {
-            heading->refused = first + !kr_token_is(first, "template");
-        }
+        heading->refused = kr_token_is(first + 1, "...") ? first + 1 : heading->refused;
         KR_APPEND(parser->compiler, kr_template_parameter, heading->items, heading->count,
                   scan_parameter(parser, first, token));
     }

@@ -49,6 +49,9 @@ kr_template_argument kr_parse_template_argument(kr_parser *parser)
     parser->in_angles = true;
     kr_expr *value = kr_parse_conditional(parser);
     parser->in_angles = was_in_angles;
+    if (kr_name_behind(value->type)) {
+        return (kr_template_argument){.type = kr_value_type(parser, value)};
+    }
     if (!value->type->unknown || value->kind != KR_EXPR_SYMBOL) {
         const kr_type *type = kr_value_type(parser, value);
         value =
@@ -116,9 +119,7 @@ kr_scope *kr_bind(kr_parser *parser, const kr_template_parameters *heading, kr_s
 {
     kr_compiler *compiler = parser->compiler;
     if (heading->refused) {
-        kr_refuse(compiler, heading->refused->place, "%s",
-                  kr_token_is(heading->refused, "...") ? "a variadic template"
-                                                       : "a template as a template's parameter");
+        kr_refuse(compiler, heading->refused->place, "a variadic template");
     }
     if (arguments->count > heading->count) {
         kr_reject(compiler, place, "the template takes %zu arguments, not %zu", heading->count,
@@ -133,6 +134,11 @@ kr_scope *kr_bind(kr_parser *parser, const kr_template_parameters *heading, kr_s
             kr_parser_at(parser, parameter->fallback ? parameter->fallback : parser->token, scope);
         if (!argument.type && !argument.value && parameter->fallback) {
             argument = kr_parse_template_argument(&inside);
+        }
+        if (parameter->declaration && kr_name_behind(argument.type)) {
+            bound.items[i] = argument;
+            kr_declare_proxy(&inside, parameter->name, argument.type, place);
+            continue;
         }
         if (parameter->declaration ? !argument.value : !argument.type) {
             kr_reject(compiler, place, "the template needs a %s as its argument %zu",

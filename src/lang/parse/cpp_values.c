@@ -143,9 +143,23 @@ static kr_expr *parse_keyword(kr_parser *parser)
     return kr_expr_integer(compiler, type, word[0] == 't', place);
 }
 
+static kr_expr *name_of_function(kr_parser *parser, kr_place place)
+{
+    const char *name = parser->function->cpp->overload->shape.name;
+    const kr_token tokens[] = {
+        {.text = kr_quote(parser->compiler, name), .place = place, .kind = KR_TOKEN_STRING},
+        {.text = "", .place = place, .kind = KR_TOKEN_END}};
+    kr_parser there = kr_parser_at(parser, tokens, parser->scope);
+    return kr_parse_primary(&there);
+}
+
 static kr_expr *parse_library_value(kr_parser *parser, const kr_name *name)
 {
     kr_compiler *compiler = parser->compiler;
+    if (parser->function && parser->function->cpp &&
+        kr_is_among(name->text, "__func__ __FUNCTION__")) {
+        return name_of_function(parser, name->place);
+    }
     kr_expr *whole = kr_cuda_value(compiler, name->text, NULL, name->place);
     if (whole && whole->type->record && kr_accept(parser, ".")) {
         return kr_cuda_value(compiler, name->text, kr_expect_name(parser), name->place);
@@ -174,8 +188,12 @@ kr_expr *kr_parse_cpp_value(kr_parser *parser)
     case KR_NAMES_TYPE:
         return parse_typed_value(parser, name.entity->type);
     case KR_NAMES_OVERLOADS:
-        return kr_parse_call(parser, &name, NULL);
+        return kr_is_among(parser->token->text, "( <<<") ? kr_parse_call(parser, &name, NULL)
+                                                         : kr_proxy_for(parser, &name);
     case KR_NAMES_TEMPLATE:
+        if (parser->in_angles && kr_is_among(parser->token->text, ", > >>")) {
+            return kr_proxy_for(parser, &name);
+        }
         kr_refuse(parser->compiler, name.place, "the template '%s' without its arguments",
                   name.text);
     default:

@@ -227,7 +227,8 @@ static void declare_member(kr_parser *parser, const kr_specifiers *specifiers,
 {
     kr_class *owner = parser->scope->owner;
     if (kr_peek(parser, ":")) {
-        kr_refuse(parser->compiler, declarator->place, "a bit-field");
+        kr_add_bit_field(parser, owner, declarator);
+        return;
     }
     kr_add_field(parser, owner, declarator, specifiers->attributes.alignment_bytes);
     if (kr_accept(parser, "=") || kr_peek(parser, "{")) {

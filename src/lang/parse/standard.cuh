@@ -1,5 +1,6 @@
 /* What a port reads in the place of <type_traits>, <limits>, <utility>, <algorithm>, <array> and
- * <functional>: the few parts of them that device code uses. The rest is refused by name. */
+ * <functional>, and of headers that bring those: the few parts that device code uses. The rest is
+ * refused by name. */
 #ifndef __KERNELRACE_STANDARD__
 #define __KERNELRACE_STANDARD__
 
@@ -116,6 +117,13 @@ __QUESTION(is_unsigned, is_integral_v<__T> && !is_signed_v<__T>)
 
 template <typename __T> __device__ __T &&declval();
 
+template <typename __T, typename __U> struct common_type {
+    typedef decay_t<decltype(true ? declval<__T>() : declval<__U>())> type;
+};
+template <typename __T, typename __U> using common_type_t = typename common_type<__T, __U>::type;
+
+template <typename __T> constexpr __T &forward(remove_reference_t<__T> &__x) { return __x; }
+
 /* A copy does what a move would, for all that a port can say. */
 template <typename __T> constexpr __T move(const __T &__x) { return __x; }
 
@@ -159,6 +167,20 @@ template <typename __T, size_t __n> struct array {
     constexpr __T *end() { return items + __n; }
     constexpr const __T *end() const { return items + __n; }
 };
+
+template <typename __T, typename __U> struct pair {
+    typedef __T first_type;
+    typedef __U second_type;
+    __T first;
+    __U second;
+
+    constexpr pair() : first(), second() {}
+    constexpr pair(__T __a, __U __b) : first(__a), second(__b) {}
+};
+template <typename __T, typename __U> constexpr pair<__T, __U> make_pair(__T __a, __U __b)
+{
+    return pair<__T, __U>(__a, __b);
+}
 
 #undef __CHANGE
 #undef __CHANGE_OF

@@ -11,6 +11,19 @@
 /* C++17 has dropped this word, and nvcc still passes over it. */
 #define register
 
+/* GNU's words, which nvcc takes and NVRTC does not. */
+#define __asm__ asm
+#define __volatile__ volatile
+template <class T> struct __kr_referent { typedef T type; };
+template <class T> struct __kr_referent<T &> { typedef T type; };
+template <class T> using __kr_referent_t = typename __kr_referent<T>::type;
+#define __typeof__(...) __kr_referent_t<decltype(__VA_ARGS__)>
+#define typeof __typeof__
+#define __builtin_inff() INFINITY
+#define __builtin_inf() HUGE_VAL
+#define __builtin_huge_valf() INFINITY
+#define __builtin_huge_val() HUGE_VAL
+
 /* No host code shares such a variable here, and NVRTC would not give its name. */
 #undef __managed__
 #define __managed__ __device__

@@ -1,5 +1,6 @@
 /* Stands in for the parts of C++'s library that device code leans on: cmath, cstdint, algorithm,
- * limits, type_traits, utility and array. NVRTC has move, forward and initializer_list built in. */
+ * limits, type_traits, utility, functional and array. NVRTC has move, forward and initializer_list
+ * built in. */
 #ifndef KR_CPP_LIBRARY
 #define KR_CPP_LIBRARY
 
@@ -93,9 +94,20 @@ KR_TEST(is_arithmetic, is_signed_v<T> || is_unsigned_v<T>)
 KR_TEST(is_integral, is_arithmetic_v<T> && !is_floating_point_v<T>)
 KR_TEST(is_const, !is_same_v<T, remove_const_t<T>>)
 KR_TEST(is_pointer, !__is_among<T, remove_pointer_t<remove_cv_t<T>>>)
+KR_TEST(is_reference, !is_same_v<T, remove_reference_t<T>>)
 KR_TEST(is_enum, __is_enum(T))
 KR_TEST(is_trivially_copyable, __is_trivially_copyable(T))
 #undef KR_TEST
+
+template <class T> struct underlying_type : __is<__underlying_type(T)> {};
+template <class T> using underlying_type_t = typename underlying_type<T>::type;
+template <class T> struct alignment_of : integral_constant<size_t, alignof(T)> {};
+template <class A, class B> struct is_base_of : bool_constant<__is_base_of(A, B)> {};
+template <class A, class B> constexpr bool is_base_of_v = is_base_of<A, B>::value;
+template <class B> true_type __takes(B);
+template <class B> false_type __takes(...);
+template <class A, class B> struct is_convertible : decltype(__takes<B>(declval<A>())) {};
+template <class A, class B> constexpr bool is_convertible_v = is_convertible<A, B>::value;
 
 #define KR_SIGNS(type)                                                                             \
     template <> struct make_signed<unsigned type> : __is<signed type> {};                          \
@@ -141,6 +153,17 @@ KR_REAL_LIMITS(float, FLT) KR_REAL_LIMITS(double, DBL)
 
 template <class T> constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
 template <class T> constexpr const T &max(const T &a, const T &b) { return a < b ? b : a; }
+#define KR_OF_LIST(f)                                                                              \
+    template <class T, size_t count> constexpr T f(const T (&values)[count])                       \
+    {                                                                                              \
+        T best = values[0];                                                                        \
+        for (const T &value : values) {                                                            \
+            best = std::f(best, value);                                                            \
+        }                                                                                          \
+        return best;                                                                               \
+    }
+KR_OF_LIST(min) KR_OF_LIST(max)
+#undef KR_OF_LIST
 template <class T> constexpr const T &clamp(const T &value, const T &low, const T &high)
 {
     return value < low ? low : high < value ? high : value;
@@ -151,6 +174,14 @@ template <class T> constexpr void swap(T &a, T &b)
     a = b;
     b = first;
 }
+
+#define KR_FUNCTOR(name, result, op)                                                               \
+    template <class T> struct name {                                                               \
+        constexpr result operator()(const T &a, const T &b) const { return a op b; }               \
+    };
+KR_FUNCTOR(plus, T, +) KR_FUNCTOR(minus, T, -) KR_FUNCTOR(multiplies, T, *)
+KR_FUNCTOR(less, bool, <) KR_FUNCTOR(greater, bool, >)
+#undef KR_FUNCTOR
 
 template <class A, class B> struct pair {
     A first;
