@@ -36,11 +36,6 @@ void kr_text_append_bytes(kr_text *text, const void *bytes, size_t length)
     }
 }
 
-void kr_text_append(kr_text *text, const char *string)
-{
-    kr_text_append_bytes(text, string, strlen(string));
-}
-
 KR_PRINTF(2, 0)
 static void append_printed(kr_text *text, const char *format, va_list arguments)
 {

@@ -3,6 +3,7 @@
 #define KR_BASE_TEXT_H
 
 #include <stdarg.h>
+#include <string.h>
 
 #include "base/arena.h"
 
@@ -13,12 +14,16 @@ typedef struct {
     size_t capacity;
 } kr_text;
 
-void kr_text_append(kr_text *text, const char *string);
 void kr_text_append_bytes(kr_text *text, const void *bytes, size_t length);
 void kr_text_append_number(kr_text *text, uint64_t number);
 void kr_text_format(kr_text *text, const char *format, ...) KR_PRINTF(2, 3);
 void kr_text_format_list(kr_text *text, const char *format, va_list arguments) KR_PRINTF(2, 0);
 void kr_text_repeat(kr_text *text, char character, size_t count);
+
+static inline void kr_text_append(kr_text *text, const char *string)
+{
+    kr_text_append_bytes(text, string, strlen(string));
+}
 
 /* Appends `string` as valid UTF-8 that cannot drive a terminal: stray bytes, and control characters
  * other than newline and tab, are spelled \xNN. */

@@ -5,7 +5,8 @@
 
 enum {
     MAX_NOTES = 32,
-    FIRST_MAP_CAPACITY = 4
+    FIRST_MAP_CAPACITY = 4,
+    NODE_ROOM_BYTES = 128 * 1024
 };
 
 void kr_give_up(kr_compiler *compiler, kr_status status)
@@ -75,6 +76,18 @@ void kr_require(kr_compiler *compiler, const char *line)
         }
     }
     KR_APPEND(compiler, const char *, compiler->requirements, compiler->requirement_count, line);
+}
+
+void *kr_allocate_node(kr_compiler *compiler, size_t size_bytes)
+{
+    if (size_bytes > compiler->node_room_bytes) {
+        compiler->node_room_bytes = kr_max(size_bytes, NODE_ROOM_BYTES);
+        compiler->node_room = kr_arena_allocate(&compiler->arena, compiler->node_room_bytes, 1);
+    }
+    void *node = compiler->node_room;
+    compiler->node_room += size_bytes;
+    compiler->node_room_bytes -= size_bytes;
+    return node;
 }
 
 const char *kr_language_title(kr_language language)

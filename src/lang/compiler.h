@@ -50,6 +50,8 @@ typedef struct {
     const char *missing_includes; /* a sentence on those that were passed over, or NULL */
     unsigned nesting;
     size_t node_count;
+    unsigned char *node_room; /* a stretch of the arena that is kept for nodes */
+    size_t node_room_bytes;
 
     jmp_buf failed;
     kr_status status;
@@ -89,6 +91,10 @@ static inline void kr_ascend(kr_compiler *compiler)
 const char *kr_language_title(kr_language language);
 
 #define KR_NEW(compiler, type) ((type *)kr_arena_allocate(&(compiler)->arena, 1, sizeof(type)))
+
+/* Zeroed memory for an expression, its operands or a statement. These lie together, apart from all
+ * else in the arena, so that a walk over the tree reads as little memory as it can. */
+void *kr_allocate_node(kr_compiler *compiler, size_t size_bytes);
 
 /* Appends to an array that lives in the compiler's arena. */
 #define KR_APPEND(compiler, type, items, count, item)                                              \

@@ -6,11 +6,6 @@ enum {
     DEEPEST_INDENT = 24
 };
 
-void kr_write(kr_writer *writer, const char *text)
-{
-    kr_text_append(&writer->compiler->output, text);
-}
-
 void kr_write_indent(kr_writer *writer)
 {
     kr_text_repeat(&writer->compiler->output, ' ',
@@ -233,6 +228,7 @@ static void write_statement(kr_writer *writer, const kr_stmt *stmt)
 static void write_statements(kr_writer *writer, const kr_stmt *list)
 {
     for (const kr_stmt *stmt = list; stmt; stmt = stmt->next) {
+        kr_arena_look_ahead(stmt);
         kr_write(writer, stmt != list && stmt->follows_blank_line ? "\n" : "");
         write_statement(writer, stmt);
     }

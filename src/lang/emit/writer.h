@@ -34,7 +34,11 @@ struct kr_writer {
     void *target; /* the emitter's own state */
 };
 
-void kr_write(kr_writer *writer, const char *text);
+static inline void kr_write(kr_writer *writer, const char *text)
+{
+    kr_text_append(&writer->compiler->output, text);
+}
+
 #define kr_write_format(writer, ...) kr_text_format(&(writer)->compiler->output, __VA_ARGS__)
 void kr_write_line(kr_writer *writer, const char *text);
 void kr_write_indent(kr_writer *writer);

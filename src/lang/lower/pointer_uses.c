@@ -263,6 +263,7 @@ static kr_expr *copy_operation(kr_copy *copy, const kr_expr *expr, bool is_disca
 
 kr_expr *kr_copy_value(kr_copy *copy, const kr_expr *expr, bool is_discarded)
 {
+    kr_arena_look_ahead(expr);
     kr_expr *outer = kr_open_steps(copy);
     kr_expr *value;
     if (expr->type->kind == KR_POINTER) {

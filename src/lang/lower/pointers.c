@@ -137,6 +137,7 @@ static kr_stmt *copy_statements(kr_copy *copy, const kr_stmt *list)
 {
     kr_stmt *first = NULL;
     for (kr_stmt **end = &first; list; list = list->next) {
+        kr_arena_look_ahead(list);
         kr_descend(copy->compiler, list->place);
         kr_stmt *stmt = copy_statement(copy, list);
         if (stmt) {

@@ -119,6 +119,7 @@ static bool find_counter(const checker *c, const kr_stmt *loop, counter *found)
 static void check_statements(checker c, kr_stmt *list)
 {
     for (kr_stmt *stmt = list; stmt; stmt = stmt->next) {
+        kr_arena_look_ahead(stmt);
         const kr_visitor visitor = {.expression = check_subscript, .context = &c};
         check_statements(c, stmt->start);
         kr_visit_expr(&visitor, stmt->value);

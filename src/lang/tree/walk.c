@@ -50,8 +50,11 @@ static kr_expr *rewrite_expr(kr_expr *expr, bool is_discarded, kr_rewriter *rewr
         kr_expr *operand = expr->operands[i];
         kr_arena_look_ahead(operand);
         bool is_unused = is_comma && (i == 0 || is_discarded);
-        expr->operands[i] = operand->count > 0 ? rewrite_expr(operand, is_unused, rewriter, context)
-                                               : rewriter(context, operand, is_unused);
+        kr_expr *result = operand->count > 0 ? rewrite_expr(operand, is_unused, rewriter, context)
+                                             : rewriter(context, operand, is_unused);
+        if (result != operand) { /* what is not stored to need not be written back to memory */
+            expr->operands[i] = result;
+        }
     }
     return rewriter(context, expr, is_discarded);
 }
