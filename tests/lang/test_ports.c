@@ -59,6 +59,25 @@ static void signed_bytes_long_arrays_and_last_labels_hold(void **state)
     }
 }
 
+static void an_assignment_gives_what_it_stored(void **state)
+{
+    const char *text = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+                       "kernel void k(global int *out) {\n"
+                       "    local int rows[64][2];\n"
+                       "    int i = get_local_id(0) & 63;\n"
+                       "    rows[i][0] = 0;\n"
+                       "    rows[i][1] = 100;\n"
+                       "    int stored = rows[i][rows[i][0] & 1] += 2 * i + 1;\n"
+                       "    double negated = -min(i, 3);\n"
+                       "    out[i] = stored + (int)(negated * 1000);\n"
+                       "}";
+    int out[GROUP];
+    run(state, "k.cl", text, (kr_kernel_request){0}, (kr_command){.argument_count = 1}, out);
+    for (int i = 0; i < GROUP; i++) {
+        assert_int_equal(out[i], 2 * i + 1 - 1000 * (i < 3 ? i : 3));
+    }
+}
+
 static void local_arguments_take_turns(void **state)
 {
     const char *text =
@@ -285,6 +304,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(signed_bytes_long_arrays_and_last_labels_hold),
+        cmocka_unit_test(an_assignment_gives_what_it_stored),
         cmocka_unit_test(local_arguments_take_turns),
         cmocka_unit_test(a_struct_is_an_argument),
         cmocka_unit_test(extern_shared_memory_holds_several_types),

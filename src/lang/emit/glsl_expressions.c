@@ -124,6 +124,12 @@ static int write_conversion(kr_writer *writer, const kr_expr *expr)
         return kr_write_infix(writer, "!=", operand,
                               kr_expr_zero(writer->compiler, from, expr->place));
     }
+    /* NVIDIA's OpenGL cannot assemble double(-i). Subtracting from 0 keeps the zero positive. */
+    if (to->kind == KR_DOUBLE && kr_is_signed(from) && operand->kind == KR_EXPR_UNARY &&
+        operand->op[0] == '-') {
+        return kr_write_infix(writer, "-", kr_expr_zero(writer->compiler, to, expr->place),
+                              kr_expr_like(writer->compiler, expr, operand->operands));
+    }
     bool wraps = kr_is_narrow(to) && kr_is_integer(from) &&
                  (kr_lowest(from) < kr_lowest(to) || kr_highest(from) > kr_highest(to));
     if (!wraps) {

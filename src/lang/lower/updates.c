@@ -74,15 +74,42 @@ static kr_expr *split_stores(kr_lowering *lowering, kr_expr *expr, bool is_disca
     return expr;
 }
 
+/* NVIDIA's OpenGL takes an assignment's value from its target afterwards, when the store may have
+ * changed the subscript, or another item the memory. */
+static bool must_keep_value(const kr_lowering *lowering, const kr_expr *update, bool is_discarded)
+{
+    const kr_symbol *root = kr_root_of(update->operands[0]);
+    return lowering->compiler->target->language == KR_LANGUAGE_GLSL && !is_discarded &&
+           kr_is_number(update->type) &&
+           (!root || root->type->kind == KR_ARRAY || root->type->record ||
+            (root->type->qualifiers & KR_LOCAL));
+}
+
+static kr_expr *keep_value(kr_lowering *lowering, kr_expr *expr)
+{
+    if (kr_is_operator(expr, ",")) {
+        expr->operands[1] = keep_value(lowering, expr->operands[1]);
+    }
+    if (expr->kind != KR_EXPR_ASSIGN) {
+        return expr;
+    }
+    kr_expr *steps = NULL;
+    kr_expr *kept = expr->operands[1] = kr_keep(lowering, expr->operands[1], &steps);
+    kr_compiler *compiler = lowering->compiler;
+    return kr_after(compiler, kr_after(compiler, steps, expr), kr_expr_copy(compiler, kept));
+}
+
 kr_expr *kr_lower_update(void *context, kr_expr *expr, bool is_discarded)
 {
     kr_lowering *lowering = context;
     if (expr->kind != KR_EXPR_ASSIGN && expr->kind != KR_EXPR_STEP) {
         return expr;
     }
-    if (expr->op && !is_native_update(lowering->dialect, expr)) {
+    bool keeps_value = must_keep_value(lowering, expr, is_discarded);
+    if (expr->op && (keeps_value || !is_native_update(lowering->dialect, expr))) {
         expr = kr_expand_update(lowering, expr, is_discarded);
     }
+    expr = keeps_value ? keep_value(lowering, expr) : expr;
     return lowering->dialect->has_vector_operators ? expr
                                                    : split_stores(lowering, expr, is_discarded);
 }
