@@ -179,7 +179,8 @@ const char *initialiser(generator *g, type of, const char *lengths)
         return vector_expression(g, of);
     }
     if (!*lengths && of.form == SCALAR) {
-        return cast(g, storable(g, pure_expression(g, draw(g, 2)), of.scalar), of.scalar).text;
+        term value = storable(g, pure_expression(g, draw(g, 2)), of.scalar);
+        return at_level(g, cast(g, value, of.scalar), ASSIGNMENT);
     }
     int count =
         *lengths ? 1 + draw(g, *lengths == '8' ? 5 : *lengths - '0') : MOST_MEMBERS - one_in(g, 4);
