@@ -211,7 +211,7 @@ static void retype_extern_shared(const reach *r)
 {
     kr_compiler *compiler = r->parser->compiler;
     shared_uses uses = {0};
-    for (size_t i = 0; i < r->count; i++) {
+    for (size_t i = 0; r->parser->reading->cpp->extern_shared && i < r->count; i++) {
         kr_visit(&(kr_visitor){.expression = count_shared_use, .context = &uses},
                  r->functions[i]->body);
     }

@@ -201,15 +201,19 @@ static void settle_parameters(settler *s)
         true, function->parameter_count,
         kr_arena_allocate(&s->compiler->arena, function->parameter_count, sizeof(passing))};
     kr_visit(&(kr_visitor){.expression = survey, .context = s}, function->body);
+    bool has_copies = false;
     for (size_t i = 0; i < own->count; i++) {
         kr_symbol *parameter = function->parameters[i];
         own->passings[i] = passing_of(s, parameter);
         if (own->passings[i] == BY_VALUE) {
             parameter->type = kr_unqualified(s->compiler, parameter->type->element);
             parameter->origin = parameter; /* marks it for read_copy */
+            has_copies = true;
         }
     }
-    kr_rewrite(function->body, read_copy, s);
+    if (has_copies) {
+        kr_rewrite(function->body, read_copy, s);
+    }
     function->parameter_count = 0;
     for (size_t i = 0; i < own->count; i++) {
         kr_symbol *parameter = function->parameters[i];
