@@ -185,7 +185,7 @@ static void a_block_cooperates_on_any_device(void **state)
 static void expect_tiles(int i, int *row)
 {
     SET_ROW(i / 32 * 10 + i % 32 / 8, i / 8 * 8 + 2, i % 8 < 7 ? i + 1 : i, 7, i / 8 * 64 + 28,
-            i | 31, i % 8 * 2, 8, i % 2 * i);
+            i | 31, i % 8 * 2, 8, i % 2 * i, (i ^ 1) * 101);
 }
 
 static void tiles_cooperate_or_are_refused(void **state)

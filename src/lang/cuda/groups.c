@@ -2,7 +2,8 @@
 #include "lang/cuda/calls.h"
 
 enum {
-    ALL_MEMORY = KR_ORDERS_LOCAL | KR_ORDERS_GLOBAL
+    ALL_MEMORY = KR_ORDERS_LOCAL | KR_ORDERS_GLOBAL,
+    LARGEST_SHUFFLE_BYTES = 32
 };
 
 static kr_expr *make_fence(kr_call *call, const char *builtin)
@@ -93,6 +94,48 @@ static void promote_value(kr_call *call, bool takes_reals)
     call->arguments[1] = kr_coerce(call->compiler, call->arguments[1], kr_promoted(type));
 }
 
+static kr_expr *part_of(const kr_call *call, const kr_expr *whole, size_t index)
+{
+    kr_compiler *compiler = call->compiler;
+    kr_expr *copy = kr_expr_copy(compiler, whole);
+    if (whole->type->record) {
+        return kr_select_member(compiler, copy, &whole->type->record->members[index]);
+    }
+    return kr_is_vector(whole->type) ? kr_swizzle(compiler, copy, &(uint8_t){(uint8_t)index}, 1)
+                                     : kr_index(compiler, copy, kr_literal(call, KR_INT, index));
+}
+
+/* A group's own shuffles take small structs too. They give operands that may be worked out again.
+ */
+static kr_expr *shuffle_parts(kr_call *call, const char *builtin)
+{
+    kr_compiler *compiler = call->compiler;
+    const kr_expr *whole = call->arguments[1];
+    const kr_type *type = kr_unqualified(compiler, whole->type);
+    bool has_parts = type->record || kr_is_vector(type) || type->kind == KR_ARRAY;
+    if (!has_parts || whole->has_effects || kr_holds_union(type) ||
+        kr_size_of(type) > LARGEST_SHUFFLE_BYTES) {
+        promote_value(call, true);
+        return make_in_warp(call, builtin);
+    }
+    size_t count = kr_part_count(type);
+    kr_expr **parts = kr_expr_array(compiler, count);
+    for (size_t i = 0; i < count; i++) {
+        kr_call part = *call;
+        part.arguments = kr_expr_array(compiler, call->count);
+        for (size_t k = 0; k < call->count; k++) {
+            part.arguments[k] =
+                k == 1 ? part_of(call, whole, i) : kr_expr_copy(compiler, call->arguments[k]);
+        }
+        parts[i] = shuffle_parts(&part, builtin);
+        if (parts[i]->kind != KR_EXPR_LIST) {
+            parts[i] =
+                kr_coerce(compiler, parts[i], kr_unqualified(compiler, kr_part_type(type, i)));
+        }
+    }
+    return kr_expr_new(compiler, KR_EXPR_LIST, type, call->place, parts, count);
+}
+
 static kr_expr *make_shuffle(kr_call *call, const char *builtin)
 {
     add_missing_mask(call);
@@ -100,8 +143,7 @@ static kr_expr *make_shuffle(kr_call *call, const char *builtin)
     if (call->count == 3) {
         insert_argument(call, 3, kr_literal(call, KR_UINT, KR_WARP_SIZE));
     }
-    promote_value(call, true);
-    return make_in_warp(call, builtin);
+    return shuffle_parts(call, builtin);
 }
 
 static kr_expr *make_reduction(kr_call *call, const char *builtin)

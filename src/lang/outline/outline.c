@@ -107,10 +107,33 @@ kr_unit *kr_unit_of(kr_compiler *compiler, const kr_source *source, kr_tokens to
     return unit;
 }
 
+/* Whether the source leans on the parts of C++'s library that nvcc includes unasked. */
+static bool lacks_standard(const kr_unit *unit)
+{
+    if (unit->language != KR_LANGUAGE_CUDA || kr_map_get(&unit->mentions, "integral_constant")) {
+        return false;
+    }
+    const kr_token *end = unit->tokens.items + unit->tokens.count;
+    for (const kr_token *token = unit->tokens.items; token + 3 < end; token++) {
+        if (kr_token_is(token, "std") && kr_token_is(token + 1, "::") &&
+            (kr_token_is(token + 3, "<") ||
+             kr_is_among(token[2].text,
+                         "true_type false_type min max clamp swap move make_pair"))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 kr_unit *kr_unit_open(kr_compiler *compiler, const kr_source *source)
 {
-    return kr_unit_of(compiler, source,
-                      kr_preprocess(compiler, source, kr_predefined_macros(compiler, source)));
+    const char *first = kr_predefined_macros(compiler, source);
+    kr_unit *unit = kr_unit_of(compiler, source, kr_preprocess(compiler, source, first));
+    if (!lacks_standard(unit)) {
+        return unit;
+    }
+    first = kr_arena_format(&compiler->arena, "%s\n#include <type_traits>\n", first);
+    return kr_unit_of(compiler, source, kr_preprocess(compiler, source, first));
 }
 
 void kr_check_output(kr_compiler *compiler, kr_place place)

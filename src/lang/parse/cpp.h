@@ -295,6 +295,7 @@ void kr_adopt_outsiders(kr_parser *parser, kr_class *owner);
 
 /* cpp_constructors.c */
 bool kr_has_constructors(const kr_type *type);
+bool kr_is_dim3(const kr_type *type);
 bool kr_needs_construction(kr_parser *parser, const kr_type *type);
 
 /* Whether the braces at hand are a constructor's arguments. */

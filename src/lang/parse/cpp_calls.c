@@ -289,7 +289,7 @@ kr_expr *kr_parse_call(kr_parser *parser, const kr_name *name, kr_expr *object)
     }
 
     /* A function of a namespace hides the library's of its name, from within or when qualified. */
-    bool is_hidden = home && home->parent && !name->foreign && name->qualifier;
+    bool is_hidden = home && home->parent && name->qualifier;
     for (const kr_scope *scope = parser->scope; scope->parent; scope = scope->parent) {
         is_hidden |= scope == home && !name->foreign;
     }

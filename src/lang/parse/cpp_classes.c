@@ -104,7 +104,10 @@ const kr_type *kr_parse_class(kr_parser *parser)
 static void inherit_needs(kr_class *owner, const kr_type *type)
 {
     const kr_class *part = kr_class_of(kr_innermost(type));
-    if (part) {
+    if (kr_is_dim3(kr_innermost(type))) {
+        owner->needs_construction = true;
+        owner->is_plain = false;
+    } else if (part) {
         owner->needs_construction |= part->needs_construction;
         owner->has_own_copy |= part->has_own_copy;
         owner->has_own_assignment |= part->has_own_assignment;

@@ -14,16 +14,16 @@ bool kr_has_constructors(const kr_type *type)
     return kr_class_of(type) && kr_class_of(type)->has_constructors;
 }
 
+bool kr_is_dim3(const kr_type *type)
+{
+    return kr_are_triples(type, type) && kr_same(type->record->name, "dim3");
+}
+
 bool kr_needs_construction(kr_parser *parser, const kr_type *type)
 {
     kr_complete(parser, type);
     const kr_class *owner = kr_class_of(kr_innermost(type));
-    return owner && owner->needs_construction;
-}
-
-static bool is_dim3(const kr_type *type)
-{
-    return kr_are_triples(type, type) && kr_same(type->record->name, "dim3");
+    return owner ? owner->needs_construction : kr_is_dim3(kr_innermost(type));
 }
 
 bool kr_is_built_by_call(kr_parser *parser, const kr_type *type)
@@ -32,7 +32,7 @@ bool kr_is_built_by_call(kr_parser *parser, const kr_type *type)
         return false;
     }
     kr_complete(parser, type);
-    return kr_has_constructors(type) || is_dim3(type) ||
+    return kr_has_constructors(type) || kr_is_dim3(type) ||
            (kr_token_is(parser->token + 1, "}") && kr_needs_construction(parser, type));
 }
 
@@ -256,7 +256,7 @@ static kr_expr *call_constructor(kr_parser *parser, kr_class *owner, kr_expr **a
 kr_expr *kr_default_value(kr_parser *parser, const kr_type *type, bool is_zeroed, kr_place place)
 {
     kr_compiler *compiler = parser->compiler;
-    if (is_dim3(type)) {
+    if (kr_is_dim3(type)) {
         return kr_cuda_call(compiler, "dim3", NULL, 0, place);
     }
     const kr_class *innermost = kr_class_of(kr_innermost(type));
@@ -370,7 +370,7 @@ kr_expr *kr_construct(kr_parser *parser, const kr_type *type, kr_expr **argument
     if (count == 1 && kr_distance_to_base(parser, arguments[0]->type, type) >= 0) {
         return kr_initial_value(parser, arguments[0], type);
     }
-    if (is_dim3(type)) {
+    if (kr_is_dim3(type)) {
         return kr_cuda_call(compiler, "dim3", arguments, count, place);
     }
     if (kr_has_constructors(type) &&

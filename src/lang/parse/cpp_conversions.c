@@ -129,6 +129,9 @@ static kr_expr *convert_by_call(kr_parser *parser, kr_expr *expr, const kr_type 
     if (kr_are_triples(expr->type, type)) {
         return convert_triple(parser, expr, type);
     }
+    if (kr_is_dim3(type) && !expr->type->record) {
+        return kr_cuda_call(parser->compiler, "dim3", &expr, 1, expr->place);
+    }
     kr_routine *routine = kr_find_converting_constructor(parser, expr, type);
     if (routine) {
         return kr_call_routine(

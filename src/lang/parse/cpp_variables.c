@@ -57,7 +57,9 @@ kr_stmt *kr_define_with(kr_parser *parser, const kr_declarator *declarator, kr_e
     if (!type->reference) {
         kr_complete(parser, type);
     }
-    value = kr_initial_value(parser, value, type);
+    bool may_be_lvalue = type->reference && kr_same_type(value->type, type->element);
+    kr_expr *lvalue = may_be_lvalue ? kr_as_lvalue(parser, value) : NULL;
+    value = kr_initial_value(parser, lvalue ? lvalue : value, type);
     if (type->reference && value->kind == KR_EXPR_ADDRESS && !kr_is_lvalue(value->operands[0])) {
         type = type->element; /* the reference is the only name of a temporary */
         value = value->operands[0];

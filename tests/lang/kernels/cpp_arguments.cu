@@ -1,5 +1,4 @@
-/* Functions and templates as arguments, and parts of the standard library. */
-#include <iostream>
+/* Functions and templates as arguments, the library that needs no include, and dim3. */
 
 __device__ int add(int a, int b) { return a + b; }
 __device__ int multiply(int a, int b);
@@ -51,4 +50,20 @@ __global__ void k(const int *in, int *out)
     SEE(whole * 10 + rest * 10);                  // 25
     SEE(sizeof(std::common_type_t<int, double>)); // 8
     SEE(__func__[0]);                             // 107
+
+    float none = __int_as_float(0x7FC00000 * one);
+    SEE(isnan(std::min(none, 1.0f)) ? 1 : 0); // 1
+
+    int chosen = 1;
+    const int &choice = one ? chosen : items[0];
+    chosen = 7;
+    SEE(choice); // 7
+
+    struct Launch {
+        dim3 grid;
+        int shared;
+    } launch{};
+    dim3 sizes[2];
+    dim3 row = 4 * one;
+    SEE(launch.grid.y + sizes[one].z + row.x * row.y); // 6
 }

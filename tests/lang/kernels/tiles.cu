@@ -50,4 +50,10 @@ __global__ void tiles(int *out)
         cg::coalesced_group odd = cg::coalesced_threads();
         row[8] = odd.shfl(i, odd.thread_rank());
     }
+    struct Mixed {
+        short small[2];
+        float2 pair;
+    } mixed = {{1, (short)i}, {0, 100.0f * i}};
+    mixed = tile.shfl_xor(mixed, 1);
+    row[9] = mixed.small[1] + mixed.pair.y;
 }

@@ -13,6 +13,10 @@ namespace std {
 
 using ::size_t, ::ptrdiff_t, ::intptr_t, ::uintptr_t, ::intmax_t, ::uintmax_t;
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
+using ::int_fast8_t, ::int_fast16_t, ::int_fast32_t, ::int_fast64_t;
+using ::uint_fast8_t, ::uint_fast16_t, ::uint_fast32_t, ::uint_fast64_t;
+using ::int_least8_t, ::int_least16_t, ::int_least32_t, ::int_least64_t;
+using ::uint_least8_t, ::uint_least16_t, ::uint_least32_t, ::uint_least64_t;
 using nullptr_t = decltype(nullptr);
 
 using ::printf, ::malloc, ::free, ::memcpy, ::memset, ::abs, ::labs, ::llabs;
@@ -28,6 +32,7 @@ KR_MATH(log) KR_MATH(log10) KR_MATH(log1p) KR_MATH(log2) KR_MATH(logb) KR_MATH(l
 KR_MATH(lround) KR_MATH(modf) KR_MATH(nearbyint) KR_MATH(nextafter) KR_MATH(pow)
 KR_MATH(remainder) KR_MATH(remquo) KR_MATH(rint) KR_MATH(round) KR_MATH(scalbn) KR_MATH(sin)
 KR_MATH(sinh) KR_MATH(sqrt) KR_MATH(tan) KR_MATH(tanh) KR_MATH(tgamma) KR_MATH(trunc)
+KR_MATH(nan) KR_MATH(scalbln)
 #undef KR_MATH
 
 /* ---- type_traits ---- */
