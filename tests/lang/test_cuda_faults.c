@@ -221,6 +221,17 @@ static void a_heading_lays_out_what_no_port_has(void **state)
     assert_int_equal(signature.inputs[1].element.fields[10].offset_bytes, 10);
 }
 
+/* Unlike fminf, it gives back a NaN that comes first. */
+static void the_standard_minimum_is_a_comparison(void **state)
+{
+    (void)state;
+    kr_source source = source_of("__global__ void k(float *a) { *a = std::min(a[1], a[2]); }");
+    kr_translation translation;
+    assert_ok(port(&source, "k", &translation), &error);
+    assert_contains(translation.text, "b < ");
+    assert_null(strstr(translation.text, "fmin"));
+}
+
 static void a_kernels_arguments_may_be_the_files_macros(void **state)
 {
     (void)state;
@@ -258,6 +269,7 @@ int main(void)
         cmocka_unit_test(a_constant_is_bound_only_when_the_host_fills_it),
         cmocka_unit_test(a_heading_needs_no_body),
         cmocka_unit_test(a_heading_lays_out_what_no_port_has),
+        cmocka_unit_test(the_standard_minimum_is_a_comparison),
         cmocka_unit_test(a_kernels_arguments_may_be_the_files_macros),
         cmocka_unit_test(an_opencl_heading_takes_wide_vectors_and_halves),
     };

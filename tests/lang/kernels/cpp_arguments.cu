@@ -51,9 +51,6 @@ __global__ void k(const int *in, int *out)
     SEE(sizeof(std::common_type_t<int, double>)); // 8
     SEE(__func__[0]);                             // 107
 
-    float none = __int_as_float(0x7FC00000 * one);
-    SEE(isnan(std::min(none, 1.0f)) ? 1 : 0); // 1
-
     int chosen = 1;
     const int &choice = one ? chosen : items[0];
     chosen = 7;
