@@ -24,16 +24,16 @@ static kr_status print_port(kr_invocation *call, const kr_source *source, const 
         .has_int64_atomics = true,
         .has_unroll_attribute = call->language == KR_LANGUAGE_VULKAN,
     };
-    kr_entry chosen = *entry;
-    if (!chosen.name) {
-        KR_TRY(kr_only_kernel(source, &call->arena, &chosen.name, error));
-    }
     kr_translation translation;
-    kr_status status = kr_translate(source, &chosen, &target, &call->arena, &translation, error);
+    kr_status status = kr_translate(source, entry, &target, &call->arena, &translation, error);
     if (status == KR_UNSUPPORTED && target.language == KR_LANGUAGE_OPENCL) {
         /* A port for NVIDIA alone, which says so, is better than none. */
         target.has_inline_ptx = true;
-        status = kr_translate(source, &chosen, &target, &call->arena, &translation, error);
+        status = kr_translate(source, entry, &target, &call->arena, &translation, error);
+    }
+    if (status != KR_OK && !entry->name) {
+        const char *name;
+        KR_TRY(kr_only_kernel(source, &call->arena, &name, error));
     }
     KR_TRY(status);
     for (size_t i = 0; i < translation.note_count; i++) {

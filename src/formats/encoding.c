@@ -47,9 +47,17 @@ static const char *match(const kr_file *file, const signature *signatures, size_
     return NULL;
 }
 
+/* How many bytes at the start are ASCII that needs no change. */
+static size_t plain_length(const char *text)
+{
+    static const char plain[] = "\t\n !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                "[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~";
+    return strspn(text, plain);
+}
+
 static bool is_utf8(const kr_file *file)
 {
-    for (size_t i = 0; i < file->size_bytes;) {
+    for (size_t i = plain_length(file->data); i < file->size_bytes;) {
         size_t length = kr_utf8_length(file->data + i);
         if (length == 0) {
             return false;
@@ -148,8 +156,8 @@ kr_status kr_decode_text(const char *path, kr_file *file, kr_error *error)
     char *text = file->data;
     size_t end = file->size_bytes;
     end -= end > 0 && text[end - 1] == DOS_END_OF_FILE;
-    size_t length = 0;
-    for (size_t i = 0; i < end; i++) {
+    size_t length = plain_length(text);
+    for (size_t i = length; i < end; i++) {
         if (is_binary((unsigned char)text[i])) {
             return KR_FAIL(error, KR_BAD_INPUT, "%s:%zu: binary data (byte 0x%02X), not text", path,
                            line_at(text, length), (unsigned)text[i]);

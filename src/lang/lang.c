@@ -35,8 +35,14 @@ static kr_status attempt(kr_compiler *compiler, void (*work)(kr_compiler *, requ
 /* Opens the source, and settles the name of the entry. */
 static kr_unit *open_at_kernel(kr_compiler *compiler, request *r)
 {
+    r->failure_is_certain = !r->entry.name;
     kr_unit *unit = kr_unit_open(compiler, r->source);
     kr_place start = {r->source->path, 1, 1};
+    if (!r->entry.name && unit->kernel_count != 1) {
+        kr_reject(compiler, start, "there are %zu kernels, and none is named", unit->kernel_count);
+    }
+    r->failure_is_certain = false;
+    r->entry.name = r->entry.name ? r->entry.name : unit->kernels[0];
     if (!unit->kernels[0]) {
         kr_reject(compiler, start, "there is no kernel '%s', nor any other", r->entry.name);
     }
@@ -116,11 +122,13 @@ static void translate(kr_compiler *compiler, request *r)
     }
 
     kr_lower(compiler, emitter->dialect, &r->entry, &program);
-    survey = kr_survey_program(&program);
-    if (survey.first_long.path && !compiler->target->has_int64 && emitter == &kr_glsl_emitter) {
-        kr_refuse(compiler, survey.first_long, "a 64-bit integer, which this device lacks,");
+    if (!compiler->target->has_int64 && emitter == &kr_glsl_emitter) {
+        kr_place first_long = kr_survey_program(&program).first_long;
+        if (first_long.path) {
+            kr_refuse(compiler, first_long, "a 64-bit integer, which this device lacks,");
+        }
     }
-    translation->uses |= survey.uses & KR_USES_LOOPS;
+    translation->uses |= kr_has_loops(&program) ? KR_USES_LOOPS : 0;
     translation->local_bytes = kr_group_bytes(compiler, &program, &r->entry);
     translation->entry = emitter->write(compiler, &program, &r->entry, translation);
     translation->text = kr_text_string(&compiler->output);

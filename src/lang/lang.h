@@ -61,7 +61,9 @@ typedef struct {
 
 /* Which kernel is wanted, and how it will be launched. */
 typedef struct {
-    const char *name;       /* in CUDA, with its namespace and template arguments */
+    /* In CUDA, with its namespace and template arguments. NULL stands for a source's only kernel.
+     */
+    const char *name;
     uint32_t local_size[3]; /* all 0 when unknown: the port then leaves it to its reader */
 
     /* The bytes of each __local argument, by its place among the parameters, and those of CUDA's
