@@ -49,8 +49,14 @@ static void refusals_name_their_construct(void **state)
     static const char *const cases[][2] = {
         {KERNEL("goto in; if (*a) { in:; }"),
          "k.cl:2:1: cannot translate a goto into a block to GLSL"},
-        {KERNEL("float8 v;"), "a vector of 8 components"},
-        {KERNEL("half h;"), "half precision"},
+        {KERNEL("float8 v = 1; *a = dot(v, v);"), "dot of a float8"},
+        {KERNEL("struct __attribute__((packed)) { char c; int i; } s;"), "packing that changes"},
+        {KERNEL("struct __attribute__((packed)) p { int i; }; struct { char c; struct p m; } s;"),
+         "packing that changes"},
+        {KERNEL("struct __attribute__((packed)) p { int i; }; *a = ((global struct p *)((global "
+                "char *)b + 1))->i;"),
+         "may not be aligned"},
+        {KERNEL("half h = 1;"), "half precision"},
         {KERNEL("a[0] = get_global_id(0) << 32;"), "a shift of a size_t by 32 bits or more"},
         {KERNEL("for (;;) switch (*a) { case 0: switch (*b) { case 0: continue; } }"),
          "a continue that leaves two switches"},

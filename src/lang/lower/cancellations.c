@@ -86,10 +86,28 @@ static void note_terms(finder *f, const kr_expr *holder, const kr_expr *sum)
     KR_APPEND(compiler, stored_sum, f->sums, f->sum_count, keys);
 }
 
+/* A struct's members may be sums too, as the quarters of a wide vector are. */
+static void note_store(finder *f, kr_expr *holder, const kr_expr *value)
+{
+    while (kr_is_operator(value, ",")) {
+        value = value->operands[1];
+    }
+    if (is_real_sum(value)) {
+        note_terms(f, holder, value);
+    }
+    const kr_record *record = value->kind == KR_EXPR_LIST ? value->type->record : NULL;
+    for (size_t i = 0; record && i < value->count; i++) {
+        note_store(f, kr_select_member(f->lowering->compiler, holder, &record->members[i]),
+                   value->operands[i]);
+    }
+}
+
 static void note_declaration(void *context, kr_stmt *stmt)
 {
-    if (stmt->symbol && stmt->value && is_real_sum(stmt->value)) {
-        note_terms(context, &(kr_expr){.kind = KR_EXPR_SYMBOL, .symbol = stmt->symbol},
+    finder *f = context;
+    if (stmt->symbol && stmt->value &&
+        (kr_is_real(stmt->value->type) || stmt->value->type->record)) {
+        note_store(f, kr_expr_symbol(f->lowering->compiler, stmt->symbol, stmt->place),
                    stmt->value);
     }
 }
@@ -97,9 +115,10 @@ static void note_declaration(void *context, kr_stmt *stmt)
 static void note_expression(void *context, kr_expr *expr)
 {
     bool stores = expr->kind == KR_EXPR_ASSIGN;
-    const kr_expr *value = stores && !expr->op ? expr->operands[1] : expr;
-    if (is_real_sum(value)) {
-        note_terms(context, stores ? expr->operands[0] : expr, value);
+    if (stores && !expr->op) {
+        note_store(context, expr->operands[0], expr->operands[1]);
+    } else if (is_real_sum(expr)) {
+        note_terms(context, stores ? expr->operands[0] : expr, expr);
     }
 }
 

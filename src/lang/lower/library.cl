@@ -93,6 +93,10 @@ T kr_clz_for_ulong(T x)
 {
     return x >> 32 ? clz((uint)(x >> 32)) : 32 + clz((uint)x);
 }
+T kr_ctz(T x)
+{
+    return popcount((T)(~(U)x & ((U)x - 1)));
+}
 T kr_mul_hi(T a, T b)
 {
     return (uint)a * (uint)b >> BITS;

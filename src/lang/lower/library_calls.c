@@ -4,6 +4,7 @@
 extern const char kr_embedded_library_cl[];
 extern const char kr_embedded_library_reals_cl[];
 extern const char kr_embedded_library_special_cl[];
+extern const char kr_embedded_library_storage_cl[];
 extern const char kr_embedded_library_cuda_cl[];
 
 static kr_function *instantiate(kr_lowering *lowering, const char *name, const kr_type *type,
@@ -11,9 +12,10 @@ static kr_function *instantiate(kr_lowering *lowering, const char *name, const k
 {
     kr_compiler *compiler = lowering->compiler;
     if (!lowering->library) {
-        const char *text = kr_arena_format(
-            &compiler->arena, "%s%s%s%s", kr_embedded_library_cl, kr_embedded_library_reals_cl,
-            kr_embedded_library_special_cl, kr_embedded_library_cuda_cl);
+        const char *text =
+            kr_arena_format(&compiler->arena, "%s%s%s%s%s", kr_embedded_library_cl,
+                            kr_embedded_library_reals_cl, kr_embedded_library_special_cl,
+                            kr_embedded_library_storage_cl, kr_embedded_library_cuda_cl);
         kr_source source = {.path = "library.cl", .text = text, .size_bytes = strlen(text)};
         lowering->library = kr_unit_open(compiler, &source);
     }

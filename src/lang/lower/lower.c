@@ -1,21 +1,9 @@
 /* The order of the passes. */
 #include "lang/lower/operations.h"
 
-kr_expr *kr_after(kr_compiler *compiler, kr_expr *steps, kr_expr *expr)
-{
-    return steps ? kr_expr_pair(compiler, KR_EXPR_BINARY, expr->type, ",", steps, expr) : expr;
-}
-
 kr_expr *kr_keep(kr_lowering *lowering, kr_expr *value, kr_expr **steps)
 {
-    kr_compiler *compiler = lowering->compiler;
-    kr_place place = value->place;
-    kr_symbol *kept = kr_symbol_new(compiler, "kept", kr_unqualified(compiler, value->type), place);
-    kept->is_temporary = true;
-    kr_add_variable(compiler, lowering->function, kept);
-    *steps = kr_after(compiler, *steps,
-                      kr_assign(compiler, NULL, kr_expr_symbol(compiler, kept, place), value));
-    return kr_expr_symbol(compiler, kept, place);
+    return kr_keep_in(lowering->compiler, lowering->function, value, steps);
 }
 
 const char *kr_identity(kr_compiler *compiler, const void *thing)

@@ -19,10 +19,8 @@ typedef struct {
 /* lower.c. The passes that work on one function at a time. */
 void kr_lower_function(kr_lowering *lowering, kr_function *function);
 
-/* Stores `value` in a new temporary, by adding to the comma expression `*steps`, and gives the
- * temporary. kr_after puts such steps, which may be NULL, before an expression. */
+/* kr_keep_in, for the function being rewritten. */
 kr_expr *kr_keep(kr_lowering *lowering, kr_expr *value, kr_expr **steps);
-kr_expr *kr_after(kr_compiler *compiler, kr_expr *steps, kr_expr *expr);
 
 /* A word that only this address has, for a key of several parts. */
 const char *kr_identity(kr_compiler *compiler, const void *thing);

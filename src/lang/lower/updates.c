@@ -2,28 +2,12 @@
  * the target has no such thing, or means something else by it. */
 #include "lang/lower/passes.h"
 
-/* Moves the effects out of an lvalue, so that it may stand twice. */
-static void remove_effects(kr_lowering *lowering, kr_expr *lvalue, kr_expr **steps)
-{
-    for (size_t i = 0; i < lvalue->count; i++) {
-        kr_expr *operand = lvalue->operands[i];
-        bool is_container =
-            i == 0 && lvalue->kind != KR_EXPR_PACKED && operand->type->kind != KR_POINTER;
-        if (is_container) {
-            remove_effects(lowering, operand, steps);
-        } else if (operand->has_effects) {
-            lvalue->operands[i] = kr_keep(lowering, operand, steps);
-        }
-    }
-    lvalue->has_effects = false;
-}
-
 kr_expr *kr_expand_update(kr_lowering *lowering, kr_expr *update, bool is_discarded)
 {
     kr_compiler *compiler = lowering->compiler;
     kr_expr *target = update->operands[0];
     kr_expr *steps = NULL;
-    remove_effects(lowering, target, &steps);
+    kr_remove_effects(compiler, lowering->function, target, &steps);
     bool gives_old_value = update->is_postfix && !is_discarded;
     kr_expr *old = kr_expr_copy(compiler, target);
     old = gives_old_value ? kr_keep(lowering, old, &steps) : old;
@@ -39,7 +23,7 @@ kr_expr *kr_store_by_components(kr_lowering *lowering, kr_expr *assignment, bool
     kr_compiler *compiler = lowering->compiler;
     kr_expr *target = assignment->operands[0];
     kr_expr *steps = NULL;
-    remove_effects(lowering, target, &steps);
+    kr_remove_effects(compiler, lowering->function, target, &steps);
     kr_expr *value = kr_keep(lowering, assignment->operands[1], &steps);
     for (unsigned i = 0; i < target->type->width; i++) {
         steps = kr_after(compiler, steps,

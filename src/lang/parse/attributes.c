@@ -6,12 +6,15 @@ enum {
 };
 
 static const char harmless[] =
-    "always_inline __always_inline__ noinline __noinline__ unused __unused__ used const pure "
-    "vec_type_hint work_group_size_hint overloadable nosvm fallthrough convergent maybe_unused "
+    "always_inline noinline unused used const pure "
+    "vec_type_hint work_group_size_hint nosvm fallthrough convergent maybe_unused "
     "nodiscard likely unlikely noreturn deprecated hot cold flatten nothrow nonnull may_alias "
-    "__may_alias__ visibility warn_unused_result dllexport __launch_bounds__ __maxnreg__ "
+    "visibility warn_unused_result dllexport launch_bounds maxnreg "
     "num_simd_work_items num_compute_units max_work_group_size amdgpu_flat_work_group_size "
-    "amdgpu_waves_per_eu";
+    "amdgpu_waves_per_eu amdgpu_num_vgpr amdgpu_num_sgpr intel_reqd_sub_group_size "
+    "max_global_work_dim "
+    "xcl_pipeline_loop xcl_pipeline_workitems xcl_dataflow xcl_array_partition xcl_loop_tripcount "
+    "optnone nodebug";
 
 /* Those that stand with their arguments and nothing around them. */
 static bool is_bare_attribute(const kr_parser *parser, const kr_token *token)
@@ -73,6 +76,16 @@ static void parse_unroll_count(kr_parser *parser, void *count)
     *(int *)count = (int)parse_bounded(parser, "an unroll count", 0, INT32_MAX);
 }
 
+/* __const__ is another spelling of const, and so on. */
+static const char *without_underscores(const kr_parser *parser, const char *name)
+{
+    const size_t mark = strlen("__");
+    size_t length = strlen(name);
+    return length > 2 * mark && kr_starts_with(name, "__") && kr_same(name + length - mark, "__")
+               ? kr_arena_copy(&parser->compiler->arena, name + mark, length - 2 * mark)
+               : name;
+}
+
 static void parse_attribute(kr_parser *parser, kr_attributes *attributes)
 {
     kr_place place = kr_here(parser);
@@ -80,7 +93,7 @@ static void parse_attribute(kr_parser *parser, kr_attributes *attributes)
     if (parser->token->kind != KR_TOKEN_NAME) {
         kr_expected(parser, "an attribute");
     }
-    const char *name = parser->token++->text;
+    const char *name = without_underscores(parser, parser->token++->text);
     bool has_arguments = kr_peek(parser, "(") && !kr_token_is(parser->token + 1, ")");
     const kr_token *end =
         kr_peek(parser, "(") ? kr_skip_brackets(parser->compiler, parser->token) : parser->token;
@@ -97,12 +110,13 @@ static void parse_attribute(kr_parser *parser, kr_attributes *attributes)
             attributes->required_size[i] = parse_bounded(parser, "a group's size", 1, INT32_MAX);
             kr_expect(parser, i < 2 ? "," : ")");
         }
-    } else if (has_arguments &&
-               kr_is_among(
-                   name,
-                   "aligned __aligned__ align alignas _Alignas __align__ __builtin_align__")) {
+    } else if (has_arguments && kr_is_among(name, "aligned align alignas _Alignas builtin_align")) {
         attributes->alignment_bytes =
             (uint32_t)kr_max(attributes->alignment_bytes, parse_alignment(parser));
+    } else if (kr_same(name, "packed") && attributes->may_be_packed) {
+        attributes->is_packed = true;
+    } else if (kr_same(name, "overloadable")) {
+        attributes->is_overloadable = true;
     } else if (!kr_is_among(name, harmless)) {
         kr_refuse(parser->compiler, place, "the attribute '%s'", name);
     }

@@ -123,6 +123,11 @@ void kr_declare_typedef(kr_parser *parser, const kr_declarator *declarator,
     }
     if (record && !record->name) {
         record->name = declarator->name;
+        /* This is its only name, so the alignment may as well be its own. */
+        if (record->is_complete && attributes->alignment_bytes > 0 &&
+            record->size_bytes % attributes->alignment_bytes == 0) {
+            kr_record_finish(record, attributes->alignment_bytes);
+        }
     }
     if (attributes->alignment_bytes > 0) {
         parser->grammar->complete(parser, declarator->type);

@@ -27,7 +27,7 @@ kr_expr *kr_vector_literal(kr_parser *parser, const kr_type *type, kr_expr **par
 /* Components that braces leave out are zero. */
 static kr_expr *read_braced_vector(kr_parser *parser, const kr_type *type, kr_place place)
 {
-    kr_expr *parts[KR_MAX_WIDTH];
+    kr_expr *parts[KR_MAX_SOURCE_WIDTH];
     size_t count = 0;
     for (unsigned width = 0; width < type->width; width += parts[count++]->type->width) {
         bool is_given = !kr_peek(parser, "}");
@@ -45,15 +45,33 @@ static bool at_designator(const kr_token *token)
     return kr_token_is(token, ".") || kr_token_is(token, "[");
 }
 
-static size_t read_designator(kr_parser *parser, const kr_type *type, size_t limit)
+static kr_expr *read_value(reader *r, const kr_type *type);
+
+/* The value for a union's later member, as the same bits in its first. */
+static kr_expr *as_first_member(reader *r, const kr_record *record, const kr_member *member,
+                                kr_place place)
 {
+    kr_compiler *compiler = r->parser->compiler;
+    const kr_type *first = kr_unqualified(compiler, record->members[0].type);
+    if (!kr_is_number(first) || !kr_is_number(member->type) || first->kind == KR_BOOL ||
+        member->type->kind == KR_BOOL || kr_size_of(first) != kr_size_of(member->type)) {
+        kr_refuse(compiler, place, "an initialiser for a union's later member");
+    }
+    return kr_bitcast(compiler, read_value(r, member->type), first);
+}
+
+static size_t read_designator(reader *r, const kr_type *type, size_t limit)
+{
+    kr_parser *parser = r->parser;
     kr_place place = kr_here(parser);
     uint64_t index = limit;
     if (type->kind == KR_RECORD && kr_accept(parser, ".")) {
         const kr_member *member = kr_record_member(type->record, kr_expect_name(parser));
         index = member ? (size_t)(member - type->record->members) : limit;
         if (member && index > 0 && type->record->is_union) {
-            kr_refuse(parser->compiler, place, "an initialiser for a union's later member");
+            kr_expect(parser, "=");
+            r->waiting = as_first_member(r, type->record, member, place);
+            return 0;
         }
     } else if (type->kind == KR_ARRAY && kr_accept(parser, "[")) {
         index = (uint64_t)kr_parse_constant(parser, "a designator");
@@ -69,8 +87,6 @@ static size_t read_designator(kr_parser *parser, const kr_type *type, size_t lim
     kr_expect(parser, "=");
     return index;
 }
-
-static kr_expr *read_value(reader *r, const kr_type *type);
 
 /* The parts that an initialiser leaves out are zero, unless C++ has to construct them. */
 static kr_expr *finish_list(kr_parser *parser, const kr_type *type, kr_expr **parts, size_t count,
@@ -105,7 +121,7 @@ static kr_expr *read_parts(reader *r, const kr_type *type, bool is_braced, kr_pl
     size_t count = 0;
     for (size_t index = 0; r->waiting || !kr_peek(parser, "}"); index++) {
         if (!r->waiting && at_designator(parser->token)) {
-            index = read_designator(parser, type, limit);
+            index = read_designator(r, type, limit);
         }
         if (index >= limit) {
             kr_reject(compiler, kr_here(parser), "too many values for '%s'",
@@ -194,12 +210,7 @@ static kr_expr *read_unbraced(reader *r, const kr_type *type, kr_place place)
         return read_parts(r, type, false, place);
     }
     r->waiting = NULL;
-    bool is_final_zero =
-        kr_is_null(value) && kr_token_is(parser->token + kr_peek(parser, ","), "}");
-    if (kr_is_vector(type) && !kr_is_vector(value->type) && !value->type->record &&
-        !is_final_zero) {
-        kr_refuse(parser->compiler, place, "a vector's initialiser without its own braces");
-    }
+    /* As in Clang, a scalar with no braces of its own fills a whole vector. */
     return parser->grammar->convert(parser, value, type, false);
 }
 

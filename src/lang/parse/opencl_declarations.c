@@ -37,11 +37,20 @@ static void declare_function(kr_parser *parser, const kr_specifiers *specifiers,
     memcpy(function->required_size, specifiers->attributes.required_size,
            sizeof function->required_size);
     kr_entity *entity = kr_map_get(&parser->scope->entities, function->name);
+    kr_entity fresh = {.kind = KR_NAMES_FUNCTION,
+                       .name = function->name,
+                       .place = function->place,
+                       .function = function,
+                       .is_overloadable = specifiers->attributes.is_overloadable};
+    while (entity && entity->namesake && !kr_same_parameters(entity->function, function)) {
+        entity = entity->namesake;
+    }
     if (!entity || entity->kind != KR_NAMES_FUNCTION) {
-        kr_declare(parser, (kr_entity){.kind = KR_NAMES_FUNCTION,
-                                       .name = function->name,
-                                       .place = function->place,
-                                       .function = function});
+        kr_declare(parser, fresh);
+    } else if ((fresh.is_overloadable || entity->is_overloadable) &&
+               !kr_same_parameters(entity->function, function)) {
+        entity->namesake = KR_NEW(compiler, kr_entity);
+        *entity->namesake = fresh;
     } else if (function->is_defined && entity->function->is_defined) {
         kr_refuse(compiler, function->place, "two functions named '%s'", function->name);
     } else if (function->is_defined) {
@@ -168,6 +177,9 @@ kr_function *kr_parse_opencl_function(kr_parser *parser, const char *name)
         }
         kr_parse_body(&inside);
     }
+    if (reading->has_wide_vectors && !reading->wants_heading) {
+        kr_split_wide_vectors(parser);
+    }
     return entity->function;
 }
 
@@ -178,6 +190,12 @@ static kr_expr *choose(kr_parser *parser, kr_expr *condition, kr_expr *first, kr
 
 static kr_expr *convert(kr_parser *parser, kr_expr *expr, const kr_type *type, bool is_explicit)
 {
+    const kr_type *from = expr->type->element;
+    const kr_type *to = type->element;
+    if (from && to && to->record && to->record->is_packed && !kr_is_null(expr) &&
+        kr_alignment_of(from) < kr_alignment_of(to)) {
+        kr_refuse(parser->compiler, expr->place, "a packed struct that may not be aligned");
+    }
     return (is_explicit ? kr_cast : kr_coerce)(parser->compiler, expr, type);
 }
 

@@ -9,9 +9,6 @@ static const char image_accesses[] =
 /* What the type is called in a refusal, or NULL when `name` is not one that is refused. */
 static const char *refused_type(const char *name)
 {
-    if (kr_is_among(name, "half half2 half3 half4 half8 half16")) {
-        return "half precision";
-    }
     if (kr_is_among(name, "image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t "
                           "image3d_t sampler_t") ||
         kr_is_among(name, image_accesses)) {
@@ -49,9 +46,7 @@ const kr_type *kr_opencl_type(kr_parser *parser, const char *name)
     }
     kr_type_kind kind;
     unsigned width = read_number_type(name, &kind);
-    if (width > KR_MAX_WIDTH) {
-        kr_refuse(parser->compiler, kr_here(parser), "a vector of %u components (%s)", width, name);
-    }
+    parser->reading->has_wide_vectors |= width > KR_MAX_WIDTH;
     return width > 0 ? kr_vector_type(kind, width) : NULL;
 }
 
@@ -109,10 +104,35 @@ static bool at_plain_typedef(const kr_parser *parser)
            kr_token_is(name + 1, ";");
 }
 
+/* Packing is taken where it changes no offset and no size. */
+static void check_packing(kr_compiler *compiler, const kr_record *record, uint32_t alignment_bytes)
+{
+    uint64_t end_bytes = 0;
+    uint64_t strictest_bytes = kr_max(alignment_bytes, 1);
+    bool involves_packing = record->is_packed;
+    bool is_unchanged = true;
+    for (size_t i = 0; i < record->member_count; i++) {
+        const kr_member *member = &record->members[i];
+        const kr_record *inner = kr_innermost(member->type)->record;
+        bool is_packed = record->is_packed || (inner && inner->is_packed);
+        uint32_t step_bytes = is_packed ? 1 : member->alignment_bytes;
+        involves_packing |= is_packed;
+        is_unchanged &=
+            record->is_union || kr_round_up(end_bytes, step_bytes) == member->offset_bytes;
+        end_bytes = kr_max(end_bytes, member->offset_bytes + kr_size_of(member->type));
+        strictest_bytes = kr_max(strictest_bytes, step_bytes);
+    }
+    is_unchanged &= kr_round_up(end_bytes, strictest_bytes) == record->size_bytes &&
+                    (record->is_packed || strictest_bytes == record->alignment_bytes);
+    if (involves_packing && !is_unchanged) {
+        kr_refuse(compiler, record->place, "packing that changes a struct's layout");
+    }
+}
+
 static const kr_type *parse_record(kr_parser *parser, bool is_union)
 {
     kr_compiler *compiler = parser->compiler;
-    kr_attributes attributes = {0};
+    kr_attributes attributes = {.may_be_packed = true};
     kr_parse_attributes(parser, &attributes);
     kr_place place = kr_here(parser);
     const char *tag = kr_peek(parser, "{") ? NULL : kr_expect_name(parser);
@@ -137,6 +157,8 @@ static const kr_type *parse_record(kr_parser *parser, bool is_union)
         parse_members(parser, record);
         kr_parse_attributes(parser, &attributes);
         kr_record_finish(record, attributes.alignment_bytes);
+        record->is_packed = attributes.is_packed;
+        check_packing(compiler, record, attributes.alignment_bytes);
         kr_ascend(compiler);
     }
     return type;

@@ -19,17 +19,33 @@ static kr_expr **parse_counted_arguments(kr_parser *parser, const char *name, si
     return arguments;
 }
 
-static kr_expr *parse_call(kr_parser *parser, kr_function *function, kr_place place)
+/* An overload of a built-in function serves only the very types that it names. */
+static kr_expr *parse_call(kr_parser *parser, const kr_entity *entity, kr_place place)
 {
+    kr_compiler *compiler = parser->compiler;
+    kr_function *function = entity->function;
+    size_t count = function->parameter_count;
+    kr_expr **arguments;
+    if ((entity->is_overloadable || entity->namesake) && kr_peek(parser, "(")) {
+        const kr_builtin *builtin = kr_builtin_find(compiler, entity->name);
+        arguments = kr_parse_arguments(parser, &count);
+        function = kr_choose_opencl_overload(parser, entity, arguments, count, builtin != NULL);
+        if (builtin && !(function && function->is_defined)) {
+            return kr_builtin_call(compiler, builtin, arguments, count, place);
+        }
+        if (!function) {
+            kr_reject_call(compiler, entity->name, arguments, count, place);
+        }
+    } else {
+        arguments = parse_counted_arguments(parser, function->name, count, place);
+    }
     if (!function->is_defined) {
-        kr_reject(parser->compiler, place, "'%s' is declared but never defined", function->name);
+        kr_reject(compiler, place, "'%s' is declared but never defined", function->name);
     }
-    kr_expr **arguments =
-        parse_counted_arguments(parser, function->name, function->parameter_count, place);
-    for (size_t i = 0; i < function->parameter_count; i++) {
-        arguments[i] = kr_coerce(parser->compiler, arguments[i], function->parameters[i]->type);
+    for (size_t i = 0; i < count; i++) {
+        arguments[i] = kr_coerce(compiler, arguments[i], function->parameters[i]->type);
     }
-    return kr_expr_call(parser->compiler, function, arguments, place);
+    return kr_expr_call(compiler, function, arguments, place);
 }
 
 /* convert_TYPE, with _sat and a rounding mode or without. NULL when `name` is no such thing. */
@@ -47,6 +63,8 @@ static kr_expr *parse_conversion(kr_parser *parser, const char *name, kr_place p
         return NULL;
     }
     kr_expr *value = parse_counted_arguments(parser, name, 1, place)[0];
+    kr_refuse_half(compiler, value->type, place);
+    kr_refuse_half(compiler, type, place);
     if (!kr_is_number(value->type) || value->type->width != type->width) {
         kr_reject(compiler, place, "'%s' cannot take '%s'", name,
                   kr_type_name(compiler, value->type));
@@ -92,16 +110,16 @@ static kr_expr *parse_prefetch(kr_parser *parser, kr_place place)
 static bool is_refused_builtin(const char *name)
 {
     static const char *const prefixes[] = {
-        "read_image", "write_image", "get_image_",  "async_work_group_", "vload",
-        "vstore",     "sub_group_",  "work_group_", "get_sub_group_",
+        "read_image",    "write_image",   "get_image_",       "async_work_group_", "vload",
+        "vstore",        "sub_group_",    "work_group_",      "get_sub_group_",    "memory_scope_",
+        "memory_order_", "atomic_fetch_", "intel_sub_group_", "__builtin_",
     };
     for (size_t i = 0; i < KR_COUNT(prefixes); i++) {
         if (kr_starts_with(name, prefixes[i])) {
             return true;
         }
     }
-    return kr_is_among(name, "shuffle shuffle2 get_work_dim wait_group_events remquo nan "
-                             "lgamma_r asm __asm __asm__");
+    return kr_is_among(name, "asm __asm __asm__");
 }
 
 static kr_expr *parse_builtin_call(kr_parser *parser, const char *name, kr_place place)
@@ -115,10 +133,15 @@ static kr_expr *parse_builtin_call(kr_parser *parser, const char *name, kr_place
     }
     const kr_builtin *builtin = kr_builtin_find(compiler, name);
     if (builtin || kr_same(name, "printf")) {
+        parser->reading->has_wide_vectors |= kr_is_among(name, "vload8 vload16 vstore8 vstore16");
         size_t count;
         kr_expr **arguments = kr_parse_arguments(parser, &count);
         return !builtin ? kr_drop_call(compiler, name, arguments, count, place)
                         : kr_builtin_call(compiler, builtin, arguments, count, place);
+    }
+    kr_expr *spelled_out = kr_parse_spelled_out_call(parser, name, place);
+    if (spelled_out) {
+        return spelled_out;
     }
     if (kr_starts_with(name, "as_")) {
         const kr_entity *generic = parser->instance ? kr_look_up(parser, name + 3) : NULL;
@@ -153,7 +176,7 @@ kr_expr *kr_parse_opencl_value(kr_parser *parser)
     }
     parser->token++;
     if (entity && entity->function) {
-        return parse_call(parser, entity->function, place);
+        return parse_call(parser, entity, place);
     }
     if (entity) {
         return entity->symbol ? kr_expr_symbol(compiler, entity->symbol, place)
@@ -185,17 +208,17 @@ static unsigned read_lanes(const char *name, unsigned width, uint8_t *lanes)
     }
     const char *alphabet = strchr("rgba", name[0]) ? "rgba" : "xyzw";
     if ((name[0] | 0x20) == 's') {
-        alphabet = "0123";
+        alphabet = "0123456789abcdef";
         name++;
     }
     for (; name[count]; count++) {
-        const char *letter = memchr(alphabet, name[count], width);
-        if (!letter || count == KR_MAX_WIDTH) {
+        const char *letter = strchr(alphabet, name[count] | 0x20);
+        if (!letter || letter - alphabet >= width || count == KR_MAX_SOURCE_WIDTH) {
             return 0;
         }
         lanes[count] = (uint8_t)(letter - alphabet);
     }
-    return count;
+    return kr_is_vector_width(count) ? count : 0;
 }
 
 kr_expr *kr_parse_opencl_member(kr_parser *parser, kr_expr *base)
@@ -203,26 +226,19 @@ kr_expr *kr_parse_opencl_member(kr_parser *parser, kr_expr *base)
     kr_compiler *compiler = parser->compiler;
     kr_place place = kr_here(parser);
     const char *name = kr_expect_name(parser);
-    uint8_t lanes[KR_MAX_WIDTH];
+    uint8_t lanes[KR_MAX_SOURCE_WIDTH];
     unsigned count = kr_is_vector(base->type) ? read_lanes(name, base->type->width, lanes) : 0;
     if (count > 0) {
+        parser->reading->has_wide_vectors |= count > KR_MAX_WIDTH;
         return kr_swizzle(compiler, base, lanes, count);
     }
     kr_expr *member = kr_member_named(compiler, base, name);
     if (!member) {
+        kr_refuse_half(compiler, base->type, place);
         kr_reject(compiler, place, "'%s' has no member '%s'", kr_type_name(compiler, base->type),
                   name);
     }
     return member;
-}
-
-static kr_expr *vector_component(kr_parser *parser, kr_expr *base, kr_expr *index)
-{
-    int64_t lane;
-    if (!kr_fold_integer(parser->compiler, index, &lane) || lane < 0 || lane >= base->type->width) {
-        kr_refuse(parser->compiler, index->place, "a vector's subscript that is not a constant");
-    }
-    return kr_swizzle(parser->compiler, base, &(uint8_t){(uint8_t)lane}, 1);
 }
 
 /* OpenCL takes a shift's count modulo the bits of what is shifted. */
@@ -246,10 +262,25 @@ static kr_expr *right_operand(kr_parser *parser, const char *op, const kr_expr *
     return kr_binary_with(parser->compiler, "&", right, bits - 1);
 }
 
+/* As GNU C has it, for a pointer to void. */
+static kr_expr *move_by_bytes(kr_compiler *compiler, const char *op, kr_expr *pointer,
+                              kr_expr *count)
+{
+    const kr_type *byte =
+        kr_qualified(compiler, kr_scalar_type(KR_UCHAR), pointer->type->element->qualifiers);
+    kr_expr *bytes = kr_cast(compiler, pointer, kr_pointer_type(compiler, byte, pointer->place));
+    return kr_cast(compiler, kr_binary(compiler, op, bytes, count), pointer->type);
+}
+
 kr_expr *kr_operate_as_opencl(kr_parser *parser, const char *op, kr_expr *first, kr_expr *second)
 {
     if (kr_same(op, "[]") && kr_is_vector(first->type)) {
-        return vector_component(parser, first, second);
+        return kr_subscript_vector(parser, first, second);
+    }
+    const kr_type *target = first->type->element;
+    if (target && target->kind == KR_VOID && second && kr_is_among(op, "+ -") &&
+        kr_is_integer(second->type)) {
+        return move_by_bytes(parser->compiler, op, first, second);
     }
     return kr_operate_as_c(parser->compiler, op, first,
                            second ? right_operand(parser, op, first, second) : NULL);

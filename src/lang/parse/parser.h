@@ -58,6 +58,8 @@ typedef struct kr_entity {
     kr_expr *value;        /* copied at each use */
     kr_symbol *symbol;     /* the variable behind a value, or NULL */
     kr_function *function;
+    struct kr_entity *namesake; /* the next function of that name, in OpenCL C */
+    bool is_overloadable;
     kr_scope *space;
     struct kr_overload **overloads;
     size_t overload_count;
@@ -80,6 +82,7 @@ typedef struct {
     size_t body_count;
     bool wants_heading; /* types are needed for their layout alone */
     kr_map heading_types;
+    bool has_wide_vectors;
     bool is_exhausted; /* a limit was passed, and nothing may hide that */
     struct kr_cpp_state *cpp;
 } kr_reading;
@@ -113,6 +116,9 @@ typedef struct {
     uint32_t alignment_bytes;
     uint32_t required_size[3];
     int unroll;
+    bool is_overloadable;
+    bool may_be_packed; /* their reader heeds the next, which is otherwise refused */
+    bool is_packed;
 } kr_attributes;
 
 typedef struct {
@@ -208,7 +214,8 @@ void kr_add_unnamed_member(kr_parser *parser, kr_record *record, const kr_type *
 /* A struct's member, or that of an unnamed one in it; NULL when there is none. */
 kr_expr *kr_member_named(kr_compiler *compiler, kr_expr *base, const char *name);
 
-/* For a heading: half, or a vector of it or of more than four. NULL for any other name. */
+/* For a heading: an image's handle, half or a vector of it. OpenCL's bodies have the halves too.
+ * NULL for any other name. */
 const kr_type *kr_heading_type(kr_parser *parser, const char *name);
 
 /* declarations.c */
@@ -264,6 +271,18 @@ const kr_type *kr_parse_opencl_type(kr_parser *parser);
 kr_expr *kr_parse_opencl_value(kr_parser *parser);
 kr_expr *kr_parse_opencl_member(kr_parser *parser, kr_expr *base);
 kr_expr *kr_operate_as_opencl(kr_parser *parser, const char *op, kr_expr *first, kr_expr *second);
+
+/* opencl_functions.c. The first gives NULL, and reads nothing, for a name that is not its own. */
+kr_expr *kr_parse_spelled_out_call(kr_parser *parser, const char *name, kr_place place);
+kr_expr *kr_subscript_vector(kr_parser *parser, kr_expr *vector, kr_expr *index);
+
+/* opencl_overloads.c. The choice is NULL when none fits. */
+bool kr_same_parameters(const kr_function *a, const kr_function *b);
+kr_function *kr_choose_opencl_overload(kr_parser *parser, const kr_entity *first,
+                                       kr_expr *const *arguments, size_t count, bool must_be_exact);
+
+/* opencl_wide.c. Leaves no vector of 8 or 16 in the bodies that were parsed. */
+void kr_split_wide_vectors(kr_parser *parser);
 
 /* opencl_declarations.c */
 void kr_parse_mentions(kr_parser *parser, const char *name);

@@ -86,18 +86,13 @@ static const kr_type *new_heading_type(kr_parser *parser, const char *name)
     if (kr_is_among(name, is_cpp ? "half2" : "half2 half3 half4 half8 half16")) {
         return new_vector(parser, name, kr_heading_type(parser, "half"), width);
     }
-    for (kr_type_kind kind = KR_CHAR; !is_cpp && kind <= KR_DOUBLE; kind++) {
-        if (kr_starts_with(name, kr_kind_name(kind)) &&
-            kr_is_among(name + strlen(kr_kind_name(kind)), "8 16")) {
-            return new_vector(parser, name, kr_scalar_type(kind), width);
-        }
-    }
     return NULL;
 }
 
 const kr_type *kr_heading_type(kr_parser *parser, const char *name)
 {
-    if (!parser->reading->wants_heading) {
+    bool is_storage = !parser->grammar->is_cpp && kr_starts_with(name, "half");
+    if (!parser->reading->wants_heading && !is_storage) {
         return NULL;
     }
     name += parser->grammar->is_cpp && kr_starts_with(name, "__half") ? strlen("__") : 0;

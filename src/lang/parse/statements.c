@@ -68,6 +68,15 @@ static kr_stmt *parse_declaration_or_expression(kr_parser *parser)
     if (parser->grammar->starts_type(parser, parser->token)) {
         return parser->grammar->parse_declaration(parser);
     }
+    if (kr_peek(parser, "(") && kr_token_is(parser->token + 1, "{") &&
+        kr_token_is(kr_skip_brackets(parser->compiler, parser->token), ";")) {
+        parser->token++; /* a statement expression whose value is not used is a block */
+        kr_stmt *block = kr_stmt_new(parser->compiler, KR_STMT_BLOCK, place, NULL);
+        block->body = kr_parse_nested(parser);
+        kr_expect(parser, ")");
+        kr_expect(parser, ";");
+        return block;
+    }
     kr_expr *value = kr_parse_expression(parser);
     kr_expect(parser, ";");
     return kr_stmt_new(parser->compiler, KR_STMT_EXPRESSION, place, value);

@@ -1,5 +1,7 @@
 #include "lang/tree/builtins.h"
 
+#include <stdlib.h>
+
 #include "lang/tree/typing.h"
 
 /* A row's name is a list here. */
@@ -16,9 +18,11 @@ static const kr_builtin families[] = {
     {"fma mad mix smoothstep", "TTTT", KR_FOR_REALS, KR_BY_COMPONENT},
     {"ldexp pown rootn", "TTI", KR_FOR_REALS, KR_BY_COMPONENT},
     {"nan", "FT", KR_FOR_UINT | 1 << KR_ULONG, KR_BY_COMPONENT},
+    {"from_half", "FT", KR_FOR_UINT, KR_BY_COMPONENT},
+    {"to_half_rte to_half_rtz to_half_rtp to_half_rtn", "IT", KR_FOR_REALS, KR_BY_COMPONENT},
     {"ilogb", "IT", KR_FOR_REALS, KR_BY_COMPONENT},
     {"fract modf sincos", "TTP", KR_FOR_REALS, KR_BY_VECTOR},
-    {"frexp", "TTQ", KR_FOR_REALS, KR_BY_VECTOR},
+    {"frexp lgamma_r", "TTQ", KR_FOR_REALS, KR_BY_VECTOR},
     {"remquo", "TTTQ", KR_FOR_REALS, KR_BY_VECTOR},
     {"isfinite isinf isnan isnormal signbit", "RT", KR_FOR_REALS, KR_BY_COMPONENT},
     {"isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isordered "
@@ -28,7 +32,7 @@ static const kr_builtin families[] = {
     {"clamp bitselect", "TTTT", KR_FOR_NUMBERS, KR_BY_COMPONENT},
     {"abs", "UT", KR_FOR_INTEGERS, KR_BY_COMPONENT},
     {"abs_diff", "UTT", KR_FOR_INTEGERS, KR_BY_COMPONENT},
-    {"clz popcount", "TT", KR_FOR_INTEGERS, KR_BY_COMPONENT},
+    {"clz ctz popcount", "TT", KR_FOR_INTEGERS, KR_BY_COMPONENT},
     {"add_sat sub_sat hadd rhadd mul_hi rotate mul24", "TTT", KR_FOR_INTEGERS, KR_BY_COMPONENT},
     {"mad_hi mad_sat mad24", "TTTT", KR_FOR_INTEGERS, KR_BY_COMPONENT},
     {"upsample", "DTU", KR_FOR_NARROW | KR_FOR_WORDS, KR_BY_COMPONENT},
@@ -38,8 +42,8 @@ static const kr_builtin families[] = {
     {"length fast_length", "ST", KR_FOR_REALS, KR_BY_VECTOR},
     {"normalize fast_normalize", "TT", KR_FOR_REALS, KR_BY_VECTOR},
     {"cross", "TTT", KR_FOR_REALS, KR_BY_VECTOR},
-    {"vload2 vload3 vload4", "TzA", KR_FOR_NUMBERS, KR_BY_VECTOR},
-    {"vstore2 vstore3 vstore4", "vTzA", KR_FOR_NUMBERS, KR_BY_VECTOR},
+    {"vload2 vload3 vload4 vload8 vload16", "TzA", KR_FOR_NUMBERS, KR_BY_VECTOR},
+    {"vstore2 vstore3 vstore4 vstore8 vstore16", "vTzA", KR_FOR_NUMBERS, KR_BY_VECTOR},
     {"get_global_id get_local_id get_group_id get_global_size get_local_size get_num_groups "
      "get_global_offset",
      "zu", 0, KR_WORK_ITEM},
@@ -141,7 +145,8 @@ static const kr_type *generic_type(const kr_builtin *builtin, kr_expr *const *ar
         char letter = builtin->signature[i + 1];
         const kr_type *given = arguments[i]->type;
         if (letter == 'P' || letter == 'A') {
-            unsigned width = (unsigned)(builtin->name[strlen(builtin->name) - 1] - '0');
+            unsigned width =
+                (unsigned)strtoul(builtin->name + strcspn(builtin->name, "12348"), NULL, 10);
             if (!given->element || !kr_is_number(given->element)) {
                 return NULL;
             }
@@ -201,6 +206,7 @@ void kr_reject_call(kr_compiler *compiler, const char *name, kr_expr *const *arg
 {
     const char *types = "";
     for (size_t i = 0; i < count; i++) {
+        kr_refuse_half(compiler, arguments[i]->type, place);
         types = kr_arena_format(&compiler->arena, "%s%s%s", types, i > 0 ? ", " : "",
                                 kr_type_name(compiler, arguments[i]->type));
     }

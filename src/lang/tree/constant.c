@@ -163,7 +163,7 @@ static kr_expr *fold_parts(kr_compiler *compiler, kr_expr *expr)
     if (!kr_is_vector(expr->type)) {
         return whole;
     }
-    kr_expr *components[KR_MAX_WIDTH];
+    kr_expr *components[KR_MAX_SOURCE_WIDTH];
     for (unsigned i = 0; i < expr->type->width; i++) {
         components[i] = kr_fold(compiler, kr_component_of_operation(compiler, whole, i));
         if (!components[i]) {

@@ -82,11 +82,23 @@ static bool can_convert(const kr_expr *expr, const kr_type *type)
            (from->kind == KR_RECORD && kr_same_type(from, type));
 }
 
+void kr_refuse_half(kr_compiler *compiler, const kr_type *type, kr_place place)
+{
+    const kr_record *record = type->record;
+    const kr_record *inner =
+        record && record->member_count > 0 ? record->members[0].type->record : NULL;
+    if (record && (record->is_half || (inner && inner->is_half))) {
+        kr_refuse(compiler, place, "arithmetic in half precision");
+    }
+}
+
 static kr_expr *checked_convert(kr_compiler *compiler, kr_expr *expr, const kr_type *type,
                                 bool is_implicit)
 {
     expr = kr_decay(compiler, expr);
     if (!can_convert(expr, type)) {
+        kr_refuse_half(compiler, expr->type, expr->place);
+        kr_refuse_half(compiler, type, expr->place);
         kr_reject(compiler, expr->place, "cannot convert '%s' to '%s'",
                   kr_type_name(compiler, expr->type), kr_type_name(compiler, type));
     }
@@ -143,12 +155,17 @@ kr_expr *kr_bitcast(kr_compiler *compiler, kr_expr *expr, const kr_type *type)
         expr = kr_convert(compiler, expr, kr_scalar_type(KR_INT));
     }
     const kr_type *from = expr->type;
+    kr_refuse_half(compiler, from, expr->place);
+    kr_refuse_half(compiler, type, expr->place);
     if (!kr_is_number(from) || kr_size_of(from) != kr_size_of(type)) {
         kr_reject(compiler, expr->place, "cannot reinterpret '%s' as '%s', whose size differs",
                   kr_type_name(compiler, from), kr_type_name(compiler, type));
     }
     if (from->width == 4 && type->width == 3) {
         return kr_bitcast(compiler, kr_swizzle(compiler, expr, (uint8_t[]){0, 1, 2}, 3), type);
+    }
+    if (from->width == 3 && type->width == 4) { /* whose last component is undefined */
+        return kr_bitcast(compiler, kr_swizzle(compiler, expr, (uint8_t[]){0, 1, 2, 2}, 4), type);
     }
     if (from->width == type->width && kr_is_real(from) == kr_is_real(type)) {
         return kr_convert(compiler, expr, type);

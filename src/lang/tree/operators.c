@@ -16,6 +16,7 @@ kr_expr *kr_unary(kr_compiler *compiler, const char *op, kr_expr *operand)
     } else if (op[0] == '~' ? kr_is_integer(operand->type) : kr_is_number(operand->type)) {
         operand = kr_coerce(compiler, operand, kr_promoted(operand->type));
     } else {
+        kr_refuse_half(compiler, operand->type, operand->place);
         kr_reject(compiler, operand->place, "'%s' cannot take '%s'", op,
                   kr_type_name(compiler, operand->type));
     }
@@ -32,6 +33,8 @@ kr_expr *kr_unary(kr_compiler *compiler, const char *op, kr_expr *operand)
 static _Noreturn void reject_operands(kr_compiler *compiler, const char *op, const kr_expr *left,
                                       const kr_expr *right)
 {
+    kr_refuse_half(compiler, left->type, left->place);
+    kr_refuse_half(compiler, right->type, right->place);
     kr_reject(compiler, left->place, "'%s' cannot take '%s' and '%s'", op,
               kr_type_name(compiler, left->type), kr_type_name(compiler, right->type));
 }

@@ -52,7 +52,7 @@ typedef struct kr_expr {
         struct kr_function *function;
         const struct kr_builtin *builtin;
         const kr_member *member;
-        uint8_t lanes[KR_MAX_WIDTH];
+        uint8_t lanes[KR_MAX_SOURCE_WIDTH];
     };
     bool has_effects;
     bool is_implicit;    /* a conversion that C and C++ make unasked */
@@ -93,6 +93,7 @@ typedef struct kr_symbol {
     bool is_precise;        /* its value must be worked out as written */
     bool is_written;
     bool is_addressed;
+    bool is_split;  /* the wide vectors of its value have become structs */
     bool is_packed; /* in GLSL, it is kept as 32-bit words whatever its type */
     bool shadows;   /* hides another variable of its function */
 } kr_symbol;

@@ -1,19 +1,17 @@
 #include "lang/tree/types.h"
 
 #define WIDTHS(of)                                                                                 \
-    [of] = {{.kind = (of), .width = 1},                                                            \
-            {.kind = (of), .width = 2},                                                            \
-            {.kind = (of), .width = 3},                                                            \
-            {.kind = (of), .width = 4}}
+    [of] = {{.kind = (of), .width = 1}, {.kind = (of), .width = 2}, {.kind = (of), .width = 3},    \
+            {.kind = (of), .width = 4}, {.kind = (of), .width = 8}, {.kind = (of), .width = 16}}
 
 const kr_type *kr_vector_type(kr_type_kind kind, unsigned width)
 {
-    static const kr_type types[][KR_MAX_WIDTH] = {
+    static const kr_type types[][KR_MAX_WIDTH + 2] = {
         WIDTHS(KR_VOID),  WIDTHS(KR_BOOL),   WIDTHS(KR_CHAR),  WIDTHS(KR_UCHAR),
         WIDTHS(KR_SHORT), WIDTHS(KR_USHORT), WIDTHS(KR_INT),   WIDTHS(KR_UINT),
         WIDTHS(KR_LONG),  WIDTHS(KR_ULONG),  WIDTHS(KR_FLOAT), WIDTHS(KR_DOUBLE),
     };
-    return &types[kind][width - 1];
+    return &types[kind][width <= KR_MAX_WIDTH ? width - 1 : KR_MAX_WIDTH + (width > 8)];
 }
 
 const kr_type *kr_scalar_type(kr_type_kind kind)
@@ -152,7 +150,8 @@ void kr_record_add(kr_compiler *compiler, kr_record *record, const char *name, c
         record->is_union ? 0 : kr_round_up(record->widened_bytes, widened_alignment);
     record->widened_bytes =
         (uint32_t)kr_max(record->widened_bytes, widened_start + kr_widened_size_of(type));
-    record->is_realigned |= alignment_bytes > kr_alignment_of(type);
+    record->is_realigned |=
+        alignment_bytes > kr_alignment_of(type) || kr_is_wide(kr_innermost(type));
     record->holds_union |= record->is_union || kr_holds_union(type);
     record->holds_address |= kr_holds_address(type);
 

@@ -24,7 +24,8 @@ typedef enum {
 } kr_type_kind;
 
 enum {
-    KR_MAX_WIDTH = 4
+    KR_MAX_WIDTH = 4,
+    KR_MAX_SOURCE_WIDTH = 16, /* the parser leaves no vector that is wider than the above */
 };
 
 /* Qualifiers. What names no address space is private too. */
@@ -86,7 +87,9 @@ typedef struct kr_record {
     unsigned depth;
     bool is_union;
     bool is_handle; /* in a signature, what an image, a texture or a sampler points to */
-    bool is_half;   /* in a signature, a 16-bit real, with one ushort as its member */
+    bool is_half;   /* a 16-bit real, with one ushort as its member */
+    bool is_split;  /* its wide vectors have become structs */
+    bool is_packed; /* by an attribute, which moved no member, but lets the whole lie anywhere */
     bool is_started;
     bool is_complete;
     bool is_realigned;    /* by an attribute */
@@ -179,6 +182,16 @@ static inline bool kr_is_long(const kr_type *type)
 static inline bool kr_is_short_address(const kr_type *type)
 {
     return type->is_address && !kr_is_long(type);
+}
+
+static inline bool kr_is_wide(const kr_type *type)
+{
+    return type->width > KR_MAX_WIDTH;
+}
+
+static inline bool kr_is_vector_width(size_t width)
+{
+    return width <= KR_MAX_WIDTH || width == 8 || width == KR_MAX_SOURCE_WIDTH;
 }
 
 static inline bool kr_is_vector(const kr_type *type)

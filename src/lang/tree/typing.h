@@ -19,6 +19,9 @@ kr_expr *kr_cast(kr_compiler *compiler, kr_expr *expr, const kr_type *type);
 kr_expr *kr_truth(kr_compiler *compiler, kr_expr *expr);
 kr_expr *kr_bitcast(kr_compiler *compiler, kr_expr *expr, const kr_type *type);
 
+/* Half precision is for storage alone. This refuses an operand that has it. */
+void kr_refuse_half(kr_compiler *compiler, const kr_type *type, kr_place place);
+
 const kr_type *kr_promoted(const kr_type *type);
 
 /* The type that two numbers meet in, or NULL for vectors that differ. */
@@ -43,11 +46,30 @@ kr_expr *kr_select_member(kr_compiler *compiler, kr_expr *base, const kr_member 
 /* vectors.c */
 kr_expr *kr_swizzle(kr_compiler *compiler, kr_expr *vector, const uint8_t *lanes, unsigned count);
 
+/* Components of a copy of `vector`, from `first` on. */
+kr_expr *kr_slice(kr_compiler *compiler, const kr_expr *vector, unsigned first, unsigned count);
+
 /* One component of a vector, or a copy of a scalar. `expr` must be free of effects. */
 kr_expr *kr_component(kr_compiler *compiler, const kr_expr *expr, unsigned lane);
 
 /* Whether each component of a vector operation can be worked out alone, and that working. */
 bool kr_is_componentwise(const kr_expr *expr);
 kr_expr *kr_component_of_operation(kr_compiler *compiler, const kr_expr *expr, unsigned lane);
+
+/* temporaries.c. `steps` is a comma expression, or NULL, that must come before what is given. */
+kr_expr *kr_after(kr_compiler *compiler, kr_expr *steps, kr_expr *expr);
+kr_expr *kr_temporary(kr_compiler *compiler, kr_function *function, const kr_type *type,
+                      kr_place place);
+
+/* Stores `value` in a new temporary, and gives that. */
+kr_expr *kr_keep_in(kr_compiler *compiler, kr_function *function, kr_expr *value, kr_expr **steps);
+
+/* The same, unless `value` may as well be worked out again. */
+kr_expr *kr_repeatable(kr_compiler *compiler, kr_function *function, kr_expr *value,
+                       kr_expr **steps);
+
+/* Moves the effects out of an lvalue, so that it may stand twice. */
+void kr_remove_effects(kr_compiler *compiler, kr_function *function, kr_expr *lvalue,
+                       kr_expr **steps);
 
 #endif

@@ -15,6 +15,15 @@ kr_expr *kr_swizzle(kr_compiler *compiler, kr_expr *vector, const uint8_t *lanes
     return expr;
 }
 
+kr_expr *kr_slice(kr_compiler *compiler, const kr_expr *vector, unsigned first, unsigned count)
+{
+    uint8_t lanes[KR_MAX_SOURCE_WIDTH];
+    for (unsigned i = 0; i < count; i++) {
+        lanes[i] = (uint8_t)(first + i);
+    }
+    return kr_swizzle(compiler, kr_expr_copy(compiler, vector), lanes, count);
+}
+
 kr_expr *kr_component(kr_compiler *compiler, const kr_expr *expr, unsigned lane)
 {
     if (!kr_is_vector(expr->type)) {
@@ -30,7 +39,7 @@ kr_expr *kr_component(kr_compiler *compiler, const kr_expr *expr, unsigned lane)
         }
         return kr_component(compiler, expr->operands[part], lane);
     }
-    return kr_swizzle(compiler, kr_expr_copy(compiler, expr), &(uint8_t){(uint8_t)lane}, 1);
+    return kr_slice(compiler, expr, lane, 1);
 }
 
 bool kr_is_componentwise(const kr_expr *expr)
