@@ -15,7 +15,8 @@ static kr_expr *integer_literal(kr_parser *parser, const kr_integer_literal *lit
             break;
         }
     }
-    bool is_twin = parser->grammar->is_cpp && (strstr(text, "ll") || strstr(text, "LL"));
+    bool is_twin = parser->grammar->is_cpp && literal->has_long_suffix &&
+                   (strstr(text, "ll") || strstr(text, "LL"));
     const kr_type *type = is_twin ? kr_twin_of(kr_scalar_type(kind)) : kr_scalar_type(kind);
     kr_expr *expr = kr_expr_integer(parser->compiler, type, literal->value, kr_here(parser));
     if (text[0] == '0' && (text[1] | 0x20) == 'x') {

@@ -24,7 +24,7 @@ kr_expr *kr_expr_new(kr_compiler *compiler, kr_expr_kind kind, const kr_type *ty
     for (size_t i = 0; i < count; i++) {
         expr->operands[i] = operands[i];
         expr->has_effects |= operands[i]->has_effects;
-        expr->depth = (unsigned)kr_max(expr->depth, operands[i]->depth + 1);
+        expr->depth = (uint16_t)kr_max(expr->depth, operands[i]->depth + 1U);
     }
     if (expr->depth > KR_MAX_NESTING) {
         kr_reject(compiler, place, "operators are nested or chained more than %d deep",
@@ -123,11 +123,6 @@ kr_expr *kr_expr_native(kr_compiler *compiler, const char *form, const kr_type *
     kr_expr *expr = kr_expr_new(compiler, KR_EXPR_NATIVE, type, place, operands, count);
     expr->text = form;
     return expr;
-}
-
-bool kr_is_operator(const kr_expr *expr, const char *ops)
-{
-    return expr->kind == KR_EXPR_BINARY && kr_is_among(expr->op, ops);
 }
 
 kr_symbol *kr_root_of(const kr_expr *expr)

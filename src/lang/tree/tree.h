@@ -37,7 +37,11 @@ typedef enum {
 
 typedef struct kr_expr {
     kr_expr_kind kind;
-    unsigned depth;
+    uint16_t depth;
+    bool has_effects;
+    bool is_implicit : 1;    /* a conversion that C and C++ make unasked */
+    bool is_postfix : 1;     /* of a step */
+    bool stores_operand : 1; /* a native that changes its first operand */
     const kr_type *type;
     kr_place place;
     struct kr_expr **operands;
@@ -54,10 +58,6 @@ typedef struct kr_expr {
         const kr_member *member;
         uint8_t lanes[KR_MAX_SOURCE_WIDTH];
     };
-    bool has_effects;
-    bool is_implicit;    /* a conversion that C and C++ make unasked */
-    bool is_postfix;     /* of a step */
-    bool stores_operand; /* a native that changes its first operand */
 } kr_expr;
 
 typedef enum {
@@ -193,7 +193,10 @@ kr_expr *kr_expr_native(kr_compiler *compiler, const char *form, const kr_type *
                         kr_place place, kr_expr *const *operands, size_t count);
 kr_expr **kr_expr_array(kr_compiler *compiler, size_t count);
 
-bool kr_is_operator(const kr_expr *expr, const char *ops);
+static inline bool kr_is_operator(const kr_expr *expr, const char *ops)
+{
+    return expr->kind == KR_EXPR_BINARY && kr_is_among(expr->op, ops);
+}
 
 /* The variable that an lvalue is a part of, or NULL when a pointer leads to it. */
 kr_symbol *kr_root_of(const kr_expr *expr);
