@@ -17,9 +17,9 @@ kr_expr *kr_expr_new(kr_compiler *compiler, kr_expr_kind kind, const kr_type *ty
                      kr_expr *const *operands, size_t count)
 {
     count_node(compiler, place);
-    kr_expr *expr = KR_NEW(compiler, kr_expr);
+    kr_expr *expr = kr_allocate_node(compiler, sizeof *expr + count * sizeof(kr_expr *));
     *expr = (kr_expr){.kind = kind, .type = type, .place = place, .count = count};
-    expr->operands = kr_expr_array(compiler, count);
+    expr->operands = (kr_expr **)(expr + 1);
     expr->has_effects = kind == KR_EXPR_ASSIGN || kind == KR_EXPR_STEP;
     for (size_t i = 0; i < count; i++) {
         expr->operands[i] = operands[i];
@@ -163,7 +163,7 @@ size_t kr_part_count(const kr_type *type)
 kr_stmt *kr_stmt_new(kr_compiler *compiler, kr_stmt_kind kind, kr_place place, kr_expr *value)
 {
     count_node(compiler, place);
-    kr_stmt *stmt = KR_NEW(compiler, kr_stmt);
+    kr_stmt *stmt = kr_allocate_node(compiler, sizeof *stmt);
     *stmt = (kr_stmt){.kind = kind, .place = place, .value = value};
     return stmt;
 }
