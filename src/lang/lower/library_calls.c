@@ -76,6 +76,9 @@ static void note_emulation(kr_compiler *compiler, const char *name, const kr_typ
     if (kr_is_among(name, costly)) {
         kr_note(compiler, "%s of a %s is emulated", name, kr_kind_name(type->kind));
     }
+    if (kr_same(name, "from_half") || kr_starts_with(name, "to_half_")) {
+        kr_note(compiler, "conversions to and from half are emulated");
+    }
     if (kr_is_among(name, "div_rn sqrt_rn rsqrt_rn") &&
         (type->kind == KR_FLOAT || compiler->target->language != KR_LANGUAGE_OPENCL)) {
         kr_note(compiler, "a %s that asks for rounding to nearest is rounded as any other here",
