@@ -14,6 +14,7 @@ static const struct {
     {"cudaExtent", "width:size_t height:size_t depth:size_t", 0, true},
     {"cudaPos", "x:size_t y:size_t z:size_t", 0, true},
     {"cudaPitchedPtr", "ptr:* pitch:size_t xsize:size_t ysize:size_t", 0, true},
+    {"cudaStream_t cudaEvent_t", "handle:*", 0, false},
     {"__nv_bfloat16 nv_bfloat16", "bits:uint16_t", 0, false},
     {"__nv_bfloat162 nv_bfloat162", "x:__nv_bfloat16 y:__nv_bfloat16", 4, false},
     {"__nv_fp8_e4m3", "bits:uint8_t", 0, false},

@@ -18,11 +18,11 @@ static const named_kind scalars[] = {
     {"int8_t int_least8_t int_fast8_t", KR_CHAR},
     {"uint8_t uint_least8_t uint_fast8_t u_int8_t u_char", KR_UCHAR},
     {"int16_t int_least16_t", KR_SHORT},
-    {"uint16_t uint_least16_t u_int16_t ushort u_short", KR_USHORT},
-    {"int32_t int_least32_t", KR_INT},
-    {"uint32_t uint_least32_t u_int32_t uint u_int", KR_UINT},
+    {"uint16_t uint_least16_t u_int16_t ushort u_short char16_t", KR_USHORT},
+    {"int32_t int_least32_t wchar_t", KR_INT},
+    {"uint32_t uint_least32_t u_int32_t uint u_int char32_t", KR_UINT},
     {"int64_t int_least64_t int_fast16_t int_fast32_t int_fast64_t intmax_t intptr_t ptrdiff_t "
-     "ssize_t off_t clock_t",
+     "ssize_t off_t clock_t time_t",
      KR_LONG},
     {"uint64_t uint_least64_t uint_fast16_t uint_fast32_t uint_fast64_t uintmax_t uintptr_t size_t "
      "u_int64_t ulong u_long",

@@ -217,8 +217,18 @@ static int write_choice(kr_writer *writer, const kr_expr *choice)
     return kr_write_common(writer, written);
 }
 
+/* GLSL's compilers may work out constants in double, and then int(0.7 / 0.1) is 6 and not 7. */
+static const kr_expr *with_floats_folded(kr_writer *writer, const kr_expr *expr)
+{
+    bool computes = (expr->kind == KR_EXPR_BINARY || expr->kind == KR_EXPR_CONVERT) &&
+                    expr->operands[0]->type->kind == KR_FLOAT && !kr_is_vector(expr->type);
+    const kr_expr *folded = computes ? kr_fold(writer->compiler, (kr_expr *)expr) : NULL;
+    return folded ? folded : expr;
+}
+
 int kr_glsl_expression(kr_writer *writer, const kr_expr *expr)
 {
+    expr = with_floats_folded(writer, expr);
     switch (expr->kind) {
     case KR_EXPR_INTEGER:
     case KR_EXPR_REAL:

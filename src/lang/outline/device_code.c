@@ -150,12 +150,39 @@ static bool uses_host_space(const extractor *x, const kr_unit *unit, const kr_de
            !kr_is_among(name->text, "cooperative_groups cub cuda nvcuda wmma");
 }
 
-/* Whether this specialises a template for a type that only the host can hold. */
-static bool specialises_for_host(const kr_unit *unit, const kr_declaration *d)
+/* Whether a type that only the host can hold starts here. Two tokens must follow. */
+static bool starts_host_type(const kr_token *token)
 {
     static const char host_types[] =
         "string basic_string string_view vector deque list map set "
         "unordered_map unordered_set ostream istream shared_ptr unique_ptr complex";
+    return kr_token_is(token, "std") && !kr_token_is(token - 1, "::") &&
+           kr_is_among(token[2].text, host_types);
+}
+
+/* A class's static members and aliases of such types take no room in it. */
+static void drop_host_members(extractor *x, const kr_unit *unit, const kr_declaration *d)
+{
+    const kr_token *tokens = unit->tokens.items;
+    for (size_t first = d->first + 1; d->is_type && first < d->end; first++) {
+        if (!kr_is_among(tokens[first].text, "static typedef using") ||
+            !kr_is_among(tokens[first - 1].text, "{ } ; :")) {
+            continue;
+        }
+        size_t last = first;
+        bool is_of_host = false;
+        for (; last + 2 < d->end && !kr_is_among(tokens[last].text, "; ( {"); last++) {
+            is_of_host |= starts_host_type(&tokens[last]);
+        }
+        if (is_of_host && kr_token_is(&tokens[last], ";")) {
+            memset(&x->is_dropped[first], true, last + 1 - first);
+        }
+        first = last;
+    }
+}
+
+static bool specialises_for_host(const kr_unit *unit, const kr_declaration *d)
+{
     const kr_token *token = &unit->tokens.items[d->first];
     const kr_token *end = &unit->tokens.items[d->end];
     while (token + 2 < end &&
@@ -163,8 +190,7 @@ static bool specialises_for_host(const kr_unit *unit, const kr_declaration *d)
         token = kr_token_is(token, "{") ? end : token + 1;
     }
     for (; d->is_template && token + 2 < end && !kr_is_among(token->text, "{ :"); token++) {
-        if (kr_token_is(token, "std") && !kr_token_is(token - 1, "::") &&
-            kr_is_among(token[2].text, host_types)) {
+        if (starts_host_type(token)) {
             return true;
         }
     }
@@ -176,6 +202,10 @@ static bool specialises_for_host(const kr_unit *unit, const kr_declaration *d)
 static bool needs_constexpr(const kr_unit *unit, const kr_declaration *d)
 {
     for (size_t i = d->first; d->is_host_constant && !d->is_template && i < d->end; i++) {
+        if (i + 2 < d->end && kr_is_among(unit->tokens.items[i].text, "float double") &&
+            kr_is_among(unit->tokens.items[i + 2].text, "( {")) {
+            return true;
+        }
         if (kr_is_among(unit->tokens.items[i].text, "= * & [ ( extern volatile int")) {
             return kr_token_is(&unit->tokens.items[i], "=");
         }
@@ -212,6 +242,7 @@ static void choose_tokens(extractor *x, const kr_unit *unit, const bool *is_reac
             memset(&x->is_dropped[d->first], true, d->end - d->first);
         } else {
             drop_literal_brackets(x, unit, d);
+            drop_host_members(x, unit, d);
         }
     }
 }

@@ -18,7 +18,7 @@ static const library libraries[] = {
     {"cooperative_groups cub cuda nvcuda thrust __pipeline_memcpy_async __mbarrier_t",
      "kernelrace/toolkit_stdint.h", ""},
     {"uint ushort ulong u_char u_short u_int u_long u_int8_t u_int16_t u_int32_t u_int64_t ssize_t "
-     "off_t",
+     "off_t time_t",
      "sys/types.h", ""},
     {"int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t intptr_t uintptr_t "
      "intmax_t uintmax_t int_fast8_t int_fast16_t int_fast32_t int_fast64_t uint_fast8_t "

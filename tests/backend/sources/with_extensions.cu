@@ -1,10 +1,15 @@
-/* What nvcc takes beyond C++17. */
+/* What nvcc takes beyond C++17, or beyond NVRTC. */
 #include <algorithm>
+#include <string>
 #include <type_traits>
+#include <vector>
 
 struct Point {
     float x, y;
+    static std::string name;
+    using List = std::vector<Point>;
 };
+const float scale(3), twice = 2 * scale;
 #define ORIGIN (struct Point){0, 0}
 enum class Colour : short { red = 3 };
 
@@ -19,7 +24,7 @@ __global__ void gnu_words(float *a)
 __global__ void literals(Point *p, float3 *v)
 {
     p[0] = ORIGIN;
-    v[0] = (float3){p[1].x, p[1].y, 1};
+    v[0] = (float3){p[1].x, p[1].y, twice};
 }
 
 __global__ void wide(unsigned long long *a) { a[0] = (unsigned __int128)a[1] * a[2] >> 64; }

@@ -1,4 +1,5 @@
-/* Functions and templates as arguments, the library that needs no include, and dim3. */
+/* Functions and templates as arguments, the library that needs no include, and
+ * values that are easily got wrong. */
 
 __device__ int add(int a, int b) { return a + b; }
 __device__ int multiply(int a, int b);
@@ -50,6 +51,9 @@ __global__ void k(const int *in, int *out)
     SEE(whole * 10 + rest * 10);                  // 25
     SEE(sizeof(std::common_type_t<int, double>)); // 8
     SEE(__func__[0]);                             // 107
+
+    const float radius = 0.7f, step = 0.1f;
+    SEE(radius / step); // 7
 
     int chosen = 1;
     const int &choice = one ? chosen : items[0];
