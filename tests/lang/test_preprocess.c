@@ -130,7 +130,7 @@ static void cpp_is_read_as_in_cc(void **state)
     EXPECT(CUDA, "#pragma pack(push, 1)\nstruct A;\n#pragma pack(pop)\nstruct B;",
            "struct __attribute__ ( ( packed ) ) A ; struct B ; ");
     EXPECT(CUDA,
-           "#include <vector>\n#include \"cuda_runtime.h\"\n#if LIBRARY(1, 2)\n#else\nb\n#endif",
+           "#include <fstream>\n#include \"cuda_runtime.h\"\n#if LIBRARY(1, 2)\n#else\nb\n#endif",
            "b ");
     EXPECT(CUDA, "#include <a.h>\n#include <stdio.h>\n#include \"b.h\"\n#error no",
            "k:4:2: #error no; the included files 'a.h', 'b.h' were not found (-I adds a folder)");
