@@ -129,11 +129,14 @@ static void check_answers(void **state, const char *path, const char *opening,
 
 static void cuda_intrinsics_are_exact(void **state)
 {
-    /* In two kernels: NVIDIA's Vulkan compiler fails on __int2float_rz beside a double tgamma. */
-    size_t first_count = KR_COUNT(cuda_answers) * 3 / 4;
-    check_answers(state, "k.cu", cuda_opening, cuda_answers, first_count);
-    check_answers(state, "k.cu", cuda_opening, cuda_answers + first_count,
-                  KR_COUNT(cuda_answers) - first_count);
+    /* NVIDIA's Vulkan compiler builds each of these, but fails on some pairs of them. */
+    const kr_adapter *adapter = ((const kr_test_lane *)*state)->adapter;
+    bool is_fussy =
+        adapter->vendor == KR_VENDOR_NVIDIA && adapter->target.language == KR_LANGUAGE_VULKAN;
+    size_t at_once = is_fussy ? 1 : KR_COUNT(cuda_answers);
+    for (size_t first = 0; first < KR_COUNT(cuda_answers); first += at_once) {
+        check_answers(state, "k.cu", cuda_opening, cuda_answers + first, at_once);
+    }
 }
 
 static void opencl_functions_are_exact(void **state)

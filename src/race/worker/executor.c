@@ -1,11 +1,13 @@
 #include "race/worker/executor.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "race/statistics.h"
 
 static void free_buffers(kr_executor *executor)
 {
@@ -181,15 +183,23 @@ kr_status kr_executor_watch_loops(kr_executor *executor, kr_error *error)
     return status;
 }
 
-/* Only the passes themselves go into the tally. */
+/* Each pass is timed alone, after the host has been busy restoring, and now and then starts late.
+ * So the median pass stands for them all. */
 static kr_status run_one_by_one(kr_executor *executor, uint64_t count, bool device_timer,
                                 kr_tally *tally, kr_error *error)
 {
-    for (uint64_t i = 0; i < count; i++) {
-        KR_TRY(restore(executor, KR_UNCHANGED, &(double){0}, error));
-        KR_TRY(kr_passes_run(&executor->passes, 1, device_timer, tally, error));
+    double *seconds = kr_allocate(count, sizeof *seconds);
+    kr_status status = KR_OK;
+    for (uint64_t i = 0; i < count && status == KR_OK; i++) {
+        tally->seconds = 0;
+        status = restore(executor, KR_UNCHANGED, &(double){0}, error);
+        status = status == KR_OK ? kr_passes_run(&executor->passes, 1, device_timer, tally, error)
+                                 : status;
+        seconds[i] = tally->seconds;
     }
-    return KR_OK;
+    tally->seconds = count > 0 ? (double)count * kr_median(seconds, count) : 0;
+    free(seconds);
+    return status;
 }
 
 static kr_status run_together(kr_executor *executor, uint64_t count, bool device_timer,

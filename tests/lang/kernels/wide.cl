@@ -6,7 +6,11 @@
     kernel void name(global const int *in, global int *failed, global int *room, float8 given)
 
 constant int8 odds[2] = {(int8)(1, 3, 5, 7, 9, 11, 13, 15), {17, 19, 21, 23, 25, 27, 29, 31}};
+#ifdef __NV_CL_C_VERSION // it folds no vectors, and finds kind(&own) below ambiguous
+constant float16 twos = (float16)(2.0f);
+#else
 constant float16 twos = (float16)(1.0f) + 1.0f;
+#endif
 
 int8 doubled(int8 v, int *calls)
 {
@@ -191,7 +195,9 @@ KERNEL(functions)
     int line = 0;
     int own = 0;
     CHECK(kind((char)1) == 1 && kind(1.0f) == 2 && kind(given) == 3);
+#ifndef __NV_CL_C_VERSION
     CHECK(kind(room) == 4 && kind(&own) == 5);
+#endif
     fill(room, get_work_dim());
     CHECK(room[0] == 1);
     CHECK(((global const tight *)in)[2].second == 5);
