@@ -122,7 +122,8 @@ static kr_status plan_affine(kr_problem *problem, const kr_envelope *envelope, k
     return KR_OK;
 }
 
-static kr_status fill(kr_problem *problem, const kr_plan *plan, void *const *inputs, kr_error *error)
+static kr_status fill(kr_problem *problem, const kr_plan *plan, void *const *inputs,
+                      kr_error *error)
 {
     (void)error;
     (void)plan;

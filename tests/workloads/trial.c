@@ -50,7 +50,8 @@ static kr_trial *fill(kr_trial *trial)
         trial->outputs[i] = allocate_poisoned(buffer->size_bytes);
     }
     kr_error error;
-    assert_ok(trial->problem->workload->fill(trial->problem, &trial->plan, trial->inputs, &error), &error);
+    assert_ok(trial->problem->workload->fill(trial->problem, &trial->plan, trial->inputs, &error),
+              &error);
     return trial;
 }
 

@@ -213,7 +213,8 @@ bool kr_warp_uniform(uint mask, bool vote)
     return ayes == 0 || noes == 0;
 }
 
-/* A warp is cut into parts of `width`. An item whose source is past its part keeps its own value. */
+/* A warp is cut into parts of `width`. An item whose source is past its part keeps its own value.
+ */
 T kr_warp_shuffle(uint mask, T x, uint lane, uint width)
 {
     return subgroup_shuffle(x, (warp_lane() & -width) | (lane & (width - 1)));

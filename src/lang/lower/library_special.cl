@@ -100,8 +100,9 @@ T kr_erfinv(T x)
 T kr_erfinv_for_float(T x)
 {
     T exact_product = (1 - x) * (1 + x);
-    return fabs(x) < 1 ? x * inverse_erf_ratio(-log(exact_product))
-                       : fabs(x) == 1 ? copysign(INFINITY, x) : NAN;
+    return fabs(x) < 1    ? x * inverse_erf_ratio(-log(exact_product))
+           : fabs(x) == 1 ? copysign(INFINITY, x)
+                          : NAN;
 }
 
 T kr_erfcinv(T y)

@@ -1,6 +1,7 @@
 /* A sequel to library.cl: halves in memory, and functions of vectors that give two results. */
 
-/* ---- Halves, as their 16 bits. Whole numbers do the work, since GLSL promises no rounding. ---- */
+/* ---- Halves, as their 16 bits. Whole numbers do the work, since GLSL promises no rounding. ----
+ */
 
 float kr_from_half(uint bits)
 {

@@ -191,7 +191,9 @@ const kr_member *kr_record_member(const kr_record *record, const char *name)
 bool kr_same_type(const kr_type *a, const kr_type *b)
 {
     return a->kind == b->kind && a->width == b->width && a->length == b->length &&
-           a->record == b->record && (!a->element || kr_same_type(a->element, b->element));
+           a->record == b->record &&
+           (a->element && b->element ? kr_same_type(a->element, b->element)
+                                     : a->element == b->element);
 }
 
 bool kr_is_complete(const kr_type *type)

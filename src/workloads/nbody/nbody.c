@@ -162,7 +162,8 @@ static void put_vector(void *array, uint64_t index, bool is_double, const double
     kr_real_put(array, 4 * index + 3, is_double, w);
 }
 
-static kr_status fill(kr_problem *problem, const kr_plan *plan, void *const *inputs, kr_error *error)
+static kr_status fill(kr_problem *problem, const kr_plan *plan, void *const *inputs,
+                      kr_error *error)
 {
     (void)error;
     (void)plan;

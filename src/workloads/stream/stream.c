@@ -236,7 +236,8 @@ static void fill_words(void *shared, kr_part part)
     }
 }
 
-static kr_status fill(kr_problem *problem, const kr_plan *plan, void *const *inputs, kr_error *error)
+static kr_status fill(kr_problem *problem, const kr_plan *plan, void *const *inputs,
+                      kr_error *error)
 {
     (void)error;
     kr_stream stream = stream_of(problem);

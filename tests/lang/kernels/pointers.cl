@@ -89,7 +89,8 @@ kernel void choices(global const int *in, global long *out)
         PUT(seen ? *seen : -1);
         before = row;
     }
-    global const char *bytes = a & 1 ? (global const char *)in : (global const char *)(out + at - 1);
+    global const char *bytes =
+        a & 1 ? (global const char *)in : (global const char *)(out + at - 1);
     PUT(bytes[1]);
 
     int state = a;
