@@ -54,8 +54,8 @@ static void kernels_are_found_among_any_host_code(void **state)
         "auto f = [](int a, int b) { return a < b; }; bool less = 1 < 2, more = 3 > 2;",
         "int (*table[2])(int, int) = {f, g}; void (*pick(int n))(int) { return 0; }",
         "bool operator<(A a, A b) { return 0; } A operator\"\"_k(long double) { return {}; }",
-        "struct A { int operator()(int) const { return 1; } operator bool() { return 1; } int b : "
-        "3; } a{};",
+        "struct A { int operator()(int) const { return 1; } int b : 3; } a{};",
+        "struct A { operator bool() { return 1; } } a{};",
         "enum class E : char { a = '}', b = '{' }; const char *s = R\"(}\")\";",
         "extern \"C\" { int f(void); } namespace { namespace x = std::chrono; };",
         "TEST(Suite, Case) { EXPECT(1); } DECLARE_FLAG(int, n)",

@@ -39,7 +39,10 @@ static void assert_value(const char *text, int64_t i, bool is_real, double wante
 
 /* The host's compiler reads the same text. */
 #define ASSERT_AS_IN_C(text)                                                                       \
-    assert_value(#text, i, _Generic((text), double : true, default : false), (double)(text))
+    do {                                                                                           \
+        __typeof__(text) in_c = (text);                                                            \
+        assert_value(#text, i, _Generic(in_c, double : true, default : false), (double)in_c);      \
+    } while (0)
 
 #pragma GCC diagnostic ignored "-Wparentheses"
 
