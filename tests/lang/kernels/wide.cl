@@ -213,6 +213,9 @@ KERNEL(functions)
     } one = {.bits = 0x3F800000 * in[1]};
     CHECK(one.real == 1 && as_int4(given.s012).y == 0x40000000);
     int sign;
-    CHECK(lgamma_r(given.s0 - 1.5f, &sign) > 1 && sign == -1);
+    CHECK(lgamma_r(given.s0 - 1.5f, &sign) > 1);
+#ifndef __NV_CL_C_VERSION // its own lgamma_r gives another sign
+    CHECK(sign == -1);
+#endif
     *failed = line;
 }
