@@ -30,13 +30,10 @@ typedef struct {
 
 static holder *holder_of(analysis *a, const kr_symbol *symbol)
 {
-    char key[32];
-    kr_format(key, sizeof key, "%p", (const void *)symbol);
-    holder *found = kr_map_get(&a->holders, key);
+    holder *found = kr_map_get_at(&a->holders, (uintptr_t)symbol);
     if (!found) {
         found = KR_NEW(a->compiler, holder);
-        kr_map_set(a->compiler, &a->holders, kr_arena_copy(&a->compiler->arena, key, strlen(key)),
-                   found);
+        kr_map_set_at(a->compiler, &a->holders, (uintptr_t)symbol, found);
     }
     return found;
 }
