@@ -24,6 +24,7 @@ typedef struct {
     kr_plan plan;
     kr_text order;      /* see worker/order.h */
     kr_request request; /* holds the layout */
+    size_t seniority[KR_MAX_LANES];
     kr_lane_set built;
     kr_lane_set rejected; /* their compilers found the source at fault */
     void *inputs[KR_MAX_BUFFERS];
@@ -58,9 +59,9 @@ void kr_race_restart(kr_race *race, kr_lane_set lanes);
 /* Tells the watcher. The fraction never goes back. */
 void kr_race_report(kr_race *race, double fraction, const char *doing);
 
-/* judge.c: the order in which lanes are first checked. A job's reference is the first that passes,
- * so its own API leads, and then OpenCL. */
-void kr_race_seniority(const kr_race *race, size_t order[KR_MAX_LANES]);
+/* judge.c: sets `seniority`, the order in which lanes are checked. A job's reference is the first
+ * that passes, so its own API leads, and then OpenCL. */
+void kr_race_rank_lanes(kr_race *race);
 
 /* judge.c: once every lane has been judged, says what a job's checks and rejections amount to. A
  * source that no lane would build is KR_BAD_INPUT. */

@@ -89,8 +89,9 @@ static int rank_of(const kr_race *race, size_t lane)
     return language == source->language ? 0 : language == KR_LANGUAGE_OPENCL ? 1 : 2;
 }
 
-void kr_race_seniority(const kr_race *race, size_t order[KR_MAX_LANES])
+void kr_race_rank_lanes(kr_race *race)
 {
+    size_t *order = race->seniority;
     for (int rank = 0; rank <= 2; rank++) {
         for (size_t i = 0; i < race->result.lane_count; i++) {
             if (rank_of(race, i) == rank) {
@@ -102,8 +103,7 @@ void kr_race_seniority(const kr_race *race, size_t order[KR_MAX_LANES])
 
 void kr_race_check(kr_race *race, kr_lane_set lanes, bool is_timed)
 {
-    size_t order[KR_MAX_LANES] = {0};
-    kr_race_seniority(race, order);
+    const size_t *order = race->seniority;
     for (size_t i = 0; i < race->result.lane_count; i++) {
         if (lanes & kr_race_running(race) & kr_only(order[i])) {
             kr_race_report(race, 0, "checking");
@@ -115,8 +115,7 @@ void kr_race_check(kr_race *race, kr_lane_set lanes, bool is_timed)
 /* What some compiler builds is valid, so a port that we could not make of it is our lack. */
 static kr_status settle_rejections(kr_race *race, kr_error *error)
 {
-    size_t order[KR_MAX_LANES] = {0};
-    kr_race_seniority(race, order);
+    const size_t *order = race->seniority;
     for (size_t i = 0; i < race->result.lane_count; i++) {
         kr_lane_result *lane = &race->result.lanes[order[i]];
         if (!(race->rejected & kr_only(order[i]))) {

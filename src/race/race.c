@@ -171,8 +171,7 @@ static void only_check(kr_race *race)
         return;
     }
     kr_crew_dismiss(race->crew, ~(kr_lane_set)0);
-    size_t order[KR_MAX_LANES] = {0};
-    kr_race_seniority(race, order);
+    const size_t *order = race->seniority;
     for (size_t i = 0; i < race->result.lane_count; i++) {
         kr_race_admit(race, kr_only(order[i]));
         kr_crew_dismiss(race->crew, kr_only(order[i]));
@@ -186,6 +185,7 @@ static kr_status run(kr_race *race, kr_results *results, kr_error *error)
     uint64_t free_bytes = kr_host_free_bytes();
     KR_TRY(make_plan(race, free_bytes, error));
     enter_lanes(race, free_bytes);
+    kr_race_rank_lanes(race);
     if (kr_race_running(race)) {
         KR_TRY(fill_inputs(race, error));
         if (race->options->budget_seconds > 0) {

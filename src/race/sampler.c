@@ -310,8 +310,7 @@ void kr_race_sample(kr_race *race)
     state->random = kr_random_start(race->problem->seed, SHUFFLE_SEQUENCE);
     race->result.fresh_workers = true;
     if (race->result.in_turn) {
-        size_t order[KR_MAX_LANES] = {0};
-        kr_race_seniority(race, order);
+        const size_t *order = race->seniority;
         for (size_t i = 0; i < race->result.lane_count; i++) {
             if (kr_race_running(race) & kr_only(order[i])) {
                 visit(state, order[i]);

@@ -26,8 +26,7 @@ static bool run_passes(kr_race *race, size_t lane, uint64_t passes)
 kr_status kr_race_save(kr_race *race, kr_error *error)
 {
     const kr_workload *workload = race->problem->workload;
-    size_t order[KR_MAX_LANES] = {0};
-    kr_race_seniority(race, order);
+    const size_t *order = race->seniority;
     for (size_t place = 0; place < race->result.lane_count; place++) {
         size_t lane = order[place];
         if (!(kr_race_running(race) & kr_only(lane))) {
