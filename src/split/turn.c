@@ -114,12 +114,13 @@ static bool collect(kr_relay *relay, kr_lane_set asked, double allowed_seconds)
     }
     for (size_t i = 0; i < race->result.lane_count; i++) {
         if (asked & kr_only(i)) {
+            const char *call = kr_worker_call(&race->crew->workers[i]);
             kr_worker_kill(&race->crew->workers[i]);
             kr_race_retire(race, i, KR_LANE_TIMEOUT,
                            kr_arena_format(&relay->arena,
                                            "while working on its share: no answer within %g s (see "
-                                           "--timeout)",
-                                           allowed_seconds));
+                                           "--timeout)%s%s",
+                                           allowed_seconds, call ? " in " : "", call ? call : ""));
         }
     }
     return !gate->is_broken;

@@ -3,6 +3,7 @@
 #ifndef KR_BACKEND_CUDA_DRIVER_H
 #define KR_BACKEND_CUDA_DRIVER_H
 
+#include "backend/calling.h"
 #include "base/error.h"
 
 /* The real types are enums, which the test supplies in place of these. */
@@ -215,6 +216,9 @@ uint32_t kr_cuda_attribute(CUdevice device, unsigned name);
 /* Turns the result of the named call into a status. */
 kr_status kr_cuda_check(CUresult result, const char *call, kr_error *error);
 
-#define KR_CUDA(error, call, ...) kr_cuda_check(kr_cuda.call(__VA_ARGS__), #call, error)
+/* Every call goes through one of these. The first gives the driver's result, the second a status.
+ */
+#define KR_CUDA_CALL(call, ...) KR_CALLING(#call, kr_cuda.call(__VA_ARGS__))
+#define KR_CUDA(error, call, ...) kr_cuda_check(KR_CUDA_CALL(call, __VA_ARGS__), #call, error)
 
 #endif

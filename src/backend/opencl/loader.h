@@ -6,6 +6,7 @@
 #include <CL/cl.h>
 
 #include "backend/backend.h"
+#include "backend/calling.h"
 
 typedef struct {
     __typeof__(clGetPlatformIDs) *clGetPlatformIDs;
@@ -53,7 +54,10 @@ extern kr_opencl_loader kr_opencl;
 /* Turns the result of the named call into a status. */
 kr_status kr_opencl_check(cl_int result, const char *call, kr_error *error);
 
-#define KR_OPENCL(error, call, ...) kr_opencl_check(kr_opencl.call(__VA_ARGS__), #call, error)
+/* Every call goes through one of these. The first gives the driver's result, the second a status.
+ */
+#define KR_OPENCL_CALL(call, ...) KR_CALLING(#call, kr_opencl.call(__VA_ARGS__))
+#define KR_OPENCL(error, call, ...) kr_opencl_check(KR_OPENCL_CALL(call, __VA_ARGS__), #call, error)
 
 /* The devices of all platforms. An adapter's index is its place here. */
 typedef struct {

@@ -11,7 +11,8 @@
 #define KR_WORKER_ARGUMENT "--worker"
 enum {
     KR_WORKER_SOCKET = 3,
-    KR_WORKER_MEMORY = 4
+    KR_WORKER_MEMORY = 4,
+    KR_WORKER_CALL_NOTE = 5
 };
 
 typedef enum {

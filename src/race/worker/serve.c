@@ -6,11 +6,13 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "backend/calling.h"
 #include "race/worker/executor.h"
 #include "race/worker/leg.h"
 #include "race/worker/sense.h"
@@ -155,6 +157,16 @@ static bool tie_to_parent(void)
            parent.pid == getppid();
 }
 
+static void share_call_note(void)
+{
+    void *note = mmap(NULL, sizeof(kr_call_note), PROT_READ | PROT_WRITE, MAP_SHARED,
+                      KR_WORKER_CALL_NOTE, 0);
+    if (note != MAP_FAILED) {
+        kr_call_note_adopt(note);
+    }
+    close(KR_WORKER_CALL_NOTE);
+}
+
 bool kr_serve_if_worker(int argument_count, char **arguments, const kr_workload *const *workloads)
 {
     if (argument_count != 2 || strcmp(arguments[1], KR_WORKER_ARGUMENT) != 0 || !tie_to_parent()) {
@@ -165,6 +177,7 @@ bool kr_serve_if_worker(int argument_count, char **arguments, const kr_workload 
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* a crash is a result, and leaves no file */
     fcntl(KR_WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
     fcntl(KR_WORKER_MEMORY, F_SETFD, FD_CLOEXEC);
+    share_call_note();
 
     server *state = kr_allocate(1, sizeof *state);
     state->workloads = workloads;

@@ -47,7 +47,7 @@ static char **environment(void)
     return copy;
 }
 
-static int spawn(kr_worker *worker, int far_socket, int memory)
+static int spawn(kr_worker *worker, int far_socket, int memory, int call_note)
 {
     static char name[] = "kernelrace";
     static char argument[] = KR_WORKER_ARGUMENT;
@@ -59,7 +59,8 @@ static int spawn(kr_worker *worker, int far_socket, int memory)
     } moves[] = {{output, STDOUT_FILENO},
                  {output, STDERR_FILENO},
                  {far_socket, KR_WORKER_SOCKET},
-                 {memory, KR_WORKER_MEMORY}};
+                 {memory, KR_WORKER_MEMORY},
+                 {call_note, KR_WORKER_CALL_NOTE}};
 
     /* Each moves by way of a high number, so that none is overwritten before its turn. */
     posix_spawn_file_actions_t actions;
@@ -91,8 +92,26 @@ static int spawn(kr_worker *worker, int far_socket, int memory)
     return cause;
 }
 
+static int spawn_with_call_note(kr_worker *worker, int far_socket, int memory)
+{
+    int file = memfd_create("kernelrace-call", MFD_CLOEXEC);
+    if (file < 0) {
+        return errno;
+    }
+    void *note = ftruncate(file, sizeof *worker->call) == 0
+                     ? mmap(NULL, sizeof *worker->call, PROT_READ, MAP_SHARED, file, 0)
+                     : MAP_FAILED;
+    worker->call = note == MAP_FAILED ? NULL : note;
+    int cause = worker->call ? spawn(worker, far_socket, memory, file) : errno;
+    close(file);
+    return cause;
+}
+
 static void release(kr_worker *worker)
 {
+    if (worker->call) {
+        munmap(worker->call, sizeof *worker->call);
+    }
     close(worker->socket);
     close(worker->log);
     *worker = (kr_worker){0};
@@ -112,7 +131,7 @@ kr_status kr_worker_start(kr_worker *worker, int memory, kr_error *error)
     }
     *worker = (kr_worker){.socket = sockets[0], .log = memfd_create("kernelrace-log", MFD_CLOEXEC)};
     worker_count++;
-    int cause = worker->log < 0 ? errno : spawn(worker, sockets[1], memory);
+    int cause = worker->log < 0 ? errno : spawn_with_call_note(worker, sockets[1], memory);
     close(sockets[1]);
     if (cause != 0) {
         release(worker);
@@ -167,6 +186,19 @@ static siginfo_t reap(const kr_worker *worker, double patience_seconds)
     return end;
 }
 
+const char *kr_worker_call(const kr_worker *worker)
+{
+    return worker->call ? kr_call_note_read(worker->call) : NULL;
+}
+
+static void name_call(const kr_worker *worker, kr_error *error)
+{
+    const char *call = kr_worker_call(worker);
+    if (call) {
+        kr_error_set(error, "%s in %s", error->message, call);
+    }
+}
+
 static void describe_crash(const kr_worker *worker, kr_error *error)
 {
     siginfo_t end = reap(worker, leaving_seconds);
@@ -176,6 +208,7 @@ static void describe_crash(const kr_worker *worker, kr_error *error)
         kr_error_set(error, "the worker died of signal %d (%s)", end.si_status,
                      strsignal(end.si_status));
     }
+    name_call(worker, error);
     char tail[LOG_TAIL_BYTES + 1] = "";
     off_t size_bytes = lseek(worker->log, 0, SEEK_END);
     ssize_t length = pread(worker->log, tail, LOG_TAIL_BYTES,
@@ -226,6 +259,7 @@ kr_status kr_worker_receive(kr_worker *worker, double sent_seconds, double timeo
         reap(worker, 0);
         if (status == KR_TIMED_OUT) {
             kr_error_set(&reply->error, "no answer within %g s (see --timeout)", timeout_seconds);
+            name_call(worker, &reply->error);
         } else {
             kr_error_set(&reply->error, "interrupted");
         }

@@ -6,6 +6,7 @@
 
 #include <sys/types.h>
 
+#include "backend/calling.h"
 #include "race/worker/protocol.h"
 
 /* The GLIBC_TUNABLES of a process that holds a driver. */
@@ -14,7 +15,8 @@
 typedef struct {
     pid_t pid;
     int socket;
-    int log; /* what the driver prints, unless KERNELRACE_DEBUG lets that through */
+    int log;            /* what the driver prints, unless KERNELRACE_DEBUG lets that through */
+    kr_call_note *call; /* shared with it */
 } kr_worker;
 
 /* `memory` is the descriptor of the shared memory, or -1. */
@@ -27,6 +29,9 @@ void kr_worker_send(const kr_worker *worker, const kr_request *request);
  * KR_INTERRUPTED. The time allowed counts from `sent_seconds` on the clock. */
 kr_status kr_worker_receive(kr_worker *worker, double sent_seconds, double timeout_seconds,
                             kr_reply *reply);
+
+/* The driver call that it is in, or NULL. */
+const char *kr_worker_call(const kr_worker *worker);
 
 /* Ends a steady load, whose reply then comes. */
 void kr_worker_stop_load(const kr_worker *worker);
