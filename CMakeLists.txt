@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 # C++ is enabled only to link glslang.
 project(kernelrace VERSION 0.1.0 LANGUAGES C CXX)
 
+option(BUILD_TESTING "Build the tests and the benchmarks" ON)
 option(KR_WERROR "Treat warnings as errors" OFF)
 option(KR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -20,6 +21,7 @@ if(KR_SANITIZE)
 endif()
 
 include(cmake/modules.cmake)
+include(cmake/install.cmake)
 
 # A folder may include only the folders before it.
 foreach(folder base formats lang plan backend workloads job results race tune split analysis
@@ -28,6 +30,12 @@ foreach(folder base formats lang plan backend workloads job results race tune sp
     add_subdirectory(src/${folder})
   endif()
 endforeach()
+
+add_subdirectory(packaging)
+
+if(NOT BUILD_TESTING)
+  return()
+endif()
 
 add_subdirectory(bench)
 

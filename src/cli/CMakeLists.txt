@@ -1,4 +1,6 @@
 kr_add_module(cli kr_job kr_split kr_analysis kr_report)
+kr_add_sources(kr_cli manual)
+kr_embed(kr_cli manual/page.man manual/offer.sh manual/completion.bash manual/completion.zsh)
 
 add_custom_target(programs)
 
@@ -12,6 +14,8 @@ function(kr_add_program name folder)
 endfunction()
 
 kr_add_program(kernelrace main)
+kr_install_program(kernelrace)
 if(TARGET kr_cluster)
   kr_add_program(kernelrace-mpi mpi kr_cluster)
+  kr_install_program(kernelrace-mpi OPTIONAL) # `./dev run` does not build it
 endif()

@@ -3,7 +3,7 @@
 
 #include "base/interrupt.h"
 #include "cli/console.h"
-#include "cli/program.h"
+#include "cli/manual/manual.h"
 #include "race/worker/serve.h"
 #include "workloads/domain.h"
 
@@ -36,6 +36,7 @@ static const kr_command_row commands[] = {
 
 static const kr_program program = {
     .name = "kernelrace",
+    .summary = "race CUDA, OpenCL, OpenGL, Vulkan and OpenMP on the same work",
     .purpose = "kernelrace runs the same work on CUDA, OpenCL, OpenGL, Vulkan and OpenMP, checks "
                "the\nanswers and times them fairly.",
     .examples = "  kernelrace run nbody n=2048,4096,8192\n"
@@ -76,6 +77,9 @@ int kr_cli_main(int argument_count, char **arguments, const kr_workload *const *
 {
     if (kr_serve_if_worker(argument_count, arguments, workloads)) {
         return KR_EXIT_OK;
+    }
+    if (kr_is_manual_asked(argument_count, arguments)) {
+        return (int)kr_print_manual(&program, argument_count, arguments, workloads);
     }
     kr_console_secure();
     kr_invocation call = kr_invocation_of(&program, argument_count, arguments, workloads);

@@ -1,20 +1,27 @@
 /* kernelrace list */
+#include "cli/list.h"
+
 #include "cli/command.h"
 #include "cli/console.h"
 #include "report/grid.h"
 #include "workloads/domain.h"
 
-static void add_param(kr_grid *grid, const kr_param *param)
+const char *kr_param_form(const kr_param *param, kr_arena *arena)
 {
     static const char *const placeholders[] = {[KR_PARAM_SIZE] = "N",
                                                [KR_PARAM_REAL] = "X",
                                                [KR_PARAM_CHOICE] = "",
                                                [KR_PARAM_FILE] = "FILE"};
     kr_text form = {0};
-    kr_text_format(&form, "  %s=%s", param->name, placeholders[param->kind]);
+    kr_text_format(&form, "%s=%s", param->name, placeholders[param->kind]);
     for (size_t i = 0; param->choices && param->choices[i]; i++) {
         kr_text_format(&form, "%s%s", i > 0 ? "|" : "", param->choices[i]);
     }
+    return kr_text_finish(&form, arena);
+}
+
+const char *kr_param_help(const kr_param *param, kr_arena *arena)
+{
     kr_text help = {0};
     kr_text_format(&help, "%s%s", param->tunable ? "launch shape: " : "", param->help);
     kr_text_format(&help, "%s", param->power_of_two ? "; a power of two" : "");
@@ -25,9 +32,15 @@ static void add_param(kr_grid *grid, const kr_param *param)
     if (param->fallback) {
         kr_text_format(&help, " (%s)", param->fallback);
     }
+    return kr_text_finish(&help, arena);
+}
+
+static void add_param(kr_grid *grid, const kr_param *param)
+{
+    const char *form = kr_arena_format(&grid->arena, "  %s", kr_param_form(param, &grid->arena));
     kr_grid_start_row(grid);
-    kr_grid_add(grid, (kr_cell){.text = kr_text_finish(&form, &grid->arena), .left = true});
-    kr_grid_add(grid, (kr_cell){.text = kr_text_finish(&help, &grid->arena), .left = true});
+    kr_grid_add(grid, (kr_cell){.text = form, .left = true});
+    kr_grid_add(grid, (kr_cell){.text = kr_param_help(param, &grid->arena), .left = true});
 }
 
 static void write_outputs(const char *const *names, kr_text *text)

@@ -1,9 +1,9 @@
-/* The options, as rows from which both the parser and the help come. */
+#include "cli/options.h"
+
 #include <string.h>
 
 #include "base/names.h"
 #include "base/number.h"
-#include "cli/command.h"
 #include "report/grid.h"
 
 enum {
@@ -236,32 +236,24 @@ static kr_status set_sweep(kr_invocation *call, const char *value, kr_error *err
     return refuse_value(value, error);
 }
 
+const char *const kr_language_words[] = {[KR_LANGUAGE_OPENCL] = "opencl",
+                                         [KR_LANGUAGE_CUDA] = "cuda",
+                                         [KR_LANGUAGE_GLSL] = "glsl",
+                                         [KR_LANGUAGE_VULKAN] = "vulkan",
+                                         NULL};
+
 static kr_status set_language(kr_invocation *call, const char *value, kr_error *error)
 {
-    static const char *const names[] = {[KR_LANGUAGE_OPENCL] = "opencl",
-                                        [KR_LANGUAGE_CUDA] = "cuda",
-                                        [KR_LANGUAGE_GLSL] = "glsl",
-                                        [KR_LANGUAGE_VULKAN] = "vulkan",
-                                        NULL};
     size_t index = KR_LANGUAGE_GLSL;
     if (strcmp(value, "opengl") != 0) {
-        KR_TRY(kr_name_find("language", value, names, &index, error));
+        KR_TRY(kr_name_find("language", value, kr_language_words, &index, error));
     }
     call->language = (kr_language)index;
     call->language_chosen = true;
     return KR_OK;
 }
 
-typedef struct {
-    const char *name;
-    const char *value; /* "" where it takes none */
-    unsigned commands;
-    kr_status (*set)(kr_invocation *call, const char *value,
-                     kr_error *error); /* NULL for a job's, or a need */
-    const char *help;
-} option;
-
-static const option options[] = {
+const kr_option_row kr_options[] = {
     {"--api", "LIST", KR_COMMAND_SCALE, set_apis,
      "of cuda, opencl, opengl, vulkan and openmp, which run in turn"},
     {"--api", "LIST", RACING | KR_COMMAND_SPLIT, set_apis,
@@ -339,14 +331,16 @@ static const option options[] = {
     {"--bytes", "N", JOBS, NULL, "the bytes that a pass moves, to show GB/s"},
 };
 
+const size_t kr_option_count = KR_COUNT(kr_options);
+
 /* An option that means something else to one command has a row of its own for that one. */
-static kr_status find_option(kr_command_id command, const char *name, const option **found,
+static kr_status find_option(kr_command_id command, const char *name, const kr_option_row **found,
                              kr_error *error)
 {
-    const char *names[KR_COUNT(options) + 2] = {"--help"};
+    const char *names[KR_COUNT(kr_options) + 2] = {"--help"};
     size_t count = 1;
     bool is_known = false;
-    for (*found = options; *found < options + KR_COUNT(options); ++*found) {
+    for (*found = kr_options; *found < kr_options + KR_COUNT(kr_options); ++*found) {
         bool matches = strcmp((*found)->name, name) == 0;
         is_known |= matches;
         if ((*found)->commands & command) {
@@ -363,9 +357,9 @@ static kr_status find_option(kr_command_id command, const char *name, const opti
                    kr_name_nearest(name, names));
 }
 
-static uint64_t bit_of(const option *row)
+static uint64_t bit_of(const kr_option_row *row)
 {
-    return UINT64_C(1) << (row - options);
+    return UINT64_C(1) << (row - kr_options);
 }
 
 static kr_status check_together(const kr_invocation *call, kr_error *error)
@@ -381,7 +375,7 @@ kr_status kr_options_take_from_file(const kr_assignments *list, kr_invocation *c
                                     kr_error *error)
 {
     for (const kr_assignment *item = list->items; item < list->items + list->count; item++) {
-        const option *row;
+        const kr_option_row *row;
         if (find_option(KR_COMMAND_RUN, item->name, &row, error) != KR_OK) {
             return kr_blame(&(kr_assignment){.file = item->file, .line = item->line}, error);
         }
@@ -402,7 +396,7 @@ bool kr_is_a_wish(const kr_assignment *item)
 bool kr_option_is_given(const kr_invocation *call, const char *name)
 {
     bool is = false;
-    for (const option *row = options; row < options + KR_COUNT(options); row++) {
+    for (const kr_option_row *row = kr_options; row < kr_options + KR_COUNT(kr_options); row++) {
         is |= (call->given_options & bit_of(row)) && strcmp(row->name, name) == 0;
     }
     return is;
@@ -432,7 +426,7 @@ kr_status kr_options_parse(kr_command_id command, const char *const *words, size
             call->help = true;
             return KR_OK;
         }
-        const option *row;
+        const kr_option_row *row;
         kr_assignment item = kr_split_option(words[i], &call->arena);
         KR_TRY(find_option(command, item.name, &row, error));
         item.value = item.value || row->value[0] ? item.value : "";
@@ -455,7 +449,7 @@ kr_status kr_options_parse(kr_command_id command, const char *const *words, size
 void kr_options_describe(kr_command_id command, kr_text *text)
 {
     kr_grid grid = {0};
-    for (const option *row = options; row < options + KR_COUNT(options); row++) {
+    for (const kr_option_row *row = kr_options; row < kr_options + KR_COUNT(kr_options); row++) {
         if (row->commands & command) {
             kr_grid_start_row(&grid);
             kr_grid_add(&grid, (kr_cell){.text = kr_arena_format(&grid.arena, "  %s %s", row->name,

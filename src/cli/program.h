@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    const char *summary;  /* a few words, for `man -k` */
     const char *purpose;  /* the paragraph that opens its help */
     const char *examples; /* the lines that close it */
 

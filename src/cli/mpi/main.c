@@ -4,8 +4,8 @@
 #include "base/interrupt.h"
 #include "base/random.h"
 #include "cli/console.h"
+#include "cli/manual/manual.h"
 #include "cli/mpi/commands.h"
-#include "cli/program.h"
 #include "race/worker/serve.h"
 #include "workloads/verdicts.h"
 
@@ -19,6 +19,7 @@ static const kr_command_row commands[] = {
 
 static const kr_program program = {
     .name = "kernelrace-mpi",
+    .summary = "check the nodes of a cluster, and measure scaling over them",
     .purpose = "kernelrace-mpi checks the nodes of a cluster, and measures how a problem scales "
                "over them.\nStart it with mpirun or srun.",
     .examples = "  mpirun -n 8 kernelrace-mpi survey --json cluster.json\n"
@@ -61,6 +62,9 @@ int main(int argument_count, char **arguments)
 {
     if (kr_serve_if_worker(argument_count, arguments, kr_workloads)) {
         return KR_EXIT_OK;
+    }
+    if (kr_is_manual_asked(argument_count, arguments)) { /* by a build, where MPI may not start */
+        return (int)kr_print_manual(&program, argument_count, arguments, kr_workloads);
     }
     kr_scale_prepare_process(arguments);
     kr_console_secure();
