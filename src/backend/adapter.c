@@ -59,6 +59,20 @@ kr_status kr_api_find(const char *name, size_t *api, kr_error *error)
     return kr_name_find("API", name, names, api, error);
 }
 
+/* A driver that answers a question with nothing leaves a limit of 0. */
+static void refuse_empty_limits(kr_adapter *adapter)
+{
+    const kr_limits *limits = &adapter->limits;
+    bool is_empty = limits->buffer_bytes == 0 || limits->group_items == 0;
+    for (size_t axis = 0; axis < 3; axis++) {
+        is_empty |= limits->group_size[axis] == 0 || limits->groups[axis] == 0;
+    }
+    if (is_empty && !adapter->problem[0]) {
+        kr_format(adapter->problem, sizeof adapter->problem,
+                  "the driver gives 0 as a limit of buffers, groups or grids");
+    }
+}
+
 kr_status kr_api_enumerate(size_t api, const kr_visibility *visibility, kr_adapters *adapters,
                            kr_error *error)
 {
@@ -73,6 +87,7 @@ kr_status kr_api_enumerate(size_t api, const kr_visibility *visibility, kr_adapt
     for (size_t i = 0; status == KR_OK && i < adapters->count; i++) {
         kr_adapter *adapter = &adapters->items[i];
         adapter->api = api;
+        refuse_empty_limits(adapter);
         if (kr_visibility_allows(visibility, adapter->vendor, &adapter->identity)) {
             adapters->items[kept++] = *adapter;
         }

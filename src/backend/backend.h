@@ -51,7 +51,14 @@ typedef struct {
     void *prepared;
     void **recordings; /* of the list, piece after piece; NULL unless it is to be replayed */
     size_t recording_count;
+    uint64_t longest_piece; /* the most commands for one submission, where the host cuts those */
 } kr_bound_batch;
+
+/* The device is idle until it gets the first piece of a run, so pieces start small and grow. */
+static inline uint64_t kr_piece_after(const kr_bound_batch *batch, uint64_t piece)
+{
+    return kr_min(piece * 3, batch->longest_piece);
+}
 
 /* The index of the command that is issued as number `turn`. */
 static inline size_t kr_command_at(const kr_bound_batch *batch, uint64_t turn)
@@ -81,6 +88,9 @@ typedef struct kr_backend {
     kr_status (*open)(const kr_adapter *adapter, const kr_setup *setup, void **handle,
                       kr_notes *notes, kr_error *error);
     void (*close)(void *handle);
+
+    /* Fails if the device was reset. NULL where the calls that meet a reset say so themselves. */
+    kr_status (*check_reset)(void *handle, kr_error *error);
 
     /* Sizes and offsets include the guards. A transfer has ended when it returns. */
     kr_status (*create_buffer)(void *handle, uint64_t size_bytes, void **buffer, kr_error *error);
@@ -144,6 +154,20 @@ static inline kr_code kr_code_of(const char *text)
 {
     return (kr_code){text, strlen(text)};
 }
+
+/* Adds to the message of a reset what may have caused it, and what to do. */
+void kr_explain_reset(kr_error *error);
+
+/* A device's clock. It counts in `bits` bits and then starts again. With none, there is no clock.
+ */
+typedef struct {
+    uint32_t bits;
+    double tick_seconds;
+} kr_timer;
+
+/* The time between two readings, both taken within `host_seconds`. It is 0, for unknown, where the
+ * clock ran backwards or may have gone all the way round. */
+double kr_timer_span(const kr_timer *timer, uint64_t start, uint64_t end, double host_seconds);
 
 /* Writes a launch's scalars into GLSL's argument block. */
 void kr_pack_scalars(const kr_bound_command *command, unsigned char *block);

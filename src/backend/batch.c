@@ -1,11 +1,16 @@
 /* Batches: commands checked against their kernels, and split where a grid is past a limit. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "backend/objects.h"
 
 enum {
-    MOST_PARTS = 1 << 14
+    MOST_PARTS = 1 << 14,
+    UNTRIED_PIECE = 8 /* commands, of a length that is not yet known */
 };
+
+/* Watchdogs allow from under one second to ten, and a submission costs microseconds. */
+static const double longest_piece_seconds = 0.25;
 
 struct kr_batch {
     kr_context *context;
@@ -134,7 +139,7 @@ kr_status kr_batch_prepare_in_order(kr_context *context, const kr_command *comma
                                     kr_error *error)
 {
     *batch = kr_allocate(1, sizeof **batch);
-    **batch = (kr_batch){.context = context, .length = length};
+    **batch = (kr_batch){.context = context, .length = length, .bound.longest_piece = UINT32_MAX};
     kr_status status = prepare(*batch, commands, count, order, error);
     if (status != KR_OK) {
         kr_batch_free(*batch);
@@ -175,6 +180,14 @@ kr_status kr_batch_record(kr_batch *batch, size_t piece_length, kr_error *error)
                                         &bound->recordings[i], error));
     }
     return KR_OK;
+}
+
+void kr_batch_pace(kr_batch *batch, double command_seconds)
+{
+    double parts_each = (double)batch->bound.length / (double)batch->length;
+    double parts =
+        command_seconds > 0 ? longest_piece_seconds / command_seconds * parts_each : UNTRIED_PIECE;
+    batch->bound.longest_piece = (uint64_t)fmax(1, fmin(parts, UINT32_MAX));
 }
 
 static kr_status run(kr_batch *batch, uint64_t total, bool waits, double *device_seconds,

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backend/objects.h"
+#include "backend/validation.h"
 
 kr_status kr_context_open(const kr_adapter *adapter, const kr_setup *setup, kr_context **context,
                           kr_notes *notes, kr_error *error)
@@ -29,6 +30,15 @@ void kr_context_close(kr_context *context)
         context->backend->close(context->handle);
     }
     free(context);
+}
+
+kr_status kr_context_review(kr_context *context, kr_status status, kr_error *error)
+{
+    if (context && context->backend->check_reset) {
+        KR_TRY(context->backend->check_reset(context->handle, error));
+    }
+    KR_TRY(kr_validation_collect(error));
+    return status;
 }
 
 void *kr_context_native_queue(const kr_context *context, bool is_timed)

@@ -33,6 +33,11 @@ kr_status kr_context_open(const kr_adapter *adapter, const kr_setup *setup, kr_c
                           kr_notes *notes, kr_error *error);
 void kr_context_close(kr_context *context);
 
+/* Fails if the device was reset, or validation found a fault, since the last review. No other call
+ * tells of those, since asking takes time. Otherwise it gives `status`, that of the work. The
+ * context may be NULL. */
+kr_status kr_context_review(kr_context *context, kr_status status, kr_error *error);
+
 /* For a vendor's library: the CUstream or the cl_command_queue that the context's commands go to,
  * with the device's timers or without. */
 void *kr_context_native_queue(const kr_context *context, bool is_timed);
@@ -164,6 +169,10 @@ kr_status kr_batch_prepare_in_order(kr_context *context, const kr_command *comma
  * pieces. KR_UNSUPPORTED where the driver has no means. After a failure the batch can only be
  * freed. */
 kr_status kr_batch_record(kr_batch *batch, size_t piece_length, kr_error *error);
+
+/* Keeps the submissions of later runs well short of a GPU's watchdog, given the time that a command
+ * takes, or 0 where that is not yet known. A launch or a recording is never cut. */
+void kr_batch_pace(kr_batch *batch, double command_seconds);
 
 /* Issues `total` commands, going round the list, and waits for them. Timing on the device has a
  * cost, which a NULL `device_seconds` avoids. It gives 0 where the device has no timer. */

@@ -23,14 +23,11 @@ kr_add_test(swaps lanes kr_test_lent)
 kr_embed(test_backend_conformance conformance.cl)
 kr_embed(test_backend_math math.cl)
 
-# Where Vulkan's validation layers exist, any misuse fails these suites.
+# Where Vulkan's validation layers exist, any misuse of Vulkan or OpenGL fails these suites.
 find_file(VULKAN_VALIDATION VkLayer_khronos_validation.json PATH_SUFFIXES share/vulkan/explicit_layer.d)
 if(VULKAN_VALIDATION)
   set_property(TEST backend_conformance backend_inspection APPEND PROPERTY ENVIRONMENT
-    VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
-    VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
-  set_tests_properties(backend_conformance backend_inspection PROPERTIES
-    FAIL_REGULAR_EXPRESSION "Validation Error")
+    KERNELRACE_VALIDATE=1)
 endif()
 
 find_path(CUDA_HEADERS nvrtc.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)

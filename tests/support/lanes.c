@@ -27,6 +27,10 @@ static int run_on(const kr_adapter *adapter, const struct CMUnitTest *tests, siz
     int failed =
         _cmocka_run_group_tests(kr_apis[adapter->api].name, tests, count, hand_over_lane, NULL);
     kr_context_close(current.context);
+    if (kr_context_review(NULL, KR_OK, &error) != KR_OK) {
+        print_error("%s\n", error.message);
+        failed++;
+    }
     return failed;
 }
 

@@ -14,9 +14,13 @@ enum {
 #ifdef KR_HAVE_VULKAN
 static bool open_exporter(kr_opengl_lane *lane, const kr_adapter *adapter)
 {
+    if (!kr_opengl_has("GL_EXT_memory_object_fd")) {
+        return false;
+    }
+    uint8_t driver_uuid[KR_UUID_BYTES] = {0};
     kr_error ignored;
-    return kr_opengl_has("GL_EXT_memory_object_fd") &&
-           kr_exporter_open(&adapter->identity, &lane->exporter, &ignored) == KR_OK;
+    KR_GL(glGetUnsignedBytevEXT, KR_GL_DRIVER_UUID, driver_uuid);
+    return kr_exporter_open(&adapter->identity, driver_uuid, &lane->exporter, &ignored) == KR_OK;
 }
 
 static kr_status import_storage(const kr_opengl_lane *lane, kr_opengl_buffer *buffer,
@@ -25,11 +29,11 @@ static kr_status import_storage(const kr_opengl_lane *lane, kr_opengl_buffer *bu
     uint64_t memory_bytes = kr_round_up(buffer->size_bytes, IMPORT_GRAIN_BYTES);
     int descriptor;
     KR_TRY(kr_exporter_allocate(lane->exporter, memory_bytes, &descriptor, error));
-    kr_gl.glCreateMemoryObjectsEXT(1, &buffer->memory);
-    kr_gl.glImportMemoryFdEXT(buffer->memory, memory_bytes, KR_GL_HANDLE_TYPE_OPAQUE_FD,
-                              descriptor);
-    kr_gl.glBufferStorageMemEXT(GL_COPY_WRITE_BUFFER, (GLsizeiptr)buffer->size_bytes,
-                                buffer->memory, 0);
+    KR_GL(glCreateMemoryObjectsEXT, 1, &buffer->memory);
+    KR_GL(glImportMemoryFdEXT, buffer->memory, memory_bytes, KR_GL_HANDLE_TYPE_OPAQUE_FD,
+          descriptor);
+    KR_GL(glBufferStorageMemEXT, GL_COPY_WRITE_BUFFER, (GLsizeiptr)buffer->size_bytes,
+          buffer->memory, 0);
     return kr_opengl_check("glBufferStorageMemEXT", error);
 }
 #endif
@@ -52,7 +56,7 @@ kr_status kr_opengl_start_buffers(kr_opengl_lane *lane, const kr_adapter *adapte
                                 "move up to twice as fast as on other APIs");
         }
     }
-    return kr_opengl_start_staging(lane, error);
+    return kr_opengl_start_staging(lane, notes, error);
 }
 
 void kr_opengl_end_buffers(kr_opengl_lane *lane)
@@ -71,8 +75,8 @@ static kr_opengl_buffer *new_buffer(uint64_t size_bytes)
 {
     kr_opengl_buffer *made = kr_allocate(1, sizeof *made);
     made->size_bytes = size_bytes;
-    kr_gl.glGenBuffers(1, &made->name);
-    kr_gl.glBindBuffer(GL_COPY_WRITE_BUFFER, made->name);
+    KR_GL(glGenBuffers, 1, &made->name);
+    KR_GL(glBindBuffer, GL_COPY_WRITE_BUFFER, made->name);
     return made;
 }
 
@@ -87,7 +91,7 @@ kr_status kr_opengl_create_buffer(void *handle, uint64_t size_bytes, void **buff
 #else
     (void)handle;
 #endif
-    kr_gl.glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size_bytes, NULL, GL_STATIC_COPY);
+    KR_GL(glBufferData, GL_COPY_WRITE_BUFFER, (GLsizeiptr)size_bytes, NULL, GL_STATIC_COPY);
     return kr_opengl_check("glBufferData", error);
 }
 
@@ -102,19 +106,21 @@ kr_status kr_opengl_create_pinned(void *handle, uint64_t size_bytes, void **buff
     const GLbitfield access =
         GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
     *buffer = new_buffer(size_bytes);
-    kr_gl.glBufferStorage(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size_bytes, NULL,
-                          access | GL_CLIENT_STORAGE_BIT);
-    *address = kr_gl.glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)size_bytes, access);
-    return kr_opengl_check("glBufferStorage", error);
+    KR_GL(glBufferStorage, GL_COPY_WRITE_BUFFER, (GLsizeiptr)size_bytes, NULL,
+          access | GL_CLIENT_STORAGE_BIT);
+    KR_TRY(kr_opengl_check("glBufferStorage", error));
+    *address = KR_GL(glMapBufferRange, GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)size_bytes, access);
+    KR_TRY(kr_opengl_check("glMapBufferRange", error));
+    return *address ? KR_OK : KR_FAIL(error, KR_FAILED, "glMapBufferRange gave no address");
 }
 
 void kr_opengl_free_buffer(void *handle, void *buffer)
 {
     (void)handle;
     kr_opengl_buffer *owned = buffer;
-    kr_gl.glDeleteBuffers(1, &owned->name);
+    KR_GL(glDeleteBuffers, 1, &owned->name);
     if (owned->memory) {
-        kr_gl.glDeleteMemoryObjectsEXT(1, &owned->memory);
+        KR_GL(glDeleteMemoryObjectsEXT, 1, &owned->memory);
     }
     free(owned);
 }

@@ -17,14 +17,14 @@ enum {
 static uint32_t number(GLenum name)
 {
     GLint value = 0;
-    kr_gl.glGetIntegerv(name, &value);
+    KR_GL(glGetIntegerv, name, &value);
     return (uint32_t)value;
 }
 
 static uint32_t number_for_axis(GLenum name, GLuint axis)
 {
     GLint value = 0;
-    kr_gl.glGetIntegeri_v(name, axis, &value);
+    KR_GL(glGetIntegeri_v, name, axis, &value);
     return (uint32_t)value;
 }
 
@@ -43,7 +43,7 @@ static void find_pci_address(const char *node, kr_identity *identity)
 /* All that can be learnt without making a context on the device. */
 static void identify(EGLDeviceEXT device, kr_adapter *adapter)
 {
-    const char *extensions = kr_gl.eglQueryDeviceStringEXT(device, EGL_EXTENSIONS);
+    const char *extensions = KR_GL(eglQueryDeviceStringEXT, device, EGL_EXTENSIONS);
     if (!extensions) {
         return;
     }
@@ -52,11 +52,11 @@ static void identify(EGLDeviceEXT device, kr_adapter *adapter)
     }
     if (strstr(extensions, "EGL_EXT_device_persistent_id") && kr_gl.eglQueryDeviceBinaryEXT) {
         EGLint size_bytes;
-        kr_gl.eglQueryDeviceBinaryEXT(device, EGL_DEVICE_UUID_EXT, KR_UUID_BYTES,
-                                      adapter->identity.uuid, &size_bytes);
+        KR_GL(eglQueryDeviceBinaryEXT, device, EGL_DEVICE_UUID_EXT, KR_UUID_BYTES,
+              adapter->identity.uuid, &size_bytes);
     }
     const char *node = strstr(extensions, "EGL_EXT_device_drm")
-                           ? kr_gl.eglQueryDeviceStringEXT(device, EGL_DRM_DEVICE_FILE_EXT)
+                           ? KR_GL(eglQueryDeviceStringEXT, device, EGL_DRM_DEVICE_FILE_EXT)
                            : NULL;
     if (node) {
         find_pci_address(node, &adapter->identity);
@@ -72,18 +72,18 @@ static bool has_warps(void)
 
 static void describe_context(kr_adapter *adapter)
 {
-    const char *renderer = (const char *)kr_gl.glGetString(GL_RENDERER);
-    const char *version = (const char *)kr_gl.glGetString(GL_VERSION);
+    const char *renderer = kr_opengl_string(GL_RENDERER);
+    const char *version = kr_opengl_string(GL_VERSION);
     bool llvmpipe = kr_is_llvmpipe(renderer);
-    kr_format(adapter->name, sizeof adapter->name, "%s", renderer);
+    kr_format(adapter->name, sizeof adapter->name, "%s", renderer[0] ? renderer : "unnamed device");
     kr_format(adapter->driver, sizeof adapter->driver, "%sOpenGL %s", llvmpipe ? "llvmpipe, " : "",
               version);
     adapter->kind = llvmpipe ? KR_DEVICE_CPU : KR_DEVICE_GPU;
     if (kr_opengl_has("GL_EXT_memory_object")) {
-        kr_gl.glGetUnsignedBytei_vEXT(KR_GL_DEVICE_UUID, 0, adapter->identity.uuid);
+        KR_GL(glGetUnsignedBytei_vEXT, KR_GL_DEVICE_UUID, 0, adapter->identity.uuid);
     }
     GLint64 block_bytes = 0;
-    kr_gl.glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &block_bytes);
+    KR_GL(glGetInteger64v, GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &block_bytes);
     adapter->limits = (kr_limits){
         .buffer_bytes = (uint64_t)block_bytes,
         .local_bytes = number(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
@@ -106,7 +106,8 @@ static void describe_context(kr_adapter *adapter)
         .has_float_atomics = kr_opengl_has("GL_NV_shader_atomic_float"),
         .has_double_atomics = kr_opengl_has("GL_NV_shader_atomic_float64"),
         .has_int64_atomics = kr_opengl_has("GL_NV_shader_atomic_int64"),
-        .max_buffers = number(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
+        .max_buffers = (uint32_t)kr_min(number(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
+                                        number(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS)),
         .max_scalar_bytes = number(GL_MAX_UNIFORM_BLOCK_SIZE),
     };
 }
@@ -127,7 +128,7 @@ kr_status kr_opengl_enumerate(const kr_visibility *visibility, kr_adapters *adap
             continue;
         }
         kr_display display;
-        kr_status status = kr_display_open(devices.items[i], &display, error);
+        kr_status status = kr_display_open(devices.items[i], false, &display, error);
         if (status == KR_OK) {
             describe_context(&adapter);
             *kr_adapters_add(adapters, i) = adapter;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "backend/validation.h"
 #include "base/library.h"
 
 kr_opengl_functions kr_gl;
@@ -48,6 +49,12 @@ static const kr_symbol symbols[] = {
     KR_SYMBOL(kr_opengl_functions, glGenQueries),
     KR_SYMBOL(kr_opengl_functions, glQueryCounter),
     KR_SYMBOL(kr_opengl_functions, glGetQueryObjectui64v),
+    KR_SYMBOL(kr_opengl_functions, glGetQueryiv),
+    KR_SYMBOL(kr_opengl_functions, glEnable),
+    KR_SYMBOL(kr_opengl_functions, glDebugMessageCallback),
+    KR_SYMBOL(kr_opengl_functions, glDebugMessageControl),
+    KR_OPTIONAL_SYMBOL(kr_opengl_functions, glGetGraphicsResetStatusARB),
+    KR_OPTIONAL_SYMBOL(kr_opengl_functions, glGetUnsignedBytevEXT),
     KR_OPTIONAL_SYMBOL(kr_opengl_functions, glBufferStorage),
     KR_OPTIONAL_SYMBOL(kr_opengl_functions, glGetUnsignedBytei_vEXT),
     KR_OPTIONAL_SYMBOL(kr_opengl_functions, glCreateMemoryObjectsEXT),
@@ -76,78 +83,159 @@ static kr_status load_functions(kr_error *error)
 
 static kr_status refuse(const char *call, kr_error *error)
 {
-    return KR_FAIL(error, KR_UNAVAILABLE, "%s gave error 0x%X", call,
-                   (unsigned)kr_gl.eglGetError());
+    return KR_FAIL(error, KR_UNAVAILABLE, "%s gave error 0x%X", call, (unsigned)KR_GL(eglGetError));
 }
 
 kr_status kr_egl_load(kr_egl_devices *devices, kr_error *error)
 {
     KR_TRY(load_functions(error));
-    if (!kr_gl.eglQueryDevicesEXT(KR_MAX_ADAPTERS, devices->items, &devices->count)) {
+    if (!KR_GL(eglQueryDevicesEXT, KR_MAX_ADAPTERS, devices->items, &devices->count)) {
         return refuse("eglQueryDevicesEXT", error);
     }
     return KR_OK;
 }
 
-kr_status kr_display_open(EGLDeviceEXT device, kr_display *display, kr_error *error)
+/* Without word of a reset a driver may go on as if the work had been done. Robust access is another
+ * attribute, and stays off: the other APIs do not pay for it either. */
+static EGLContext create_context(EGLDisplay display, bool validates, bool tells_of_resets)
 {
-    static const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
-                                        4,
-                                        EGL_CONTEXT_MINOR_VERSION,
-                                        3,
-                                        EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                                        EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
-                                        EGL_NONE};
+    EGLint attributes[][2] = {
+        {EGL_CONTEXT_MAJOR_VERSION, 4},
+        {EGL_CONTEXT_MINOR_VERSION, 3},
+        {EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT},
+        {EGL_NONE},
+        {EGL_NONE},
+        {EGL_NONE}};
+    size_t count = 3;
+    if (validates) {
+        attributes[count][0] = EGL_CONTEXT_FLAGS_KHR;
+        attributes[count++][1] = EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR;
+    }
+    if (tells_of_resets) {
+        attributes[count][0] = EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY;
+        attributes[count][1] = EGL_LOSE_CONTEXT_ON_RESET;
+    }
+    return KR_GL(eglCreateContext, display, NULL, NULL, (const EGLint *)attributes);
+}
+
+/* What the compiler refuses is the result of a build, and is reported there. */
+static void hear(GLenum source, GLenum type, GLuint id, GLenum severity, GLsizei length,
+                 const GLchar *message, const void *context)
+{
+    (void)id;
+    (void)severity;
+    (void)length;
+    (void)context;
+    bool is_fault = type == GL_DEBUG_TYPE_ERROR || type == GL_DEBUG_TYPE_UNDEFINED_BEHAVIOR ||
+                    type == GL_DEBUG_TYPE_DEPRECATED_BEHAVIOR || type == GL_DEBUG_TYPE_PORTABILITY;
+    kr_validation_hear(KR_OPENGL_CHECKER, is_fault && source != GL_DEBUG_SOURCE_SHADER_COMPILER,
+                       message);
+}
+
+static kr_status start_debug_output(kr_error *error)
+{
+    GLint flags = 0;
+    KR_GL(glGetIntegerv, GL_CONTEXT_FLAGS, &flags);
+    if (!(flags & GL_CONTEXT_FLAG_DEBUG_BIT)) {
+        return KR_FAIL(error, KR_FAILED,
+                       "KERNELRACE_VALIDATE needs a debug context, and the driver made none");
+    }
+    KR_GL(glDebugMessageCallback, hear, NULL);
+    KR_GL(glDebugMessageControl, GL_DONT_CARE, GL_DONT_CARE, GL_DONT_CARE, 0, NULL, GL_TRUE);
+    KR_GL(glEnable, GL_DEBUG_OUTPUT_SYNCHRONOUS);
+    return kr_opengl_check("glDebugMessageCallback", error);
+}
+
+kr_status kr_display_open(EGLDeviceEXT device, bool validates, kr_display *display, kr_error *error)
+{
     *display = (kr_display){
-        .display = kr_gl.eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, NULL)};
-    if (!display->display || !kr_gl.eglInitialize(display->display, NULL, NULL)) {
+        .display = KR_GL(eglGetPlatformDisplayEXT, EGL_PLATFORM_DEVICE_EXT, device, NULL)};
+    if (!display->display || !KR_GL(eglInitialize, display->display, NULL, NULL)) {
         return refuse("eglInitialize", error);
     }
-    if (kr_gl.eglBindAPI(EGL_OPENGL_API)) {
-        display->context = kr_gl.eglCreateContext(display->display, NULL, NULL, attributes);
+    if (!KR_GL(eglBindAPI, EGL_OPENGL_API)) {
+        return refuse("the driver has no OpenGL 4.3: eglBindAPI", error);
     }
+    EGLContext watchful = create_context(display->display, validates, true);
+    display->context = watchful ? watchful : create_context(display->display, validates, false);
     if (!display->context) {
         return refuse("the driver has no OpenGL 4.3: eglCreateContext", error);
     }
-    if (!kr_gl.eglMakeCurrent(display->display, NULL, NULL, display->context)) {
+    if (!KR_GL(eglMakeCurrent, display->display, NULL, NULL, display->context)) {
         return refuse("eglMakeCurrent", error);
     }
-    return KR_OK;
+    display->tells_of_resets = watchful && kr_opengl_has("GL_ARB_robustness");
+    return validates ? start_debug_output(error) : KR_OK;
 }
 
 void kr_display_close(kr_display *display)
 {
     if (display->context) {
-        kr_gl.eglMakeCurrent(display->display, NULL, NULL, NULL);
-        kr_gl.eglDestroyContext(display->display, display->context);
+        KR_GL(eglMakeCurrent, display->display, NULL, NULL, NULL);
+        KR_GL(eglDestroyContext, display->display, display->context);
     }
     if (display->display) {
-        kr_gl.eglTerminate(display->display);
+        KR_GL(eglTerminate, display->display);
     }
     *display = (kr_display){0};
 }
 
+kr_status kr_display_check_reset(const kr_display *display, kr_error *error)
+{
+    if (!display->tells_of_resets || KR_GL(glGetGraphicsResetStatusARB) == GL_NO_ERROR) {
+        return KR_OK;
+    }
+    kr_error_set(error, "glGetGraphicsResetStatus tells that the device was reset");
+    kr_explain_reset(error);
+    return KR_FAILED;
+}
+
+static const char *name_of(GLenum code)
+{
+    switch (code) {
+    case GL_OUT_OF_MEMORY:
+        return "GL_OUT_OF_MEMORY";
+    case GL_INVALID_ENUM:
+        return "GL_INVALID_ENUM";
+    case GL_INVALID_VALUE:
+        return "GL_INVALID_VALUE";
+    case GL_INVALID_OPERATION:
+        return "GL_INVALID_OPERATION";
+    case GL_CONTEXT_LOST:
+        return "GL_CONTEXT_LOST";
+    default:
+        return "an error";
+    }
+}
+
 kr_status kr_opengl_check(const char *call, kr_error *error)
 {
-    GLenum code = kr_gl.glGetError();
+    GLenum code = KR_GL(glGetError);
     if (code == GL_NO_ERROR) {
         return KR_OK;
     }
-    const char *name = code == GL_OUT_OF_MEMORY       ? "GL_OUT_OF_MEMORY"
-                       : code == GL_INVALID_VALUE     ? "GL_INVALID_VALUE"
-                       : code == GL_INVALID_OPERATION ? "GL_INVALID_OPERATION"
-                                                      : "an error";
-    return KR_FAIL(error, KR_FAILED, "%s gave %s (0x%X)", call, name, code);
+    kr_error_set(error, "%s gave %s (0x%X)", call, name_of(code), code);
+    if (code == GL_CONTEXT_LOST) {
+        kr_explain_reset(error);
+    }
+    return KR_FAILED;
 }
 
 bool kr_opengl_has(const char *extension)
 {
     GLint count = 0;
-    kr_gl.glGetIntegerv(GL_NUM_EXTENSIONS, &count);
-    for (GLuint i = 0; i < (GLuint)count; i++) {
-        if (strcmp((const char *)kr_gl.glGetStringi(GL_EXTENSIONS, i), extension) == 0) {
+    KR_GL(glGetIntegerv, GL_NUM_EXTENSIONS, &count);
+    for (GLint i = 0; i < count; i++) {
+        const char *name = (const char *)KR_GL(glGetStringi, GL_EXTENSIONS, (GLuint)i);
+        if (name && strcmp(name, extension) == 0) {
             return true;
         }
     }
     return false;
+}
+
+const char *kr_opengl_string(GLenum name)
+{
+    const char *text = (const char *)KR_GL(glGetString, name);
+    return text ? text : "";
 }

@@ -14,6 +14,8 @@ typedef struct {
     GLsync slot_fences[KR_STAGING_SLOTS];
     bool is_cpu;
     GLuint timestamps[2];
+    kr_timer timer;
+    int glsl_version;      /* the newest, as a shader writes it */
     kr_exporter *exporter; /* where the memory of buffers comes from; NULL for OpenGL itself */
 } kr_opengl_lane;
 
@@ -33,8 +35,13 @@ kr_status kr_opengl_create_pinned(void *handle, uint64_t size_bytes, void **buff
                                   kr_error *error);
 void kr_opengl_free_buffer(void *handle, void *buffer);
 
+/* program.c */
+kr_status kr_opengl_build(void *handle, const kr_build *order, void **kernel,
+                          kr_build_report *report, kr_error *error);
+void kr_opengl_free_kernel(void *handle, void *kernel);
+
 /* transfers.c */
-kr_status kr_opengl_start_staging(kr_opengl_lane *lane, kr_error *error);
+kr_status kr_opengl_start_staging(kr_opengl_lane *lane, kr_notes *notes, kr_error *error);
 kr_status kr_opengl_write(void *handle, void *buffer, uint64_t offset_bytes, const void *data,
                           uint64_t size_bytes, kr_error *error);
 kr_status kr_opengl_read(void *handle, void *buffer, uint64_t offset_bytes, void *data,

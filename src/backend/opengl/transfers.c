@@ -8,7 +8,7 @@ static GLuint name_at(kr_spot spot)
     return ((const kr_opengl_buffer *)spot.buffer)->name;
 }
 
-void kr_opengl_copy(const kr_transfer *copy)
+static void bind_and_copy(const kr_transfer *copy)
 {
     kr_gl.glBindBuffer(GL_COPY_READ_BUFFER, name_at(copy->from));
     kr_gl.glBindBuffer(GL_COPY_WRITE_BUFFER, name_at(copy->to));
@@ -17,28 +17,37 @@ void kr_opengl_copy(const kr_transfer *copy)
                               (GLsizeiptr)copy->size_bytes);
 }
 
+void kr_opengl_copy(const kr_transfer *copy)
+{
+    KR_CALLING("glCopyBufferSubData, or its bindings", bind_and_copy(copy));
+}
+
 static kr_status start(void *handle, const kr_transfer *transfer, size_t slot, kr_error *error)
 {
     kr_opengl_lane *lane = handle;
     kr_opengl_copy(transfer);
-    lane->slot_fences[slot] = kr_gl.glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
-    kr_gl.glFlush();
+    lane->slot_fences[slot] = KR_GL(glFenceSync, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    KR_GL(glFlush);
     return kr_opengl_check("glCopyBufferSubData", error);
 }
 
 /* A GPU is polled, as CUDA does it. A CPU's driver needs the core for its work. */
+static void wait_for(const kr_opengl_lane *lane, GLsync fence)
+{
+    const GLuint64 patience_nanoseconds = lane->is_cpu ? 1000000000 : 0;
+    while (kr_gl.glClientWaitSync(fence, 0, patience_nanoseconds) == GL_TIMEOUT_EXPIRED) {
+    }
+}
+
 static kr_status await(void *handle, size_t slot, kr_error *error)
 {
     const kr_opengl_lane *lane = handle;
-    const GLuint64 patience_nanoseconds = lane->is_cpu ? 1000000000 : 0;
-    while (kr_gl.glClientWaitSync(lane->slot_fences[slot], 0, patience_nanoseconds) ==
-           GL_TIMEOUT_EXPIRED) {
-    }
-    kr_gl.glDeleteSync(lane->slot_fences[slot]);
+    KR_CALLING("glClientWaitSync", wait_for(lane, lane->slot_fences[slot]));
+    KR_GL(glDeleteSync, lane->slot_fences[slot]);
     return kr_opengl_check("glClientWaitSync", error);
 }
 
-kr_status kr_opengl_start_staging(kr_opengl_lane *lane, kr_error *error)
+kr_status kr_opengl_start_staging(kr_opengl_lane *lane, kr_notes *notes, kr_error *error)
 {
     if (lane->is_cpu) {
         return KR_OK;
@@ -46,7 +55,11 @@ kr_status kr_opengl_start_staging(kr_opengl_lane *lane, kr_error *error)
     lane->staging = (kr_staging){.handle = lane, .start = start, .await = await};
     kr_status status = kr_opengl_create_pinned(lane, KR_STAGING_BYTES, &lane->staging.buffer,
                                                &lane->staging.address, error);
-    return status == KR_UNSUPPORTED ? KR_OK : status;
+    if (status == KR_UNSUPPORTED) {
+        kr_notes_add(notes, "transfers are not staged: %s", error->message);
+        return KR_OK;
+    }
+    return status;
 }
 
 kr_status kr_opengl_write(void *handle, void *buffer, uint64_t offset_bytes, const void *data,
@@ -57,10 +70,10 @@ kr_status kr_opengl_write(void *handle, void *buffer, uint64_t offset_bytes, con
     if (lane->staging.buffer) {
         return kr_staging_write(&lane->staging, to, data, size_bytes, error);
     }
-    kr_gl.glBindBuffer(GL_COPY_WRITE_BUFFER, name_at(to));
-    kr_gl.glBufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)offset_bytes, (GLsizeiptr)size_bytes,
-                          data);
-    kr_gl.glFinish();
+    KR_GL(glBindBuffer, GL_COPY_WRITE_BUFFER, name_at(to));
+    KR_GL(glBufferSubData, GL_COPY_WRITE_BUFFER, (GLintptr)offset_bytes, (GLsizeiptr)size_bytes,
+          data);
+    KR_GL(glFinish);
     return kr_opengl_check("glBufferSubData", error);
 }
 
@@ -72,9 +85,9 @@ kr_status kr_opengl_read(void *handle, void *buffer, uint64_t offset_bytes, void
     if (lane->staging.buffer) {
         return kr_staging_read(&lane->staging, from, data, size_bytes, error);
     }
-    kr_gl.glBindBuffer(GL_COPY_READ_BUFFER, name_at(from));
-    kr_gl.glGetBufferSubData(GL_COPY_READ_BUFFER, (GLintptr)offset_bytes, (GLsizeiptr)size_bytes,
-                             data);
+    KR_GL(glBindBuffer, GL_COPY_READ_BUFFER, name_at(from));
+    KR_GL(glGetBufferSubData, GL_COPY_READ_BUFFER, (GLintptr)offset_bytes, (GLsizeiptr)size_bytes,
+          data);
     return kr_opengl_check("glGetBufferSubData", error);
 }
 

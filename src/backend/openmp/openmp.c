@@ -35,6 +35,7 @@ static kr_status enumerate(const kr_visibility *visibility, kr_adapters *adapter
     kr_adapter *adapter = kr_adapters_add(adapters, 0);
     kr_format(adapter->name, sizeof adapter->name, "%s", host.processor);
     int threads = omp_get_max_threads();
+    threads = threads < omp_get_thread_limit() ? threads : omp_get_thread_limit();
     kr_format(adapter->driver, sizeof adapter->driver, "OpenMP %d, %d thread%s, %s", _OPENMP,
               threads, threads == 1 ? "" : "s", kr_simd_name(kr_host_simd()));
     adapter->kind = KR_DEVICE_CPU;

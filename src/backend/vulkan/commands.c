@@ -8,10 +8,10 @@
 #include <stdlib.h>
 
 #include "backend/vulkan/lane.h"
+#include "base/clock.h"
 
 enum {
-    FIRST_PIECE = 8,
-    PIECE_GROWTH = 3
+    FIRST_PIECE = 8
 };
 
 typedef struct {
@@ -97,12 +97,24 @@ static kr_status end_and_submit(const kr_vulkan_lane *lane, VkCommandBuffer comm
     return submit(lane, &commands, 1, fence, error);
 }
 
+static VkResult poll_fence(VkDevice device, VkFence fence)
+{
+    VkResult result;
+    do {
+        result = vkGetFenceStatus(device, fence);
+    } while (result == VK_NOT_READY);
+    return result;
+}
+
 /* CUDA and OpenCL spin while they wait for a GPU, and a thread that sleeps takes some 35 us longer
- * to see the end. A CPU's driver needs the core for its work. */
+ * to see the end. A CPU's driver needs the core for its work. A lost device may say so only once.
+ */
 static kr_status await(const kr_vulkan_lane *lane, VkFence fence, kr_error *error)
 {
     VkDevice device = lane->vulkan.device;
-    while (!lane->is_cpu && vkGetFenceStatus(device, fence) == VK_NOT_READY) {
+    if (!lane->is_cpu) {
+        VkResult result = KR_CALLING("vkGetFenceStatus", poll_fence(device, fence));
+        KR_TRY(kr_vulkan_check(result, "vkGetFenceStatus", error));
     }
     KR_TRY(KR_VULKAN(error, vkWaitForFences, device, 1, &fence, VK_TRUE, UINT64_MAX));
     return KR_VULKAN(error, vkResetFences, device, 1, &fence);
@@ -137,7 +149,7 @@ kr_status kr_vulkan_start_transfer(void *handle, const kr_transfer *transfer, si
         order_within(commands, &everything);
         lane->is_busy = false;
     }
-    vkCmdCopyBuffer(commands, from->buffer, to->buffer, 1, &region);
+    KR_VULKAN_CALL(vkCmdCopyBuffer, commands, from->buffer, to->buffer, 1, &region);
     if (to->address) {
         order_within(commands, &downloads);
     }
@@ -175,11 +187,24 @@ static kr_status prepare_launch(VkDevice device, VkDescriptorPool pool,
                 .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                 .pBufferInfo = &range,
             };
-            vkUpdateDescriptorSets(device, 1, &write, 0, NULL);
+            KR_VULKAN_CALL(vkUpdateDescriptorSets, device, 1, &write, 0, NULL);
         }
     }
     kr_pack_scalars(command, launch->scalars);
     return KR_OK;
+}
+
+/* A pool may not be empty. */
+static uint32_t count_descriptors(const kr_bound_batch *batch)
+{
+    uint32_t count = 1;
+    for (const kr_bound_command *command = batch->commands;
+         command < batch->commands + batch->count; command++) {
+        for (size_t i = 0; command->kernel && i < command->argument_count; i++) {
+            count += command->arguments[i].buffer != NULL;
+        }
+    }
+    return count;
 }
 
 kr_status kr_vulkan_prepare(void *handle, kr_bound_batch *batch, kr_error *error)
@@ -187,15 +212,14 @@ kr_status kr_vulkan_prepare(void *handle, kr_bound_batch *batch, kr_error *error
     VkDevice device = ((const kr_vulkan_lane *)handle)->vulkan.device;
     prepared_batch *prepared = batch->prepared =
         kr_allocate(1, sizeof *prepared + batch->count * sizeof(prepared_launch));
-    const VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                       (uint32_t)batch->count * KR_MAX_BOUND_ARGUMENTS};
+    const VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, count_descriptors(batch)};
     const VkDescriptorPoolCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
         .maxSets = (uint32_t)batch->count,
         .poolSizeCount = 1,
         .pPoolSizes = &size,
     };
-    KR_TRY(KR_VULKAN(error, vkCreateDescriptorPool, device, &info, NULL, &prepared->pool));
+    KR_TRY(KR_VULKAN_MAKE(error, vkCreateDescriptorPool, device, &info, &prepared->pool));
     for (size_t i = 0; i < batch->count; i++) {
         if (batch->commands[i].kernel) {
             KR_TRY(prepare_launch(device, prepared->pool, &batch->commands[i],
@@ -210,7 +234,8 @@ kr_status kr_vulkan_prepare(void *handle, kr_bound_batch *batch, kr_error *error
 void kr_vulkan_free_batch(void *handle, kr_bound_batch *batch)
 {
     prepared_batch *prepared = batch->prepared;
-    vkDestroyDescriptorPool(((const kr_vulkan_lane *)handle)->vulkan.device, prepared->pool, NULL);
+    KR_VULKAN_CALL(vkDestroyDescriptorPool, ((const kr_vulkan_lane *)handle)->vulkan.device,
+                   prepared->pool, NULL);
     free(prepared);
 }
 
@@ -222,8 +247,25 @@ static void record_copy(VkCommandBuffer commands, const kr_bound_command *comman
     vkCmdCopyBuffer(commands, from->buffer, to->buffer, 1, &region);
 }
 
+static void record_launch(VkCommandBuffer commands, const kr_bound_command *command,
+                          const prepared_launch *launch, const kr_vulkan_kernel **bound)
+{
+    const kr_vulkan_kernel *kernel = command->kernel;
+    if (kernel != *bound) {
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->pipeline);
+        *bound = kernel;
+    }
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout, 0, 1,
+                            &launch->set, 0, NULL);
+    if (kernel->scalar_bytes > 0) {
+        vkCmdPushConstants(commands, kernel->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                           kernel->scalar_bytes, launch->scalars);
+    }
+    vkCmdDispatch(commands, command->groups[0], command->groups[1], command->groups[2]);
+}
+
 /* `may_follow` tells that commands of this batch may be under way when the first of these starts.
- */
+ * Each command leaves word of itself once, as on the APIs where it is one call. */
 static void record(VkCommandBuffer commands, const kr_bound_batch *batch, uint64_t first,
                    uint64_t end, bool may_follow)
 {
@@ -232,25 +274,18 @@ static void record(VkCommandBuffer commands, const kr_bound_batch *batch, uint64
     for (uint64_t i = first; i < end; i++) {
         const kr_bound_command *command = &batch->commands[kr_command_at(batch, i)];
         const prepared_launch *launch = &prepared->launches[kr_command_at(batch, i)];
-        const kr_vulkan_kernel *kernel = command->kernel;
+        const char *outer =
+            kr_call_begin(command->kernel ? "vkCmdDispatch, or its barrier or bindings"
+                                          : "vkCmdCopyBuffer, or its barrier");
         if (i > first || may_follow) {
             order_within(commands, prepared->has_copies ? &everything : &shaders);
         }
-        if (!kernel) {
+        if (command->kernel) {
+            record_launch(commands, command, launch, &bound);
+        } else {
             record_copy(commands, command);
-            continue;
         }
-        if (kernel != bound) {
-            vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->pipeline);
-            bound = kernel;
-        }
-        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout, 0, 1,
-                                &launch->set, 0, NULL);
-        if (kernel->scalar_bytes > 0) {
-            vkCmdPushConstants(commands, kernel->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                               kernel->scalar_bytes, launch->scalars);
-        }
-        vkCmdDispatch(commands, command->groups[0], command->groups[1], command->groups[2]);
+        kr_call_end(&outer);
     }
 }
 
@@ -268,7 +303,8 @@ kr_status kr_vulkan_record(void *handle, const kr_bound_batch *batch, size_t fir
 void kr_vulkan_free_recording(void *handle, void *recording)
 {
     const kr_vulkan_lane *lane = handle;
-    vkFreeCommandBuffers(lane->vulkan.device, lane->pool, 1, &(VkCommandBuffer){recording});
+    KR_VULKAN_CALL(vkFreeCommandBuffers, lane->vulkan.device, lane->pool, 1,
+                   &(VkCommandBuffer){recording});
 }
 
 static void start_timer(const kr_vulkan_lane *lane, VkCommandBuffer commands)
@@ -282,14 +318,14 @@ static void stop_timer(const kr_vulkan_lane *lane, VkCommandBuffer commands)
     vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, lane->timestamps, 1);
 }
 
-static kr_status read_timestamps(const kr_vulkan_lane *lane, double *seconds, kr_error *error)
+static kr_status read_timestamps(const kr_vulkan_lane *lane, double host_seconds, double *seconds,
+                                 kr_error *error)
 {
     uint64_t ticks[2];
     KR_TRY(KR_VULKAN(error, vkGetQueryPoolResults, lane->vulkan.device, lane->timestamps, 0, 2,
                      sizeof ticks, ticks, sizeof ticks[0],
                      VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
-    uint64_t valid = UINT64_MAX >> (64 - lane->vulkan.timestamp_bits);
-    *seconds = (double)((ticks[1] - ticks[0]) & valid) * lane->tick_seconds;
+    *seconds = kr_timer_span(&lane->vulkan.timer, ticks[0], ticks[1], host_seconds);
     return KR_OK;
 }
 
@@ -298,10 +334,10 @@ static kr_status issue(const kr_vulkan_lane *lane, const kr_bound_batch *batch, 
                        bool timed, VkFence fence, kr_error *error)
 {
     uint64_t done = 0;
-    uint64_t piece = FIRST_PIECE;
-    for (size_t i = 0; done < total; i++, piece *= PIECE_GROWTH) {
+    uint64_t piece = kr_min(FIRST_PIECE, batch->longest_piece);
+    for (size_t i = 0; done < total; i = (i + 1) % KR_VULKAN_PIECES) {
         VkCommandBuffer commands = lane->commands[i];
-        uint64_t end = i + 1 == KR_VULKAN_PIECES ? total : kr_min(done + piece, total);
+        uint64_t end = kr_min(done + piece, total);
         KR_TRY(begin(commands, error));
         if (timed && done == 0) {
             start_timer(lane, commands);
@@ -310,8 +346,14 @@ static kr_status issue(const kr_vulkan_lane *lane, const kr_bound_batch *batch, 
         if (timed && end == total) {
             stop_timer(lane, commands);
         }
-        KR_TRY(end_and_submit(lane, commands, end == total ? fence : VK_NULL_HANDLE, error));
+        if (end < total && i + 1 == KR_VULKAN_PIECES) {
+            KR_TRY(end_and_submit(lane, commands, lane->fence, error));
+            KR_TRY(await(lane, lane->fence, error));
+        } else {
+            KR_TRY(end_and_submit(lane, commands, end == total ? fence : VK_NULL_HANDLE, error));
+        }
         done = end;
+        piece = kr_piece_after(batch, piece);
     }
     return KR_OK;
 }
@@ -344,9 +386,16 @@ kr_status kr_vulkan_run(void *handle, const kr_bound_batch *batch, uint64_t tota
 {
     kr_vulkan_lane *lane = handle;
     lane->is_busy = !waits;
-    bool timed = device_seconds && lane->vulkan.timestamp_bits > 0;
+    bool timed = device_seconds && lane->vulkan.timer.bits > 0;
+    double start = timed ? kr_clock_seconds() : 0;
     VkFence fence = waits ? lane->fence : VK_NULL_HANDLE;
-    KR_TRY((batch->recordings ? replay : issue)(lane, batch, total, timed, fence, error));
+    kr_status status =
+        (batch->recordings ? replay : issue)(lane, batch, total, timed, fence, error);
+    if (status != KR_OK) {
+        /* The caller frees what the earlier pieces use. */
+        KR_VULKAN_CALL(vkQueueWaitIdle, lane->vulkan.queue);
+        return status;
+    }
     KR_TRY(waits ? await(lane, fence, error) : KR_OK);
-    return timed ? read_timestamps(lane, device_seconds, error) : KR_OK;
+    return timed ? read_timestamps(lane, kr_clock_seconds() - start, device_seconds, error) : KR_OK;
 }

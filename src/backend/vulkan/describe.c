@@ -8,9 +8,15 @@
 bool kr_vulkan_has_extension(VkPhysicalDevice physical, const char *name)
 {
     uint32_t count = 0;
-    vkEnumerateDeviceExtensionProperties(physical, NULL, &count, NULL);
+    if (KR_VULKAN_CALL(vkEnumerateDeviceExtensionProperties, physical, NULL, &count, NULL) <
+        VK_SUCCESS) {
+        return false;
+    }
     VkExtensionProperties *extensions = kr_allocate(count, sizeof *extensions);
-    vkEnumerateDeviceExtensionProperties(physical, NULL, &count, extensions);
+    if (KR_VULKAN_CALL(vkEnumerateDeviceExtensionProperties, physical, NULL, &count, extensions) <
+        VK_SUCCESS) {
+        count = 0;
+    }
     bool found = false;
     for (uint32_t i = 0; i < count; i++) {
         found |= strcmp(extensions[i].extensionName, name) == 0;
@@ -19,25 +25,24 @@ bool kr_vulkan_has_extension(VkPhysicalDevice physical, const char *name)
     return found;
 }
 
-/* Fills one extending structure, whose sType is set. */
-static void ask(VkPhysicalDevice physical, void *properties)
+void kr_vulkan_ask(VkPhysicalDevice physical, void *properties)
 {
     VkPhysicalDeviceProperties2 head = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
         .pNext = properties,
     };
-    vkGetPhysicalDeviceProperties2(physical, &head);
+    KR_VULKAN_CALL(vkGetPhysicalDeviceProperties2, physical, &head);
 }
 
 static void identify(VkPhysicalDevice physical, kr_identity *identity)
 {
     VkPhysicalDeviceIDProperties ids = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
-    ask(physical, &ids);
+    kr_vulkan_ask(physical, &ids);
     memcpy(identity->uuid, ids.deviceUUID, KR_UUID_BYTES);
     if (kr_vulkan_has_extension(physical, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME)) {
         VkPhysicalDevicePCIBusInfoPropertiesEXT pci = {
             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT};
-        ask(physical, &pci);
+        kr_vulkan_ask(physical, &pci);
         kr_identity_set_pci(identity, pci.pciDomain, pci.pciBus, pci.pciDevice, pci.pciFunction);
     }
 }
@@ -50,7 +55,7 @@ static void name_driver(VkPhysicalDevice physical, uint32_t version, kr_adapter 
         .driverInfo = "driver",
     };
     if (kr_vulkan_has_extension(physical, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)) {
-        ask(physical, &driver);
+        kr_vulkan_ask(physical, &driver);
     }
     bool lavapipe = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE; /* it calls itself llvmpipe */
     kr_format(adapter->driver, sizeof adapter->driver, "%s %s, Vulkan %u.%u",
@@ -75,7 +80,7 @@ static kr_device_kind kind_of(VkPhysicalDeviceType type)
 static uint64_t largest_local_heap(VkPhysicalDevice physical)
 {
     VkPhysicalDeviceMemoryProperties memory;
-    vkGetPhysicalDeviceMemoryProperties(physical, &memory);
+    KR_VULKAN_CALL(vkGetPhysicalDeviceMemoryProperties, physical, &memory);
     uint64_t largest = 0;
     for (uint32_t i = 0; i < memory.memoryHeapCount; i++) {
         if (memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) {
@@ -83,6 +88,15 @@ static uint64_t largest_local_heap(VkPhysicalDevice physical)
         }
     }
     return largest;
+}
+
+VkSubgroupFeatureFlags kr_vulkan_subgroup_operations(VkPhysicalDevice physical)
+{
+    VkPhysicalDeviceSubgroupProperties subgroups = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    kr_vulkan_ask(physical, &subgroups);
+    return subgroups.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT ? subgroups.supportedOperations
+                                                                   : 0;
 }
 
 /* A driver that may choose another size for a shader cannot promise warps. */
@@ -96,14 +110,13 @@ static bool has_warps(VkPhysicalDevice physical)
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
     VkPhysicalDeviceSubgroupSizeControlPropertiesEXT sizes = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT};
-    ask(physical, &subgroups);
+    kr_vulkan_ask(physical, &subgroups);
     if (kr_vulkan_has_extension(physical, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) {
-        ask(physical, &sizes);
+        kr_vulkan_ask(physical, &sizes);
     }
     return subgroups.subgroupSize == KR_WARP_SIZE &&
            sizes.minSubgroupSize == sizes.maxSubgroupSize &&
-           (subgroups.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT) &&
-           (subgroups.supportedOperations & needed) == needed;
+           (kr_vulkan_subgroup_operations(physical) & needed) == needed;
 }
 
 static bool has_half(VkPhysicalDevice physical)
@@ -115,7 +128,7 @@ static bool has_half(VkPhysicalDevice physical)
         .pNext = &small,
     };
     if (kr_vulkan_has_extension(physical, VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME)) {
-        vkGetPhysicalDeviceFeatures2(physical, &head);
+        KR_VULKAN_CALL(vkGetPhysicalDeviceFeatures2, physical, &head);
     }
     return small.shaderFloat16;
 }
@@ -130,7 +143,7 @@ static void add_atomics(VkPhysicalDevice physical, const char *extension, void *
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
         .pNext = features,
     };
-    vkGetPhysicalDeviceFeatures2(physical, &head);
+    KR_VULKAN_CALL(vkGetPhysicalDeviceFeatures2, physical, &head);
     ((VkBaseOutStructure *)features)->pNext = atomics->chain;
     atomics->chain = features;
     atomics->extensions[atomics->extension_count++] = extension;
@@ -150,8 +163,8 @@ void kr_vulkan_describe(VkPhysicalDevice physical, kr_adapter *adapter)
 {
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceFeatures features;
-    vkGetPhysicalDeviceProperties(physical, &properties);
-    vkGetPhysicalDeviceFeatures(physical, &features);
+    KR_VULKAN_CALL(vkGetPhysicalDeviceProperties, physical, &properties);
+    KR_VULKAN_CALL(vkGetPhysicalDeviceFeatures, physical, &features);
     kr_format(adapter->name, sizeof adapter->name, "%s", properties.deviceName);
     adapter->vendor = properties.vendorID;
     adapter->kind = kind_of(properties.deviceType);
@@ -166,7 +179,7 @@ void kr_vulkan_describe(VkPhysicalDevice physical, kr_adapter *adapter)
 
     VkPhysicalDeviceMaintenance3Properties allocation = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
-    ask(physical, &allocation);
+    kr_vulkan_ask(physical, &allocation);
     const VkPhysicalDeviceLimits *limits = &properties.limits;
     adapter->limits = (kr_limits){
         .buffer_bytes = kr_min(limits->maxStorageBufferRange, allocation.maxMemoryAllocationSize),
@@ -195,7 +208,8 @@ void kr_vulkan_describe(VkPhysicalDevice physical, kr_adapter *adapter)
             reals->shaderBufferFloat64AtomicAdd && reals->shaderSharedFloat64AtomicAdd,
         .has_int64_atomics =
             atomics.longs.shaderBufferInt64Atomics && atomics.longs.shaderSharedInt64Atomics,
-        .max_buffers = limits->maxPerStageDescriptorStorageBuffers,
+        .max_buffers = (uint32_t)kr_min(limits->maxPerStageDescriptorStorageBuffers,
+                                        limits->maxDescriptorSetStorageBuffers),
         .max_scalar_bytes = limits->maxPushConstantsSize,
     };
 }

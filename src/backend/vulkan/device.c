@@ -16,47 +16,31 @@ kr_status kr_vulkan_check(VkResult result, const char *call, kr_error *error)
         [-VK_ERROR_EXTENSION_NOT_PRESENT] = "VK_ERROR_EXTENSION_NOT_PRESENT",
         [-VK_ERROR_FEATURE_NOT_PRESENT] = "VK_ERROR_FEATURE_NOT_PRESENT",
         [-VK_ERROR_INCOMPATIBLE_DRIVER] = "VK_ERROR_INCOMPATIBLE_DRIVER",
+        [-VK_ERROR_TOO_MANY_OBJECTS] = "VK_ERROR_TOO_MANY_OBJECTS",
     };
     if (result >= VK_SUCCESS) {
         return KR_OK;
     }
-    return KR_FAIL(error, KR_FAILED, "%s gave %s (%d)", call,
-                   -result < (int)KR_COUNT(names) ? names[-result] : "an error", result);
-}
-
-kr_status kr_vulkan_start(kr_vulkan_device *vulkan, kr_error *error)
-{
-    *vulkan = (kr_vulkan_device){0};
-    if (volkInitialize() != VK_SUCCESS) {
-        return KR_FAIL(error, KR_UNAVAILABLE, "libvulkan.so.1 was not found");
+    kr_error_set(error, "%s gave %s (%d)", call,
+                 result > -(int)KR_COUNT(names) ? names[-result] : "an error", result);
+    if (result == VK_ERROR_DEVICE_LOST) {
+        kr_explain_reset(error);
     }
-    const VkApplicationInfo application = {
-        .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-        .pApplicationName = "kernelrace",
-        .apiVersion = VK_API_VERSION_1_1,
-    };
-    const VkInstanceCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-        .pApplicationInfo = &application,
-    };
-    VkInstance instance;
-    KR_TRY(KR_VULKAN(error, vkCreateInstance, &info, NULL, &instance));
-    vulkan->instance = instance;
-    volkLoadInstance(instance);
-    vulkan->physical_count = KR_MAX_ADAPTERS;
-    return KR_VULKAN(error, vkEnumeratePhysicalDevices, instance, &vulkan->physical_count,
-                     vulkan->physicals);
+    return KR_FAILED;
 }
 
 static kr_status choose_family(kr_vulkan_device *vulkan, kr_error *error)
 {
     VkQueueFamilyProperties families[MOST_FAMILIES];
+    VkPhysicalDeviceProperties properties;
     uint32_t count = MOST_FAMILIES;
-    vkGetPhysicalDeviceQueueFamilyProperties(vulkan->physical, &count, families);
+    KR_VULKAN_CALL(vkGetPhysicalDeviceProperties, vulkan->physical, &properties);
+    KR_VULKAN_CALL(vkGetPhysicalDeviceQueueFamilyProperties, vulkan->physical, &count, families);
     for (uint32_t i = 0; i < count; i++) {
         if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) {
             vulkan->family = i;
-            vulkan->timestamp_bits = families[i].timestampValidBits;
+            vulkan->timer = (kr_timer){families[i].timestampValidBits,
+                                       properties.limits.timestampPeriod * 1e-9};
             return KR_OK;
         }
     }
@@ -66,20 +50,18 @@ static kr_status choose_family(kr_vulkan_device *vulkan, kr_error *error)
 kr_status kr_vulkan_open(kr_vulkan_device *vulkan, uint32_t index, const char *extension,
                          void *extension_features, kr_error *error)
 {
-    if (index >= vulkan->physical_count) {
-        return KR_FAIL(error, KR_FAILED, "the device is no longer listed");
-    }
     vulkan->index = index;
     vulkan->physical = vulkan->physicals[index];
     KR_TRY(choose_family(vulkan, error));
 
     /* Robust buffer access stays off: the other APIs do not pay for it either. */
     VkPhysicalDeviceFeatures offered;
-    vkGetPhysicalDeviceFeatures(vulkan->physical, &offered);
-    const VkPhysicalDeviceFeatures features = {
+    KR_VULKAN_CALL(vkGetPhysicalDeviceFeatures, vulkan->physical, &offered);
+    vulkan->features = (VkPhysicalDeviceFeatures){
         .shaderFloat64 = offered.shaderFloat64,
         .shaderInt64 = offered.shaderInt64,
     };
+    vulkan->subgroup_operations = kr_vulkan_subgroup_operations(vulkan->physical);
     kr_vulkan_atomics atomics;
     kr_vulkan_find_atomics(vulkan->physical, &atomics);
     atomics.extensions[atomics.extension_count] = extension;
@@ -101,34 +83,26 @@ kr_status kr_vulkan_open(kr_vulkan_device *vulkan, uint32_t index, const char *e
         .pQueueCreateInfos = &queue,
         .enabledExtensionCount = atomics.extension_count + (extension != NULL),
         .ppEnabledExtensionNames = atomics.extensions,
-        .pEnabledFeatures = &features,
+        .pEnabledFeatures = &vulkan->features,
     };
     VkDevice device;
     KR_TRY(KR_VULKAN(error, vkCreateDevice, vulkan->physical, &info, NULL, &device));
     vulkan->device = device;
     volkLoadDevice(device);
-    vkGetDeviceQueue(device, vulkan->family, 0, &vulkan->queue);
+    KR_VULKAN_CALL(vkGetDeviceQueue, device, vulkan->family, 0, &vulkan->queue);
     return KR_OK;
 }
 
-void kr_vulkan_end(kr_vulkan_device *vulkan)
-{
-    if (vulkan->device) {
-        vkDestroyDevice(vulkan->device, NULL);
-    }
-    if (vulkan->instance) {
-        vkDestroyInstance(vulkan->instance, NULL);
-    }
-    *vulkan = (kr_vulkan_device){0};
-}
-
-static bool find_type(VkPhysicalDevice physical, uint32_t allowed, VkMemoryPropertyFlags flags,
-                      uint32_t *type)
+bool kr_vulkan_find_memory(const kr_vulkan_device *vulkan, const VkMemoryRequirements *requirements,
+                           VkMemoryPropertyFlags properties, uint32_t *type)
 {
     VkPhysicalDeviceMemoryProperties memory;
-    vkGetPhysicalDeviceMemoryProperties(physical, &memory);
+    KR_VULKAN_CALL(vkGetPhysicalDeviceMemoryProperties, vulkan->physical, &memory);
     for (*type = 0; *type < memory.memoryTypeCount; ++*type) {
-        if (allowed >> *type & 1 && (memory.memoryTypes[*type].propertyFlags & flags) == flags) {
+        const VkMemoryType *candidate = &memory.memoryTypes[*type];
+        if (requirements->memoryTypeBits >> *type & 1 &&
+            (candidate->propertyFlags & properties) == properties &&
+            memory.memoryHeaps[candidate->heapIndex].size >= requirements->size) {
             return true;
         }
     }
@@ -145,13 +119,10 @@ kr_status kr_vulkan_allocate(const kr_vulkan_device *vulkan,
         .pNext = next,
         .allocationSize = requirements->size,
     };
-    uint32_t allowed = requirements->memoryTypeBits;
-    if (!find_type(vulkan->physical, allowed, needed | wished, &info.memoryTypeIndex) &&
-        !find_type(vulkan->physical, allowed, needed, &info.memoryTypeIndex)) {
-        return KR_FAIL(error, KR_FAILED, "the device has no suitable type of memory");
+    if (!kr_vulkan_find_memory(vulkan, requirements, needed | wished, &info.memoryTypeIndex) &&
+        !kr_vulkan_find_memory(vulkan, requirements, needed, &info.memoryTypeIndex)) {
+        return KR_FAIL(error, KR_UNSUPPORTED, "the device has no suitable heap that holds %s",
+                       kr_label_exact_bytes(requirements->size).text);
     }
-    VkDeviceMemory allocated;
-    KR_TRY(KR_VULKAN(error, vkAllocateMemory, vulkan->device, &info, NULL, &allocated));
-    *memory = allocated;
-    return KR_OK;
+    return KR_VULKAN_MAKE(error, vkAllocateMemory, vulkan->device, &info, memory);
 }

@@ -5,14 +5,25 @@
 #include <volk.h>
 
 #include "backend/backend.h"
+#include "backend/calling.h"
 
 /* Turns the result of the named call into a status. */
 kr_status kr_vulkan_check(VkResult result, const char *call, kr_error *error);
 
-#define KR_VULKAN(error, call, ...) kr_vulkan_check(call(__VA_ARGS__), #call, error)
+/* Calls go through these. The first gives the driver's result, and the others a status. The third
+ * leaves no handle after a failure, where a driver may leave any. */
+#define KR_VULKAN_CALL(call, ...) KR_CALLING(#call, call(__VA_ARGS__))
+#define KR_VULKAN(error, call, ...) kr_vulkan_check(KR_VULKAN_CALL(call, __VA_ARGS__), #call, error)
+#define KR_VULKAN_MAKE(error, call, parent, info, made)                                            \
+    (KR_VULKAN(error, call, parent, info, NULL, made) == KR_OK                                     \
+         ? KR_OK                                                                                   \
+         : (*(made) = VK_NULL_HANDLE, KR_FAILED))
+
+#define KR_VULKAN_CHECKER "Vulkan's validation layers"
 
 typedef struct kr_vulkan_device {
     VkInstance instance;
+    VkDebugUtilsMessengerEXT messenger; /* of the validation layers */
     uint32_t physical_count;
     VkPhysicalDevice physicals[KR_MAX_ADAPTERS]; /* an adapter's index is its place here */
 
@@ -22,11 +33,14 @@ typedef struct kr_vulkan_device {
     VkDevice device;
     VkQueue queue;
     uint32_t family;
-    uint32_t timestamp_bits;
+    kr_timer timer;
+    VkPhysicalDeviceFeatures features; /* that are enabled */
+    VkSubgroupFeatureFlags subgroup_operations;
 } kr_vulkan_device;
 
-/* Makes the instance and lists the physical devices. kr_vulkan_end follows, after a failure too. */
-kr_status kr_vulkan_start(kr_vulkan_device *vulkan, kr_error *error);
+/* Makes the instance, under the validation layers if it `validates`, and lists the physical
+ * devices. kr_vulkan_end follows, after a failure too. */
+kr_status kr_vulkan_start(kr_vulkan_device *vulkan, bool validates, kr_error *error);
 
 /* Makes the logical device, with one compute queue, the atomics that it offers and, unless it is
  * NULL, one more extension, whose features may be NULL too. Calls go to the latest device. */
@@ -34,8 +48,13 @@ kr_status kr_vulkan_open(kr_vulkan_device *vulkan, uint32_t index, const char *e
                          void *extension_features, kr_error *error);
 void kr_vulkan_end(kr_vulkan_device *vulkan);
 
-/* Allocates from the first allowed type that has the `needed` properties, and the `wished` ones too
- * if any does. `next` extends VkMemoryAllocateInfo. */
+/* Finds the first allowed type of memory that has these properties, in a heap that is large enough.
+ */
+bool kr_vulkan_find_memory(const kr_vulkan_device *vulkan, const VkMemoryRequirements *requirements,
+                           VkMemoryPropertyFlags properties, uint32_t *type);
+
+/* Allocates from such a type with the `needed` properties, and the `wished` ones too if any has
+ * them. `next` extends VkMemoryAllocateInfo. */
 kr_status kr_vulkan_allocate(const kr_vulkan_device *vulkan,
                              const VkMemoryRequirements *requirements, VkMemoryPropertyFlags needed,
                              VkMemoryPropertyFlags wished, const void *next, VkDeviceMemory *memory,
@@ -52,6 +71,12 @@ typedef struct {
 
 void kr_vulkan_find_atomics(VkPhysicalDevice physical, kr_vulkan_atomics *atomics);
 bool kr_vulkan_has_extension(VkPhysicalDevice physical, const char *name);
+
+/* Fills one extending structure of properties, whose sType is set. */
+void kr_vulkan_ask(VkPhysicalDevice physical, void *properties);
+
+/* Those that a compute shader has. */
+VkSubgroupFeatureFlags kr_vulkan_subgroup_operations(VkPhysicalDevice physical);
 void kr_vulkan_describe(VkPhysicalDevice physical, kr_adapter *adapter);
 
 #endif

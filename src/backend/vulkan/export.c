@@ -1,26 +1,60 @@
 #include "backend/vulkan/export.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "backend/validation.h"
 #include "backend/vulkan/device.h"
 
-static kr_status open_device(const kr_identity *identity, kr_vulkan_device *vulkan, kr_error *error)
+static bool can_export(VkPhysicalDevice physical, const uint8_t *driver_uuid)
 {
-    KR_TRY(kr_vulkan_start(vulkan, error));
+    const VkPhysicalDeviceExternalBufferInfo buffer = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO,
+        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
+        .handleType = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT,
+    };
+    VkExternalBufferProperties external = {.sType = VK_STRUCTURE_TYPE_EXTERNAL_BUFFER_PROPERTIES};
+    VkPhysicalDeviceIDProperties ids = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
+    KR_VULKAN_CALL(vkGetPhysicalDeviceExternalBufferProperties, physical, &buffer, &external);
+    kr_vulkan_ask(physical, &ids);
+    VkExternalMemoryFeatureFlags features =
+        external.externalMemoryProperties.externalMemoryFeatures;
+    return (features & VK_EXTERNAL_MEMORY_FEATURE_EXPORTABLE_BIT) &&
+           !(features & VK_EXTERNAL_MEMORY_FEATURE_DEDICATED_ONLY_BIT) &&
+           memcmp(ids.driverUUID, driver_uuid, KR_UUID_BYTES) == 0;
+}
+
+/* Where Vulkan's layers are missing, the importer is still validated on the buffers that it races.
+ */
+static kr_status start(kr_vulkan_device *vulkan, kr_error *error)
+{
+    if (kr_validation_is_on() && kr_vulkan_start(vulkan, true, error) == KR_OK) {
+        return KR_OK;
+    }
+    kr_vulkan_end(vulkan);
+    return kr_vulkan_start(vulkan, false, error);
+}
+
+static kr_status open_device(const kr_identity *identity, const uint8_t *driver_uuid,
+                             kr_vulkan_device *vulkan, kr_error *error)
+{
+    KR_TRY(start(vulkan, error));
     for (uint32_t i = 0; i < vulkan->physical_count; i++) {
         kr_adapter adapter = {0};
         kr_vulkan_describe(vulkan->physicals[i], &adapter);
-        if (kr_identity_same(&adapter.identity, identity)) {
+        if (kr_identity_same(&adapter.identity, identity) &&
+            can_export(vulkan->physicals[i], driver_uuid)) {
             return kr_vulkan_open(vulkan, i, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, NULL, error);
         }
     }
-    return KR_FAIL(error, KR_UNAVAILABLE, "Vulkan does not reach the device");
+    return KR_FAIL(error, KR_UNAVAILABLE, "Vulkan cannot export this driver's memory");
 }
 
-kr_status kr_exporter_open(const kr_identity *identity, kr_exporter **exporter, kr_error *error)
+kr_status kr_exporter_open(const kr_identity *identity, const uint8_t driver_uuid[KR_UUID_BYTES],
+                           kr_exporter **exporter, kr_error *error)
 {
     *exporter = kr_allocate(1, sizeof **exporter);
-    kr_status status = open_device(identity, *exporter, error);
+    kr_status status = open_device(identity, driver_uuid, *exporter, error);
     if (status != KR_OK) {
         kr_exporter_close(*exporter);
         *exporter = NULL;
@@ -51,6 +85,6 @@ kr_status kr_exporter_allocate(const kr_exporter *exporter, uint64_t size_bytes,
     KR_TRY(kr_vulkan_allocate(exporter, &requirements, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0,
                               &export, &info.memory, error));
     kr_status status = KR_VULKAN(error, vkGetMemoryFdKHR, exporter->device, &info, descriptor);
-    vkFreeMemory(exporter->device, info.memory, NULL);
+    KR_VULKAN_CALL(vkFreeMemory, exporter->device, info.memory, NULL);
     return status;
 }

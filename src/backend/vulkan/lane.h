@@ -5,7 +5,7 @@
 #include "backend/staging.h"
 #include "backend/vulkan/device.h"
 
-/* Command buffers for one run. Each takes more commands than the one before. */
+/* Command buffers for the pieces of a run. One with more pieces waits, and uses them again. */
 enum {
     KR_VULKAN_PIECES = 16
 };
@@ -28,7 +28,6 @@ typedef struct {
     bool is_cpu;
     bool is_busy; /* with a run that was not awaited */
     VkQueryPool timestamps;
-    double tick_seconds;
     kr_staging staging;
 } kr_vulkan_lane;
 

@@ -5,6 +5,17 @@
 
 #include "backend/vulkan/lane.h"
 
+/* From SPIR-V. A module opens with its capabilities, and those of subgroups are in the order of
+ * Vulkan's bits for them. */
+enum {
+    HEADER_WORDS = 5,
+    OP_CAPABILITY = 2 << 16 | 17, /* with its length */
+    CAPABILITY_FLOAT64 = 10,
+    CAPABILITY_INT64 = 11,
+    FIRST_OF_SUBGROUPS = 61,
+    LAST_OF_SUBGROUPS = 68,
+};
+
 static kr_status generate(const glslang_input_t *input, glslang_shader_t *shader,
                           glslang_program_t *program, kr_arena *arena, kr_code *spirv,
                           kr_error *error)
@@ -48,10 +59,41 @@ kr_status kr_vulkan_compile(const char *text, kr_arena *arena, kr_code *spirv, k
     glslang_initialize_process();
     glslang_shader_t *shader = glslang_shader_create(&input);
     glslang_program_t *program = glslang_program_create();
-    kr_status status = generate(&input, shader, program, arena, spirv, error);
+    kr_status status =
+        KR_CALLING("glslang", generate(&input, shader, program, arena, spirv, error));
     glslang_program_delete(program);
     glslang_shader_delete(shader);
     return status;
+}
+
+/* A driver need not refuse a module that asks for what it lacks, and may do anything instead. */
+static const char *lacking_for(const kr_vulkan_device *vulkan, uint32_t capability)
+{
+    if (capability == CAPABILITY_FLOAT64 && !vulkan->features.shaderFloat64) {
+        return "double precision";
+    }
+    if (capability == CAPABILITY_INT64 && !vulkan->features.shaderInt64) {
+        return "64-bit integers";
+    }
+    bool is_of_subgroups = capability >= FIRST_OF_SUBGROUPS && capability <= LAST_OF_SUBGROUPS;
+    return is_of_subgroups &&
+                   !(vulkan->subgroup_operations >> (capability - FIRST_OF_SUBGROUPS) & 1)
+               ? "subgroup operations"
+               : NULL;
+}
+
+static kr_status check_capabilities(const kr_vulkan_device *vulkan, kr_code spirv, kr_error *error)
+{
+    const uint32_t *words = (const void *)spirv.bytes;
+    size_t count = spirv.size_bytes / sizeof *words;
+    for (size_t i = HEADER_WORDS; i + 1 < count && words[i] == OP_CAPABILITY; i += 2) {
+        const char *lacking = lacking_for(vulkan, words[i + 1]);
+        if (lacking) {
+            return KR_FAIL(error, KR_UNSUPPORTED, "the shader needs %s, which this device lacks",
+                           lacking);
+        }
+    }
+    return KR_OK;
 }
 
 static kr_status lay_out(VkDevice device, const kr_translation *translation,
@@ -75,7 +117,7 @@ static kr_status lay_out(VkDevice device, const kr_translation *translation,
             set.bindingCount++;
         }
     }
-    KR_TRY(KR_VULKAN(error, vkCreateDescriptorSetLayout, device, &set, NULL, &kernel->set_layout));
+    KR_TRY(KR_VULKAN_MAKE(error, vkCreateDescriptorSetLayout, device, &set, &kernel->set_layout));
 
     kernel->scalar_bytes = (uint32_t)kr_round_up(translation->scalar_bytes, sizeof(uint32_t));
     const VkPushConstantRange scalars = {VK_SHADER_STAGE_COMPUTE_BIT, 0, kernel->scalar_bytes};
@@ -86,7 +128,7 @@ static kr_status lay_out(VkDevice device, const kr_translation *translation,
         .pushConstantRangeCount = kernel->scalar_bytes > 0,
         .pPushConstantRanges = &scalars,
     };
-    return KR_VULKAN(error, vkCreatePipelineLayout, device, &layout, NULL, &kernel->layout);
+    return KR_VULKAN_MAKE(error, vkCreatePipelineLayout, device, &layout, &kernel->layout);
 }
 
 kr_status kr_vulkan_create_pipeline(VkDevice device, const kr_translation *translation,
@@ -110,30 +152,34 @@ kr_status kr_vulkan_create_pipeline(VkDevice device, const kr_translation *trans
     KR_TRY(KR_VULKAN(error, vkCreateShaderModule, device, &module, NULL, &info.stage.module));
     kr_status status = KR_VULKAN(error, vkCreateComputePipelines, device, VK_NULL_HANDLE, 1, &info,
                                  NULL, &kernel->pipeline);
-    vkDestroyShaderModule(device, info.stage.module, NULL);
+    KR_VULKAN_CALL(vkDestroyShaderModule, device, info.stage.module, NULL);
     return status;
 }
 
 void kr_vulkan_destroy_pipeline(VkDevice device, const kr_vulkan_kernel *kernel)
 {
-    vkDestroyPipeline(device, kernel->pipeline, NULL);
-    vkDestroyPipelineLayout(device, kernel->layout, NULL);
-    vkDestroyDescriptorSetLayout(device, kernel->set_layout, NULL);
+    KR_VULKAN_CALL(vkDestroyPipeline, device, kernel->pipeline, NULL);
+    KR_VULKAN_CALL(vkDestroyPipelineLayout, device, kernel->layout, NULL);
+    KR_VULKAN_CALL(vkDestroyDescriptorSetLayout, device, kernel->set_layout, NULL);
+}
+
+static kr_status build(const kr_vulkan_device *vulkan, const kr_translation *translation,
+                       kr_arena *arena, kr_vulkan_kernel *kernel, kr_error *error)
+{
+    kr_code spirv;
+    KR_TRY(kr_vulkan_compile(translation->text, arena, &spirv, error));
+    KR_TRY(check_capabilities(vulkan, spirv, error));
+    return kr_vulkan_create_pipeline(vulkan->device, translation, spirv, 0, kernel, error);
 }
 
 kr_status kr_vulkan_build(void *handle, const kr_build *order, void **kernel,
                           kr_build_report *report, kr_error *error)
 {
     const kr_vulkan_lane *lane = handle;
-    kr_vulkan_kernel *built = *kernel = kr_allocate(1, sizeof *built);
+    *kernel = kr_allocate(1, sizeof(kr_vulkan_kernel));
     kr_report_glsl_math(lane->math, order->translation, report);
     kr_arena arena = {0};
-    kr_code spirv;
-    kr_status status = kr_vulkan_compile(order->translation->text, &arena, &spirv, error);
-    if (status == KR_OK) {
-        status = kr_vulkan_create_pipeline(lane->vulkan.device, order->translation, spirv, 0, built,
-                                           error);
-    }
+    kr_status status = build(&lane->vulkan, order->translation, &arena, *kernel, error);
     kr_arena_free(&arena);
     return status;
 }

@@ -73,7 +73,7 @@ static void ask_second_device(const kr_vulkan_device *own, const kr_translation 
         read_statistics(second.device, kernel.pipeline, facts, &ignored);
     }
     kr_vulkan_destroy_pipeline(second.device, &kernel);
-    vkDestroyDevice(second.device, NULL);
+    KR_VULKAN_CALL(vkDestroyDevice, second.device, NULL);
     volkLoadDevice(own->device);
 }
 

@@ -3,13 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/validation.h"
 #include "backend/vulkan/lane.h"
+
+/* Every device has such memory, so nothing needs flushing. */
+static const VkMemoryPropertyFlags mappable =
+    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
 
 static kr_status enumerate(const kr_visibility *visibility, kr_adapters *adapters, kr_error *error)
 {
     (void)visibility;
     kr_vulkan_device vulkan;
-    kr_status status = kr_vulkan_start(&vulkan, error);
+    kr_status status = kr_vulkan_start(&vulkan, false, error);
     for (uint32_t i = 0; status == KR_OK && i < vulkan.physical_count; i++) {
         kr_vulkan_describe(vulkan.physicals[i], kr_adapters_add(adapters, i));
     }
@@ -27,9 +32,9 @@ static kr_status make_buffer(const kr_vulkan_device *vulkan, uint64_t size_bytes
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                  VK_BUFFER_USAGE_TRANSFER_DST_BIT,
     };
-    KR_TRY(KR_VULKAN(error, vkCreateBuffer, vulkan->device, &info, NULL, &made->buffer));
+    KR_TRY(KR_VULKAN_MAKE(error, vkCreateBuffer, vulkan->device, &info, &made->buffer));
     VkMemoryRequirements requirements;
-    vkGetBufferMemoryRequirements(vulkan->device, made->buffer, &requirements);
+    KR_VULKAN_CALL(vkGetBufferMemoryRequirements, vulkan->device, made->buffer, &requirements);
     KR_TRY(kr_vulkan_allocate(vulkan, &requirements, needed, wished, NULL, &made->memory, error));
     return KR_VULKAN(error, vkBindBufferMemory, vulkan->device, made->buffer, made->memory, 0);
 }
@@ -40,9 +45,8 @@ static kr_status create_pinned(void *handle, uint64_t size_bytes, void **buffer,
 {
     const kr_vulkan_lane *lane = handle;
     kr_vulkan_buffer *made = *buffer = kr_allocate(1, sizeof *made);
-    KR_TRY(make_buffer(&lane->vulkan, size_bytes,
-                       VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
-                       VK_MEMORY_PROPERTY_HOST_CACHED_BIT, made, error));
+    KR_TRY(make_buffer(&lane->vulkan, size_bytes, mappable, VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
+                       made, error));
     KR_TRY(KR_VULKAN(error, vkMapMemory, lane->vulkan.device, made->memory, 0, VK_WHOLE_SIZE, 0,
                      address));
     made->address = *address;
@@ -64,8 +68,8 @@ static void free_buffer(void *handle, void *buffer)
 {
     VkDevice device = ((const kr_vulkan_lane *)handle)->vulkan.device;
     kr_vulkan_buffer *owned = buffer;
-    vkDestroyBuffer(device, owned->buffer, NULL);
-    vkFreeMemory(device, owned->memory, NULL);
+    KR_VULKAN_CALL(vkDestroyBuffer, device, owned->buffer, NULL);
+    KR_VULKAN_CALL(vkFreeMemory, device, owned->memory, NULL);
     free(owned);
 }
 
@@ -77,35 +81,65 @@ static kr_status make_pools(kr_vulkan_lane *lane, kr_error *error)
         .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
         .queueFamilyIndex = lane->vulkan.family,
     };
-    KR_TRY(KR_VULKAN(error, vkCreateCommandPool, device, &pool, NULL, &lane->pool));
+    KR_TRY(KR_VULKAN_MAKE(error, vkCreateCommandPool, device, &pool, &lane->pool));
     KR_TRY(kr_vulkan_make_commands(lane, KR_VULKAN_PIECES, lane->commands, error));
     KR_TRY(kr_vulkan_make_commands(lane, KR_STAGING_SLOTS, lane->slot_commands, error));
     KR_TRY(kr_vulkan_record_barrier(lane, error));
     const VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    KR_TRY(KR_VULKAN(error, vkCreateFence, device, &fence, NULL, &lane->fence));
+    KR_TRY(KR_VULKAN_MAKE(error, vkCreateFence, device, &fence, &lane->fence));
     for (size_t slot = 0; slot < KR_STAGING_SLOTS; slot++) {
-        KR_TRY(KR_VULKAN(error, vkCreateFence, device, &fence, NULL, &lane->slot_fences[slot]));
+        KR_TRY(KR_VULKAN_MAKE(error, vkCreateFence, device, &fence, &lane->slot_fences[slot]));
     }
     const VkQueryPoolCreateInfo queries = {
         .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
         .queryType = VK_QUERY_TYPE_TIMESTAMP,
         .queryCount = 2,
     };
-    return KR_VULKAN(error, vkCreateQueryPool, device, &queries, NULL, &lane->timestamps);
+    return KR_VULKAN_MAKE(error, vkCreateQueryPool, device, &queries, &lane->timestamps);
+}
+
+static bool is_same(const kr_adapter *a, const kr_adapter *b)
+{
+    return strcmp(a->name, b->name) == 0 && strcmp(a->driver, b->driver) == 0 &&
+           strcmp(a->identity.pci_address, b->identity.pci_address) == 0;
+}
+
+/* Vulkan does not promise every process one order of devices. */
+static kr_status open_device(kr_vulkan_device *vulkan, const kr_adapter *adapter, kr_error *error)
+{
+    for (uint32_t turn = 0; turn < vulkan->physical_count; turn++) {
+        uint32_t index = (adapter->index + turn) % vulkan->physical_count;
+        kr_adapter found = {0};
+        kr_vulkan_describe(vulkan->physicals[index], &found);
+        if (is_same(&found, adapter)) {
+            return kr_vulkan_open(vulkan, index, NULL, NULL, error);
+        }
+    }
+    return KR_FAIL(error, KR_FAILED, "the device is no longer listed");
+}
+
+static void note_handicaps(const kr_vulkan_device *vulkan, kr_notes *notes)
+{
+    if (vulkan->messenger) {
+        kr_validation_note(KR_VULKAN_CHECKER, notes);
+    }
+    const VkMemoryRequirements any = {.memoryTypeBits = UINT32_MAX};
+    if (!kr_vulkan_find_memory(vulkan, &any, mappable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
+                               &(uint32_t){0})) {
+        kr_notes_add(notes, "the driver has no coherent memory that the host caches, so reading "
+                            "from the device is slower than Vulkan need be");
+    }
 }
 
 static kr_status open_lane(const kr_adapter *adapter, const kr_setup *setup, void **handle,
                            kr_notes *notes, kr_error *error)
 {
-    (void)notes;
     kr_vulkan_lane *lane = *handle = kr_allocate(1, sizeof *lane);
     lane->math = setup->math;
     lane->is_cpu = adapter->kind == KR_DEVICE_CPU;
-    KR_TRY(kr_vulkan_start(&lane->vulkan, error));
-    KR_TRY(kr_vulkan_open(&lane->vulkan, adapter->index, NULL, NULL, error));
-    VkPhysicalDeviceProperties properties;
-    vkGetPhysicalDeviceProperties(lane->vulkan.physical, &properties);
-    lane->tick_seconds = properties.limits.timestampPeriod * 1e-9;
+    KR_TRY(kr_vulkan_start(&lane->vulkan, kr_validation_is_on(), error));
+    KR_TRY(open_device(&lane->vulkan, adapter, error));
+    note_handicaps(&lane->vulkan, notes);
     KR_TRY(make_pools(lane, error));
     lane->staging = (kr_staging){
         .handle = lane, .start = kr_vulkan_start_transfer, .await = kr_vulkan_await_transfer};
@@ -123,11 +157,11 @@ static void close_lane(void *handle)
     }
     if (device) {
         for (size_t slot = 0; slot < KR_STAGING_SLOTS; slot++) {
-            vkDestroyFence(device, lane->slot_fences[slot], NULL);
+            KR_VULKAN_CALL(vkDestroyFence, device, lane->slot_fences[slot], NULL);
         }
-        vkDestroyFence(device, lane->fence, NULL);
-        vkDestroyQueryPool(device, lane->timestamps, NULL);
-        vkDestroyCommandPool(device, lane->pool, NULL);
+        KR_VULKAN_CALL(vkDestroyFence, device, lane->fence, NULL);
+        KR_VULKAN_CALL(vkDestroyQueryPool, device, lane->timestamps, NULL);
+        KR_VULKAN_CALL(vkDestroyCommandPool, device, lane->pool, NULL);
     }
     kr_vulkan_end(&lane->vulkan);
     free(lane);

@@ -123,6 +123,7 @@ static kr_status check(kr_stage *stage, const char *when, kr_error *error)
     kr_scaling_point *point = stage->point;
     kr_check found = {0};
     kr_status status = stage->venue->spread->check(stage->piece, &found, error);
+    status = kr_context_review(stage->venue->berth->context, status, error);
     KR_TRY(kr_team_agree(&stage->team, status, error));
     point->error = fmax(point->error, found.error);
     point->iterations = found.iterations;

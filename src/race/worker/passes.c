@@ -112,6 +112,9 @@ static kr_status prepare_stretch(const kr_passes *passes, kr_walk walk, command_
     }
     KR_TRY(kr_batch_prepare_in_order(passes->context, list->commands, list->count, list->order,
                                      list->length, &stretch->batch, error));
+    if (!passes->has_run) {
+        kr_batch_pace(stretch->batch, 0);
+    }
     return passes->plan->is_recorded ? kr_batch_record(stretch->batch, stretch->length, error)
                                      : KR_OK;
 }
@@ -189,17 +192,22 @@ static kr_status run_latest(const kr_passes *passes, uint64_t count, bool device
     const kr_stretch *stretch = &passes->stretches[passes->latest];
     double device_seconds = 0;
     double *timer = device_timer ? &device_seconds : NULL;
+    uint64_t commands = count * stretch->length;
     double start = kr_clock_seconds();
     if (!stretch->batch) {
         KR_TRY(flag ? kr_buffer_read(flag, flag_value, error) : KR_OK);
     } else if (flag) {
         KR_TRY(kr_batch_run_and_read(stretch->batch, timer, flag, flag_value, error));
     } else {
-        KR_TRY(kr_batch_run(stretch->batch, count * stretch->length, timer, error));
+        KR_TRY(kr_batch_run(stretch->batch, commands, timer, error));
     }
-    tally->seconds += kr_clock_seconds() - start;
+    double seconds = kr_clock_seconds() - start;
+    if (commands > 0) {
+        kr_batch_pace(stretch->batch, seconds / (double)commands);
+    }
+    tally->seconds += seconds;
     tally->device_seconds += device_seconds;
-    tally->commands += count * stretch->length;
+    tally->commands += commands;
     return KR_OK;
 }
 
@@ -236,6 +244,7 @@ static kr_status run_in_stretches(kr_passes *passes, bool device_timer, kr_tally
         }
     } while (end);
     memcpy(passes->storage, walk.storage, sizeof walk.storage);
+    passes->has_run = true;
     return KR_OK;
 }
 

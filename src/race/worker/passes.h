@@ -17,7 +17,8 @@ typedef struct {
     struct kr_stretch *stretches;
     size_t stretch_count;
     size_t latest;
-    bool cut_a_loop;                  /* in a stretch that is gone */
+    bool has_run;    /* so a stretch that is new may be timed, and gets no cautious pace */
+    bool cut_a_loop; /* in a stretch that is gone */
     uint32_t storage[KR_MAX_BUFFERS]; /* as the last run left it; see kr_walk */
 } kr_passes;
 

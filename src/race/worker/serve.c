@@ -183,7 +183,9 @@ bool kr_serve_if_worker(int argument_count, char **arguments, const kr_workload 
     state->workloads = workloads;
     while (receive_request(&state->request)) {
         memset(&state->reply, 0, sizeof state->reply);
-        state->reply.status = answer(state, &state->reply.error);
+        kr_status status = answer(state, &state->reply.error);
+        state->reply.status =
+            kr_context_review(state->executor.context, status, &state->reply.error);
         send_reply(&state->reply);
     }
     kr_leg_runner_free(&state->runner);

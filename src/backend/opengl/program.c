@@ -1,0 +1,75 @@
+/* From GLSL to a program. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/opengl/lane.h"
+#include "base/text.h"
+
+static GLuint compile(const char *opening, const char *rest)
+{
+    const char *const parts[] = {opening, rest};
+    return KR_GL(glCreateShaderProgramv, GL_COMPUTE_SHADER, KR_COUNT(parts), parts);
+}
+
+static bool is_linked(GLuint program)
+{
+    GLint linked = GL_FALSE;
+    KR_GL(glGetProgramiv, program, GL_LINK_STATUS, &linked);
+    return linked;
+}
+
+/* Some shaders name 4.50 for the sake of glslang or Vulkan, and need nothing of it on OpenGL. */
+static GLuint compile_for(const kr_opengl_lane *lane, const char *text)
+{
+    static const char newer[] = "#version 450";
+    return lane->glsl_version < 450 && kr_starts_with(text, newer)
+               ? compile("#version 430", text + strlen(newer))
+               : KR_GL(glCreateShaderProgramv, GL_COMPUTE_SHADER, 1, &text);
+}
+
+/* GLSL's extensions are not all in OpenGL's list, so only the compiler can tell. */
+static bool compiler_has(const char *extension)
+{
+    char opening[200];
+    kr_format(opening, sizeof opening, "#version 430\n#extension %s : require\n", extension);
+    GLuint probe = compile(opening, "layout(local_size_x = 1) in;\nvoid main() {}\n");
+    bool has = is_linked(probe);
+    KR_GL(glDeleteProgram, probe);
+    return has;
+}
+
+static kr_status explain_refusal(GLuint program, const char *text, kr_error *error)
+{
+    static const char directive[] = "\n#extension ";
+    for (const char *line = strstr(text, directive); line; line = strstr(line + 1, directive)) {
+        const char *name = line + strlen(directive);
+        char extension[100];
+        kr_format(extension, sizeof extension, "%.*s", (int)strcspn(name, " \n"), name);
+        if (kr_starts_with(name + strlen(extension), " : require") && !compiler_has(extension)) {
+            return KR_FAIL(error, KR_UNSUPPORTED, "the shader needs %s, which this driver lacks",
+                           extension);
+        }
+    }
+    char log[KR_MESSAGE_BYTES] = "";
+    KR_GL(glGetProgramInfoLog, program, sizeof log, NULL, log);
+    return KR_FAIL(error, KR_FAILED, "the driver refused the shader\n%s", log);
+}
+
+kr_status kr_opengl_build(void *handle, const kr_build *order, void **kernel,
+                          kr_build_report *report, kr_error *error)
+{
+    const kr_opengl_lane *lane = handle;
+    const char *text = order->translation->text;
+    kr_report_glsl_math(lane->math, order->translation, report);
+    GLuint *program = *kernel = kr_allocate(1, sizeof *program);
+    *program = compile_for(lane, text);
+    KR_TRY(kr_opengl_check("glCreateShaderProgramv", error));
+    return is_linked(*program) ? KR_OK : explain_refusal(*program, text, error);
+}
+
+void kr_opengl_free_kernel(void *handle, void *kernel)
+{
+    (void)handle;
+    KR_GL(glDeleteProgram, *(GLuint *)kernel);
+    free(kernel);
+}
