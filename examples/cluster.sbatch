@@ -3,9 +3,9 @@
 #
 #   sbatch --partition=gpu --nodes=8 --gpus-per-node=4 examples/cluster.sbatch
 #
-# Submit it from kernelrace's folder, or set KERNELRACE_MPI to the program. Arguments go to the
-# survey, as in `cluster.sbatch gemm --api cuda`, and SCALE_OPTIONS go to `scale`. Where srun does
-# not start MPI by default, set SLURM_MPI_TYPE to one from `srun --mpi=list`, such as pmix.
+# The program is KERNELRACE_MPI, else build/kernelrace-mpi, else the installed one. Arguments go to
+# the survey, as in `cluster.sbatch gemm --api cuda`, and SCALE_OPTIONS go to `scale`. Where srun
+# does not start MPI by default, set SLURM_MPI_TYPE to one from `srun --mpi=list`, such as pmix.
 #
 #SBATCH --job-name=kernelrace
 #SBATCH --nodes=4
@@ -15,7 +15,7 @@
 #SBATCH --output=kernelrace-%j.log
 
 set -u
-program=${KERNELRACE_MPI:-$PWD/build/kernelrace-mpi}
+program=${KERNELRACE_MPI:-$(PATH=$PWD/build:$PATH command -v kernelrace-mpi || echo kernelrace-mpi)}
 results=kernelrace-$SLURM_JOB_ID
 read -ra scale_options <<<"${SCALE_OPTIONS:-}"
 mkdir -p "$results"
