@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -22,6 +23,7 @@ struct kr_arena_block {
 static void *or_abort(void *memory)
 {
     if (!memory) {
+        fputs("kernelrace: out of memory\n", stderr);
         abort();
     }
     return memory;

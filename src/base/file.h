@@ -19,11 +19,15 @@ kr_status kr_file_read(const char *path, size_t limit_bytes, kr_file *file, kr_e
  * a pipe or device is simply written to. */
 kr_status kr_file_replace(const char *path, const void *bytes, size_t size_bytes, kr_error *error);
 
-/* Tells, as KR_BAD_INPUT and without touching anything, when kr_file_replace is bound to fail. */
+/* Tells, as KR_BAD_INPUT and changing nothing, when kr_file_replace is bound to fail. It writes a
+ * byte beside the file, so a disk that is full already shows too. */
 kr_status kr_file_check_writable(const char *path, kr_error *error);
 
-/* Whether `path` is a pipe, a device, or our own standard output or error, where each write adds to
- * the last. */
+/* Marks the path as one that this process means to write, until it ends. False if another has. */
+bool kr_file_claim(const char *path);
+
+/* Whether `path` is a pipe, a device, a file with no name, or our own standard output or error,
+ * where each write adds to the last. */
 bool kr_file_is_stream(const char *path);
 bool kr_file_is_open_as(const char *path, int descriptor);
 

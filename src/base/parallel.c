@@ -4,6 +4,8 @@
 #include <sched.h>
 #include <string.h>
 
+#include "base/plain_locale.h"
+
 enum {
     LEAST_PART = 1 << 20
 };
@@ -19,6 +21,7 @@ typedef struct {
 static void *carry_out(void *argument)
 {
     const task *own = argument;
+    kr_use_plain_locale();
     own->work(own->shared, own->part);
     return NULL;
 }

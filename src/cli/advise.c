@@ -1,22 +1,19 @@
 /* kernelrace advise */
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/json_output.h"
+#include "cli/outputs.h"
 #include "report/recommendation.h"
 #include "results/read.h"
 
 static kr_status publish(const kr_invocation *call, const kr_advice *advice, kr_error *error)
 {
-    kr_text text = {0};
-    if (!kr_json_is_printed(call)) {
-        kr_report_recommendation(advice, false, kr_wants_colour(), &text);
-        KR_TRY(kr_print(&text, error));
+    kr_text table = {0};
+    kr_text json = {0};
+    kr_report_recommendation(advice, false, kr_wants_colour(), &table);
+    if (call->json_path) {
+        kr_recommendation_to_json(advice, &json);
     }
-    if (!call->json_path) {
-        return KR_OK;
-    }
-    kr_recommendation_to_json(advice, &text);
-    return kr_json_output_write(call, &text, error);
+    return kr_outputs_publish(call, &table, &json, error);
 }
 
 kr_status kr_command_advise(kr_invocation *call, kr_exit *code, kr_error *error)
@@ -27,7 +24,7 @@ kr_status kr_command_advise(kr_invocation *call, kr_exit *code, kr_error *error)
     }
     kr_needs needs;
     KR_TRY(kr_needs_read(&call->needs, &needs, &call->arena, error));
-    KR_TRY(kr_json_output_check(call, &call->words, error));
+    KR_TRY(kr_outputs_check(call, error));
     kr_runs runs;
     kr_advice advice = {0};
     kr_status status = kr_runs_read(call->words.items, call->words.count, &runs, error);

@@ -1,10 +1,8 @@
 /* The commands of kernelrace. */
 #include "cli/cli.h"
 
-#include "base/interrupt.h"
 #include "cli/console.h"
 #include "cli/manual/manual.h"
-#include "race/worker/serve.h"
 #include "workloads/domain.h"
 
 static const kr_command_row commands[] = {
@@ -75,13 +73,12 @@ static kr_status dispatch(kr_invocation *call, kr_exit *code, kr_error *error)
 
 int kr_cli_main(int argument_count, char **arguments, const kr_workload *const *workloads)
 {
-    if (kr_serve_if_worker(argument_count, arguments, workloads)) {
+    if (kr_program_serves_or_begins(argument_count, arguments, workloads)) {
         return KR_EXIT_OK;
     }
     if (kr_is_manual_asked(argument_count, arguments)) {
         return (int)kr_print_manual(&program, argument_count, arguments, workloads);
     }
-    kr_console_secure();
     kr_invocation call = kr_invocation_of(&program, argument_count, arguments, workloads);
     kr_exit code = KR_EXIT_OK;
     kr_error error;
@@ -91,6 +88,6 @@ int kr_cli_main(int argument_count, char **arguments, const kr_workload *const *
         kr_complain(error.message);
         code = kr_exit_code_of_failure(status);
     }
-    kr_interrupt_obey();
+    kr_program_end();
     return (int)code;
 }

@@ -95,12 +95,6 @@ kr_status kr_command_devices(kr_invocation *call, kr_exit *code, kr_error *error
 kr_status kr_command_list(kr_invocation *call, kr_exit *code, kr_error *error);
 kr_status kr_command_translate(kr_invocation *call, kr_exit *code, kr_error *error);
 
-/* exit_code.c */
-kr_exit kr_exit_code_of(const kr_results *results);
-
-/* split.c */
-kr_exit kr_exit_code_of_splits(const kr_results *results);
-
 /* tune.c. Settles the mode and the search's options, and gives --budget its default. */
 kr_status kr_settle_tuning(kr_invocation *call, kr_error *error);
 
@@ -115,10 +109,6 @@ void kr_pace_as_suite(kr_invocation *call);
 
 /* entrant.c. Whether a first word is a file, and not a workload. */
 bool kr_names_a_file(kr_invocation *call, const char *word);
-
-/* run.c. Races the one workload or job that the words name. */
-kr_status kr_race_named(kr_invocation *call, void (*report)(const kr_results *, kr_text *),
-                        kr_exit *code, kr_error *error);
 
 /* The workloads that the words name, or all of them; the list ends in NULL. */
 kr_status kr_named_workloads(kr_invocation *call, const kr_workload *const **workloads,

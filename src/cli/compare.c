@@ -1,10 +1,11 @@
 /* kernelrace compare */
+#include <math.h>
+
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/json_output.h"
+#include "cli/outputs.h"
 #include "report/changes.h"
 #include "results/read.h"
-#include <math.h>
 
 static const char default_threshold[] = "5%";
 static const double most_percent = 1000;
@@ -31,32 +32,30 @@ static kr_status read_threshold(const char *text, kr_arena *arena, double *thres
     return KR_OK;
 }
 
-static kr_status check_words(const kr_invocation *call, kr_error *error)
+static kr_status check_words(kr_invocation *call, kr_error *error)
 {
     if (call->words.count != KR_AGES) {
         return KR_FAIL(error, KR_BAD_INPUT,
                        "compare takes two results files, the old one first; --json writes those");
     }
-    return kr_json_output_check(call, &call->words, error);
+    return kr_outputs_check(call, error);
 }
 
 /* Where JSON takes the table's place, a verdict that is not all clear is still said. */
 static kr_status publish(const kr_invocation *call, const kr_changes *changes, kr_error *error)
 {
-    kr_text text = {0};
+    kr_text table = {0};
+    kr_text json = {0};
     if (!kr_json_is_printed(call)) {
-        kr_report_changes(changes, kr_wants_colour(), &text);
-        KR_TRY(kr_print(&text, error));
+        kr_report_changes(changes, kr_wants_colour(), &table);
     } else if (kr_changes_verdict(changes) != KR_FATE_STEADY) {
-        kr_describe_verdict(changes, &text);
-        kr_complain(text.data);
-        kr_text_free(&text);
+        kr_describe_verdict(changes, &table);
+        kr_complain(table.data);
     }
-    if (!call->json_path) {
-        return KR_OK;
+    if (call->json_path) {
+        kr_changes_to_json(changes, &json);
     }
-    kr_changes_to_json(changes, &text);
-    return kr_json_output_write(call, &text, error);
+    return kr_outputs_publish(call, &table, &json, error);
 }
 
 static kr_status compare(kr_invocation *call, kr_results runs[KR_AGES], kr_changes *changes,

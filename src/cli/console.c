@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +19,8 @@ enum {
 static const double redraw_seconds = 0.05;
 
 static bool is_hushed;
+static bool minds_pipe; /* whoever started us did not have SIGPIPE ignored */
+static bool reader_has_left;
 
 void kr_console_hush(bool hushes)
 {
@@ -30,15 +34,39 @@ void kr_console_secure(void)
             open("/dev/null", O_RDONLY); /* takes the lowest free number; writes still fail */
         }
     }
+    minds_pipe = signal(SIGPIPE, SIG_IGN) != SIG_IGN;
+}
+
+void kr_console_leave(void)
+{
+    if (reader_has_left) {
+        signal(SIGPIPE, SIG_DFL);
+        raise(SIGPIPE);
+    }
+}
+
+static kr_status fail_to_print(int cause, kr_error *error)
+{
+    reader_has_left = cause == EPIPE && minds_pipe;
+    return KR_FAIL(error, KR_FAILED, "cannot write to standard output: %s", strerror(cause));
+}
+
+kr_status kr_console_check(kr_error *error)
+{
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    if (write(STDOUT_FILENO, "", 0) != 0) {
+        return fail_to_print(errno, error);
+    }
+    bool is_broken = poll(&output, 1, 0) > 0 && (output.revents & POLLERR);
+    return is_broken ? fail_to_print(EPIPE, error) : KR_OK;
 }
 
 kr_status kr_print(kr_text *text, kr_error *error)
 {
-    bool written = fputs(kr_text_string(text), stdout) >= 0 && fflush(stdout) == 0;
+    bool is_written = fputs(kr_text_string(text), stdout) >= 0 && fflush(stdout) == 0;
+    kr_status status = is_written ? KR_OK : fail_to_print(errno, error);
     kr_text_free(text);
-    return written
-               ? KR_OK
-               : KR_FAIL(error, KR_FAILED, "cannot write to standard output: %s", strerror(errno));
+    return reader_has_left ? KR_OK : status;
 }
 
 void kr_complain(const char *message)

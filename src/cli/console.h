@@ -5,10 +5,17 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* Fills any closed standard descriptor, whose number a socket would otherwise be given. */
+/* Fills any closed standard descriptor, whose number a socket would otherwise be given. A pipe
+ * whose reader has left no longer ends the program, which may still have files to write. */
 void kr_console_secure(void);
 
-/* Writes the text to standard output and frees it. */
+/* Dies of SIGPIPE now, as other programs do, if standard output's reader has left. */
+void kr_console_leave(void);
+
+/* Fails if standard output is known to take nothing. */
+kr_status kr_console_check(kr_error *error);
+
+/* Writes the text to standard output and frees it. A reader that has left is no failure. */
 kr_status kr_print(kr_text *text, kr_error *error);
 
 /* Writes "kernelrace: MESSAGE" to standard error, as plain text whatever it holds. */

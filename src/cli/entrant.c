@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "cli/outputs.h"
 #include "workloads/domain.h"
 
 static kr_problems *add_list(kr_invocation *call, kr_entrant *entry)
@@ -95,19 +96,7 @@ static kr_status check_saves(const kr_invocation *call, const kr_entrant *entry,
             return KR_FAIL(error, KR_BAD_INPUT, "%s has nothing to save", workload->name);
         }
         KR_TRY(settle_save_name(problems->items, save, error));
-        if (call->json_path && kr_file_same(call->json_path, save->path)) {
-            return KR_FAIL(error, KR_BAD_INPUT, "%s is the results file too", save->path);
-        }
-        if (is_an_input(entry, save->path, save->name)) {
-            return KR_FAIL(error, KR_BAD_INPUT, "it would replace the input %s", save->path);
-        }
-        for (const kr_save *earlier = call->saves; earlier < save; earlier++) {
-            if (kr_file_same(earlier->path, save->path) && !kr_file_is_stream(save->path)) {
-                return KR_FAIL(error, KR_BAD_INPUT, "%s is named twice", save->path);
-            }
-        }
         KR_TRY(workload->check_save(problems->items, save->name, save->path, error));
-        KR_TRY(kr_file_check_writable(save->path, error));
     }
     return KR_OK;
 }
@@ -237,17 +226,10 @@ kr_status kr_entrant_read(kr_invocation *call, kr_entrant *entry, kr_error *erro
         kr_error_add_context(error, "--save");
         return KR_BAD_INPUT;
     }
-    if (call->json_path && is_an_input(entry, call->json_path, "")) {
-        return KR_FAIL(error, KR_BAD_INPUT, "--json would replace the input %s", call->json_path);
-    }
-    if (call->t4_path && (is_an_input(entry, call->t4_path, "") ||
-                          (call->json_path && kr_file_same(call->t4_path, call->json_path)))) {
-        return KR_FAIL(error, KR_BAD_INPUT, "--t4 would replace %s", call->t4_path);
-    }
-    for (size_t i = 0; i < call->report_paths.count; i++) {
-        if (is_an_input(entry, call->report_paths.items[i], "")) {
-            return KR_FAIL(error, KR_BAD_INPUT, "--report would replace the input %s",
-                           call->report_paths.items[i]);
+    const kr_destinations outputs = kr_destinations_of(call);
+    for (const kr_destination *one = outputs.items; one < outputs.items + outputs.count; one++) {
+        if (is_an_input(entry, one->path, one->saved)) {
+            return kr_destination_refuse_input(one, error);
         }
     }
     return KR_OK;

@@ -28,4 +28,9 @@ kr_status kr_entrant_renew(kr_invocation *call, kr_entrant *entry, kr_error *err
 /* Only once its meetings are over. */
 void kr_entrant_free(kr_entrant *entry);
 
+/* run.c. Holds a meeting for the one workload or job that the words name. */
+kr_status kr_race_named(kr_invocation *call, const kr_event *event,
+                        void (*report)(const kr_results *, kr_text *), kr_exit *code,
+                        kr_error *error);
+
 #endif

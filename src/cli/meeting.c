@@ -1,23 +1,40 @@
 #include "cli/meeting.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "analysis/explain.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "cli/json_output.h"
+#include "cli/outputs.h"
 #include "cli/report.h"
 #include "race/roof.h"
 #include "race/survey.h"
-#include "report/terminal.h"
+#include "race/worker/caches.h"
 #include "results/json.h"
-#include "results/split.h"
+
+kr_status kr_meeting_check_outputs(kr_invocation *call, kr_error *error)
+{
+    KR_TRY(kr_outputs_check(call, error));
+    KR_TRY(kr_outputs_check_wanted(call, error));
+    return call->keep_folder ? kr_keep_prepare(call->keep_folder, error) : KR_OK;
+}
+
+void kr_meeting_shelter_drivers(void)
+{
+    kr_error remark;
+    if (kr_caches_shelter(&remark)) {
+        kr_error_add_context(&remark, "warning");
+        kr_complain(remark.message);
+    }
+}
 
 void kr_meeting_start(kr_invocation *call, kr_meeting *meeting)
 {
     meeting->call = call;
+    meeting->event = meeting->event ? meeting->event : &kr_event_races;
     meeting->results = (kr_results){
         .command = call->command.items,
         .command_count = call->command.count,
@@ -33,15 +50,15 @@ void kr_meeting_start(kr_invocation *call, kr_meeting *meeting)
 
 kr_status kr_meeting_open(kr_invocation *call, kr_meeting *meeting, kr_error *error)
 {
-    KR_TRY(kr_json_output_check(call, &(kr_words){0}, error));
-    KR_TRY(kr_reports_check(call, error));
     KR_TRY(kr_settle_tuning(call, error));
-    KR_TRY(call->keep_folder ? kr_keep_prepare(call->keep_folder, error) : KR_OK);
+    KR_TRY(kr_meeting_check_outputs(call, error));
     kr_interrupt_catch();
+    kr_meeting_shelter_drivers();
     kr_meeting_start(call, meeting);
+    meeting->has_audience = true;
     KR_TRY(kr_survey(call->race.timeout_seconds, &meeting->machine, error));
-    return (call->id == KR_COMMAND_SPLIT ? kr_split_choose_lanes : kr_lanes_choose)(
-        &meeting->machine, &call->lanes, &meeting->results.arena, &meeting->lanes, error);
+    return meeting->event->choose_lanes(&meeting->machine, &call->lanes, &meeting->results.arena,
+                                        &meeting->lanes, error);
 }
 
 void kr_meeting_add(kr_meeting *meeting, const kr_lanes *lanes, kr_problems *problems)
@@ -51,13 +68,6 @@ void kr_meeting_add(kr_meeting *meeting, const kr_lanes *lanes, kr_problems *pro
     meeting->heats[meeting->heat_count++] = (kr_heat){*lanes, *problems};
     meeting->problem_count += problems->count;
     *problems = (kr_problems){0};
-}
-
-static kr_status write_results(const kr_meeting *meeting, kr_error *error)
-{
-    kr_text json = {0};
-    kr_results_to_json(&meeting->results, &json);
-    return kr_json_output_write(meeting->call, &json, error);
 }
 
 static void announce(kr_meeting *meeting, const kr_heat *heat, const kr_problem *problem)
@@ -71,7 +81,7 @@ static void announce(kr_meeting *meeting, const kr_heat *heat, const kr_problem 
             kr_value_describe(&params[i], &problem->values[i], &title);
         }
     }
-    for (size_t i = 0; i < heat->lanes.count && meeting->call->id != KR_COMMAND_SPLIT; i++) {
+    for (size_t i = 0; i < heat->lanes.count && !meeting->event->spans_devices; i++) {
         if (heat->lanes.items[i].device) {
             kr_text_format(&title, " on %s", heat->lanes.items[i].device->name);
             break;
@@ -85,12 +95,8 @@ static void announce(kr_meeting *meeting, const kr_heat *heat, const kr_problem 
 }
 
 /* A table that goes to the same terminal shows them too, so they are not said twice there. */
-static void warn(const kr_meeting *meeting)
+static void warn(const kr_meeting *meeting, const kr_notes *warnings)
 {
-    const kr_results *results = &meeting->results;
-    const kr_notes *warnings = results->split_count > 0
-                                   ? &results->splits[results->split_count - 1].race.warnings
-                                   : &results->races[results->race_count - 1].warnings;
     bool are_shown =
         isatty(STDOUT_FILENO) && isatty(STDERR_FILENO) && !kr_json_is_printed(meeting->call);
     for (size_t i = 0; i < warnings->count && !are_shown; i++) {
@@ -103,47 +109,24 @@ static void warn(const kr_meeting *meeting)
 kr_status kr_meeting_keep(const kr_meeting *meeting, kr_error *error)
 {
     const char *path = meeting->call->json_path;
-    return path && !kr_json_is_printed(meeting->call) && !kr_file_is_stream(path)
-               ? write_results(meeting, error)
-               : KR_OK;
-}
-
-static kr_status race(kr_meeting *meeting, const kr_heat *heat, kr_crew *crew, kr_problem *problem,
-                      kr_tuned_race *tuned, kr_error *error)
-{
-    const kr_invocation *call = meeting->call;
-    kr_results *results = &meeting->results;
-    if (call->race.mode == KR_MODE_TUNED) {
-        size_t count = meeting->problem_count;
-        KR_TRY(
-            kr_race_tuned(&heat->lanes, problem, &call->race, &call->tune, results, tuned, error));
-        KR_TRY(kr_export_searches(call, &results->races[results->race_count - 1],
-                                  count > 1 ? meeting->progress.done % count + 1 : 0, error));
-    } else if (call->id == KR_COMMAND_SPLIT) {
-        KR_TRY(kr_split_run(crew, problem, &call->race, &call->split, results, error));
-    } else {
-        KR_TRY(kr_race_run(crew, problem, &call->race, results, error));
-    }
-    KR_TRY(kr_meeting_keep(meeting, error));
-    if (call->id != KR_COMMAND_EXPLAIN) {
+    if (!path || kr_json_is_printed(meeting->call) || kr_file_is_stream(path)) {
         return KR_OK;
     }
-    const kr_explain_options options = {call->workloads, &call->race, &call->tune,
-                                        call->keep_folder};
-    KR_TRY(
-        kr_explain_race(problem, tuned->tuner ? tuned->recipes : NULL, &options, results, error));
-    return kr_meeting_keep(meeting, error);
+    kr_text json = {0};
+    kr_results_to_json(&meeting->results, &json);
+    return kr_json_output_write(meeting->call, &json, error);
 }
 
 static kr_status run_heat(kr_meeting *meeting, const kr_heat *heat, kr_crew *crew, kr_error *error)
 {
     for (size_t i = 0; i < heat->problems.count; i++) {
-        announce(meeting, heat, &heat->problems.items[i]);
-        kr_tuned_race tuned = {0};
-        kr_status status = race(meeting, heat, crew, &heat->problems.items[i], &tuned, error);
-        kr_tuned_end(&tuned);
-        KR_TRY(status);
-        warn(meeting);
+        kr_problem *problem = &heat->problems.items[i];
+        const kr_notes *warnings;
+        KR_TRY(meeting->has_audience ? kr_outputs_check_wanted(meeting->call, error) : KR_OK);
+        announce(meeting, heat, problem);
+        KR_TRY(meeting->event->hold(meeting, &heat->lanes, crew, problem, &warnings, error));
+        KR_TRY(kr_meeting_keep(meeting, error));
+        warn(meeting, warnings);
         meeting->progress.done++;
     }
     return KR_OK;
@@ -249,25 +232,31 @@ kr_status kr_meeting_run_by_device(kr_invocation *call, const kr_workload *const
     return kr_meeting_run(meeting, error);
 }
 
-/* The tables are printed, and the reports written, even when the results file cannot be. */
-static kr_status publish(const kr_meeting *meeting, void (*report)(const kr_results *, kr_text *),
-                         kr_error *error)
+/* Every output is tried whatever fails, and `status` is the first failure so far. */
+static kr_status publish(const kr_meeting *meeting, kr_status status,
+                         void (*report)(const kr_results *, kr_text *), kr_error *error)
 {
-    const char *path = meeting->call->json_path;
-    kr_status status = path ? write_results(meeting, error) : KR_OK;
-    if (!kr_json_is_printed(meeting->call) &&
-        (meeting->results.complete || !kr_results_are_empty(&meeting->results))) {
-        kr_text text = {0};
-        report(&meeting->results, &text);
-        status = kr_print(&text, error) == KR_OK ? status : KR_FAILED;
+    kr_invocation *call = meeting->call;
+    const kr_results *results = &meeting->results;
+    kr_text table = {0};
+    kr_text json = {0};
+    kr_error cause;
+    if (call->json_path) {
+        kr_results_to_json(results, &json);
     }
-    kr_error later;
-    if (status == KR_OK) {
-        status = kr_reports_write(meeting->call, &meeting->results, error);
-    } else if (kr_reports_write(meeting->call, &meeting->results, &later) != KR_OK) {
-        kr_complain(later.message);
+    if (!kr_json_is_printed(call) && (results->complete || !kr_results_are_empty(results))) {
+        report(results, &table);
     }
-    return status;
+    status =
+        kr_first_failure(status, kr_outputs_publish(call, &table, &json, &cause), &cause, error);
+    return kr_first_failure(status, kr_reports_write(call, results, &cause), &cause, error);
+}
+
+static bool has_earlier_results(const kr_invocation *call)
+{
+    struct stat file;
+    return call->json_path && !kr_json_is_printed(call) && !kr_file_is_stream(call->json_path) &&
+           stat(call->json_path, &file) == 0 && file.st_size > 0;
 }
 
 void kr_meeting_free(kr_meeting *meeting)
@@ -285,17 +274,12 @@ kr_status kr_meeting_close(kr_meeting *meeting, kr_status status,
 {
     kr_results *results = &meeting->results;
     results->complete = status == KR_OK;
-    *code = meeting->heat_count > 0 ? kr_exit_code_of(results) : KR_EXIT_OK;
+    *code = meeting->heat_count > 0 ? meeting->event->exit_code_of(results) : KR_EXIT_OK;
 
-    /* Bad input that stopped us before the first race leaves an earlier results file alone. */
-    if (status == KR_OK) {
-        status = publish(meeting, report, error);
-    } else if (status == KR_INTERRUPTED || !kr_results_are_empty(results)) {
-        kr_error later;
-        if (publish(meeting, report, &later) != KR_OK &&
-            strcmp(later.message, error->message) != 0) {
-            kr_complain(later.message);
-        }
+    /* Whatever stopped us before the first race was over leaves an earlier results file alone. */
+    if (status == KR_OK || !kr_results_are_empty(results) ||
+        (status == KR_INTERRUPTED && !has_earlier_results(meeting->call))) {
+        status = publish(meeting, status, report, error);
     }
     kr_meeting_free(meeting);
     return status;

@@ -12,9 +12,27 @@ typedef struct {
     kr_problems problems;
 } kr_heat;
 
-/* A zeroed one can be closed. */
+typedef struct kr_meeting kr_meeting;
+
+/* The kind of race that a meeting holds. */
 typedef struct {
+    kr_status (*choose_lanes)(const kr_machine *machine, const kr_lane_choice *choice,
+                              kr_arena *arena, kr_lanes *lanes, kr_error *error);
+
+    /* Adds one problem's race to the results, and on success points to its warnings. */
+    kr_status (*hold)(kr_meeting *meeting, const kr_lanes *lanes, kr_crew *crew,
+                      kr_problem *problem, const kr_notes **warnings, kr_error *error);
+    kr_exit (*exit_code_of)(const kr_results *results);
+    bool spans_devices; /* so that no one of them is named for it */
+} kr_event;
+
+/* races.c: the usual kind, in which every lane does the whole problem. */
+extern const kr_event kr_event_races;
+
+/* A zeroed one can be closed. */
+struct kr_meeting {
     kr_invocation *call;
+    const kr_event *event; /* NULL becomes the usual one */
     kr_machine machine;
     kr_lanes lanes;
     kr_heat *heats;
@@ -22,7 +40,14 @@ typedef struct {
     size_t problem_count; /* of all the heats */
     kr_results results;
     kr_progress progress;
-} kr_meeting;
+    bool has_audience; /* it publishes its results itself */
+};
+
+/* Refuses outputs that cannot be written, standard output among them if it is the only one. */
+kr_status kr_meeting_check_outputs(kr_invocation *call, kr_error *error);
+
+/* Sees that the drivers have a folder for their caches, and warns if it is not the user's own. */
+void kr_meeting_shelter_drivers(void);
 
 /* Starts the record, for a caller that sets the machine and the lanes itself. */
 void kr_meeting_start(kr_invocation *call, kr_meeting *meeting);

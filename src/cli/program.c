@@ -1,12 +1,41 @@
 #include "cli/program.h"
 
+#include <paths.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/interrupt.h"
 #include "base/names.h"
+#include "base/plain_locale.h"
+#include "cli/console.h"
+#include "race/worker/caches.h"
+#include "race/worker/serve.h"
 #include "report/grid.h"
 #include "workloads/domain.h"
 
 static const double default_timeout_seconds = 120;
+
+bool kr_program_serves_or_begins(int argument_count, char **arguments,
+                                 const kr_workload *const *workloads)
+{
+    kr_use_plain_locale();
+    if (kr_serve_if_worker(argument_count, arguments, workloads)) {
+        return true;
+    }
+    kr_console_secure();
+    signal(SIGXFSZ, SIG_IGN);             /* a write past `ulimit -f` then fails like any other */
+    signal(SIGCHLD, SIG_DFL);             /* or nothing would tell how a worker died */
+    setenv("PATH", _PATH_DEFPATH, false); /* PoCL looks there for its linker */
+    return false;
+}
+
+void kr_program_end(void)
+{
+    kr_caches_end_shelter();
+    kr_interrupt_obey();
+    kr_console_leave();
+}
 
 kr_invocation kr_invocation_of(const kr_program *program, int argument_count, char **arguments,
                                const kr_workload *const *workloads)

@@ -24,6 +24,14 @@ typedef struct {
     size_t command_count;
 } kr_program;
 
+/* Makes the process safe from what it inherited: its descriptors, signals, locale and environment.
+ * Gives true instead if the process is a worker, whose work is then done. */
+bool kr_program_serves_or_begins(int argument_count, char **arguments,
+                                 const kr_workload *const *workloads);
+
+/* Removes the run's temporary files, and dies of any signal that was put off. */
+void kr_program_end(void);
+
 /* The caller frees its arena. */
 kr_invocation kr_invocation_of(const kr_program *program, int argument_count, char **arguments,
                                const kr_workload *const *workloads);

@@ -1,10 +1,9 @@
 /* kernelrace report, and the --report of the commands that race. */
 #include "cli/report.h"
 
-#include <sys/stat.h>
-
 #include "base/file.h"
 #include "cli/console.h"
+#include "cli/outputs.h"
 #include "report/grid.h"
 #include "report/pages/pages.h"
 #include "report/recommendation.h"
@@ -13,66 +12,14 @@
 #include "report/terminal.h"
 #include "results/read.h"
 
-static kr_status check_is_free(const kr_invocation *call, const char *path, kr_error *error)
-{
-    for (size_t i = 0; call->id == KR_COMMAND_REPORT && i < call->words.count; i++) {
-        if (kr_file_same(path, call->words.items[i])) {
-            return KR_FAIL(error, KR_BAD_INPUT, "%s: the report would replace this input", path);
-        }
-    }
-    const char *option = call->json_path && kr_file_same(path, call->json_path) ? "--json"
-                         : call->t4_path && kr_file_same(path, call->t4_path)   ? "--t4"
-                                                                                : NULL;
-    for (size_t i = 0; i < call->race.save_count; i++) {
-        option = kr_file_same(path, call->saves[i].path) ? "--save" : option;
-    }
-    return option ? KR_FAIL(error, KR_BAD_INPUT, "%s: the report would replace the file of %s",
-                            path, option)
-                  : KR_OK;
-}
-
-/* A folder for charts is made if the one above it stands. */
-static kr_status check_folder(const char *path, kr_error *error)
-{
-    size_t length = strlen(path);
-    while (length > 1 && path[length - 1] == '/') {
-        length--;
-    }
-    struct stat status;
-    kr_text probe = {0};
-    kr_text_append_bytes(&probe, path, length);
-    kr_text_append(&probe, stat(probe.data, &status) == 0 ? "/chart.svg" : "");
-    kr_status outcome = kr_file_check_writable(probe.data, error);
-    kr_text_free(&probe);
-    return outcome;
-}
-
-kr_status kr_reports_check(const kr_invocation *call, kr_error *error)
-{
-    const kr_words *paths = &call->report_paths;
-    for (size_t i = 0; i < paths->count; i++) {
-        const char *path = paths->items[i];
-        KR_TRY(kr_report_check_name(path, error));
-        KR_TRY(check_is_free(call, path, error));
-        KR_TRY(kr_has_extension(path, "/") ? check_folder(path, error)
-                                           : kr_file_check_writable(path, error));
-        for (size_t earlier = 0; earlier < i; earlier++) {
-            if (kr_file_same(paths->items[earlier], path)) {
-                return KR_FAIL(error, KR_BAD_INPUT, "%s: it is named twice", path);
-            }
-        }
-    }
-    return KR_OK;
-}
-
 /* The names of the charts are known only now, so all are checked before any is written. */
-static kr_status write_files(const kr_invocation *call, const char *path,
-                             const kr_report_files *files, kr_error *error)
+static kr_status write_files(kr_invocation *call, const char *path, const kr_report_files *files,
+                             kr_error *error)
 {
     const unsigned usual_mode = 0777;
     const kr_report_file *end = files->items + files->count;
     for (const kr_report_file *file = files->items; file < end; file++) {
-        KR_TRY(check_is_free(call, file->path, error));
+        KR_TRY(kr_outputs_check_chart(call, file->path, error));
     }
     KR_TRY(kr_has_extension(path, "/") ? kr_folder_make(path, usual_mode, error) : KR_OK);
     for (const kr_report_file *file = files->items; file < end; file++) {
@@ -93,15 +40,14 @@ static kr_status write_reports(kr_invocation *call, const kr_report_subject *sub
     for (size_t i = 0; i < call->report_paths.count; i++) {
         const char *path = call->report_paths.items[i];
         kr_arena arena = {0};
-        kr_error later;
+        kr_error cause;
         const kr_report_files files = kr_report_make(subject, path, &arena);
         if (files.count == 0) {
             kr_complain(kr_arena_format(&arena, "%s is not written, as nothing was timed", path));
             *code = KR_EXIT_NOTHING_RAN;
-        } else if (status == KR_OK) {
-            status = write_files(call, path, &files, error);
-        } else if (write_files(call, path, &files, &later) != KR_OK) {
-            kr_complain(later.message);
+        } else {
+            status =
+                kr_first_failure(status, write_files(call, path, &files, &cause), &cause, error);
         }
         kr_arena_free(&arena);
     }
@@ -195,7 +141,7 @@ kr_status kr_command_report(kr_invocation *call, kr_exit *code, kr_error *error)
     }
     kr_needs needs;
     KR_TRY(kr_needs_read(&call->needs, &needs, &call->arena, error));
-    KR_TRY(kr_reports_check(call, error));
+    KR_TRY(kr_outputs_check(call, error));
     *code = KR_EXIT_OK;
     kr_runs runs;
     kr_status status = kr_runs_read(call->words.items, call->words.count, &runs, error);

@@ -7,7 +7,7 @@ static const double default_budget_seconds = 10;
 static void mention_other_devices(const kr_meeting *meeting)
 {
     if (meeting->call->lanes.device_count == 0 && meeting->machine.device_count > 2 &&
-        meeting->call->id != KR_COMMAND_SPLIT) {
+        !meeting->event->spans_devices) {
         kr_complain("there are several GPUs; --device picks among them (see 'kernelrace devices')");
     }
 }
@@ -27,10 +27,11 @@ static kr_status race(kr_invocation *call, kr_entrant *entry, kr_meeting *meetin
     return kr_meeting_run(meeting, error);
 }
 
-kr_status kr_race_named(kr_invocation *call, void (*report)(const kr_results *, kr_text *),
-                        kr_exit *code, kr_error *error)
+kr_status kr_race_named(kr_invocation *call, const kr_event *event,
+                        void (*report)(const kr_results *, kr_text *), kr_exit *code,
+                        kr_error *error)
 {
-    kr_meeting meeting = {0};
+    kr_meeting meeting = {.event = event};
     kr_entrant entry = {0};
     kr_status status = race(call, &entry, &meeting, error);
     status = kr_meeting_close(&meeting, status, report, code, error);
@@ -51,5 +52,5 @@ void kr_pace_as_run(kr_invocation *call)
 kr_status kr_command_run(kr_invocation *call, kr_exit *code, kr_error *error)
 {
     kr_pace_as_run(call);
-    return kr_race_named(call, report_races, code, error);
+    return kr_race_named(call, &kr_event_races, report_races, code, error);
 }

@@ -1,8 +1,7 @@
 /* kernelrace split WORKLOAD [NAME=VALUE]... */
 #include "report/split.h"
-#include "cli/command.h"
-#include "cli/console.h"
-#include "workloads/problem.h"
+#include "cli/entrant.h"
+#include "results/split.h"
 
 static const double default_budget_seconds = 10;
 static const double sweep_budget_seconds = 20;
@@ -33,10 +32,10 @@ static void report(const kr_results *results, kr_text *text)
     kr_report_splits(results, kr_wants_colour(), text);
 }
 
-kr_exit kr_exit_code_of_splits(const kr_results *results)
+static kr_exit exit_code_of(const kr_results *results)
 {
     bool has_failed = false;
-    bool all_ran = true;
+    bool all_ran = results->split_count > 0;
     for (size_t i = 0; i < results->split_count; i++) {
         const kr_split_result *split = &results->splits[i];
         for (size_t deal = 0; deal < split->deal_count; deal++) {
@@ -47,9 +46,27 @@ kr_exit kr_exit_code_of_splits(const kr_results *results)
     return has_failed ? KR_EXIT_FAILED : all_ran ? KR_EXIT_OK : KR_EXIT_NOTHING_RAN;
 }
 
+static kr_status hold(kr_meeting *meeting, const kr_lanes *lanes, kr_crew *crew,
+                      kr_problem *problem, const kr_notes **warnings, kr_error *error)
+{
+    (void)lanes;
+    kr_results *results = &meeting->results;
+    KR_TRY(
+        kr_split_run(crew, problem, &meeting->call->race, &meeting->call->split, results, error));
+    *warnings = &results->splits[results->split_count - 1].race.warnings;
+    return KR_OK;
+}
+
+static const kr_event splits = {
+    .choose_lanes = kr_split_choose_lanes,
+    .hold = hold,
+    .exit_code_of = exit_code_of,
+    .spans_devices = true,
+};
+
 kr_status kr_command_split(kr_invocation *call, kr_exit *code, kr_error *error)
 {
     KR_TRY(check_workload(call, error));
     call->usual_budget_seconds = call->split.sweeps ? sweep_budget_seconds : default_budget_seconds;
-    return kr_race_named(call, report, code, error);
+    return kr_race_named(call, &splits, report, code, error);
 }

@@ -76,7 +76,7 @@ kr_status kr_settle_tuning(kr_invocation *call, kr_error *error)
     }
     bool wants_depth = call->id == KR_COMMAND_TUNE || is_given || tune->is_exhaustive;
     tune->reuse = tune->reuse == KR_REUSE_ANY && wants_depth ? KR_REUSE_THOROUGH : tune->reuse;
-    return call->t4_path ? kr_file_check_writable(call->t4_path, error) : KR_OK;
+    return KR_OK;
 }
 
 /* T4 holds one search, so several get names such as search.2.opencl.json. */

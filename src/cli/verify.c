@@ -1,7 +1,7 @@
 /* kernelrace verify: races with no budget, which are checked and not timed. */
 #include <string.h>
 
-#include "cli/meeting.h"
+#include "cli/entrant.h"
 #include "report/terminal.h"
 
 static const char *const *awkward_lines(const kr_workload *workload, kr_arena *arena)
@@ -14,7 +14,7 @@ kr_status kr_command_verify(kr_invocation *call, kr_exit *code, kr_error *error)
 {
     bool has_params = call->words.count > 1 && strchr(call->words.items[1], '=');
     if (has_params || (call->words.count > 0 && kr_names_a_file(call, call->words.items[0]))) {
-        return kr_race_named(call, kr_report_job_checks, code, error);
+        return kr_race_named(call, &kr_event_races, kr_report_job_checks, code, error);
     }
     const kr_workload *const *workloads;
     if (call->race.save_count > 0) {

@@ -138,6 +138,11 @@ bool kr_race_needs_picture(const kr_workload *workload, const kr_results *result
 /* picture.c: draws the outputs that have just passed, if the race still needs a picture. */
 void kr_race_take_picture(kr_race *race, size_t lane);
 
+/* save.c: writes each of the options' saves from the course's outputs, whichever of them fails.
+ * `source` tells the reader where those came from. */
+kr_status kr_race_write_saves(kr_race *race, const kr_course *course, const char *source,
+                              kr_error *error);
+
 /* save.c: carries out the options' saves on the first lane that passed. */
 kr_status kr_race_save(kr_race *race, kr_error *error);
 

@@ -24,6 +24,29 @@ static bool run_passes(kr_race *race, size_t lane, uint64_t passes)
     return kr_race_fetch(race, lane);
 }
 
+kr_status kr_race_write_saves(kr_race *race, const kr_course *course, const char *source,
+                              kr_error *error)
+{
+    const kr_race_options *options = race->options;
+    const kr_buffers buffers = {.inputs = course->inputs, .outputs = course->outputs};
+    kr_status first = KR_OK;
+    for (const kr_save *save = options->saves; save < options->saves + options->save_count;
+         save++) {
+        kr_error cause;
+        kr_status status = race->problem->workload->save(course->recipe.problem, &course->plan,
+                                                         &buffers, save->name, save->path, &cause);
+        if (status == KR_OK) {
+            kr_notes_add(&race->result.notes, "%s saved from %s in %s", save->name, source,
+                         save->path);
+        } else if (first == KR_OK) {
+            first = KR_FAIL(error, status, "%s", cause.message);
+        } else {
+            kr_error_set(error, "%s; %s", error->message, cause.message);
+        }
+    }
+    return first;
+}
+
 kr_status kr_race_save(kr_race *race, kr_error *error)
 {
     const kr_workload *workload = race->problem->workload;
@@ -38,16 +61,8 @@ kr_status kr_race_save(kr_race *race, kr_error *error)
         if (!run_passes(race, lane, passes)) {
             continue;
         }
-        const kr_course *course = race->courses.of_lane[lane];
-        const kr_buffers buffers = {.inputs = course->inputs, .outputs = course->outputs};
-        for (size_t i = 0; i < race->options->save_count; i++) {
-            const kr_save *save = &race->options->saves[i];
-            KR_TRY(workload->save(course->recipe.problem, &course->plan, &buffers, save->name,
-                                  save->path, error));
-            kr_notes_add(&race->result.notes, "%s saved from %s in %s", save->name,
-                         kr_lane_title(&race->result.lanes[lane].lane), save->path);
-        }
-        return KR_OK;
+        return kr_race_write_saves(race, race->courses.of_lane[lane],
+                                   kr_lane_title(&race->result.lanes[lane].lane), error);
     }
     if (kr_interrupted()) {
         return KR_FAIL(error, KR_INTERRUPTED, "interrupted before anything was saved");

@@ -255,21 +255,6 @@ static void hold(contest *state)
     kr_race_note_kept_workers(race);
 }
 
-static kr_status save_from(kr_relay *relay, const kr_deal *deal, kr_error *error)
-{
-    kr_race *race = &relay->race;
-    const kr_course *whole = race->courses.items[0];
-    const kr_buffers buffers = {.inputs = whole->inputs, .outputs = whole->outputs};
-    for (size_t i = 0; i < relay->options.save_count; i++) {
-        const kr_save *save = &relay->options.saves[i];
-        KR_TRY(race->problem->workload->save(race->problem, &whole->plan, &buffers, save->name,
-                                             save->path, error));
-        kr_notes_add(&race->result.notes, "%s saved from %s in %s", save->name,
-                     deal->kind == KR_DEAL_SPLIT ? "the split" : "a lane alone", save->path);
-    }
-    return KR_OK;
-}
-
 static kr_status save(kr_relay *relay, kr_split_result *split, kr_error *error)
 {
     const kr_problem *problem = relay->race.problem;
@@ -282,7 +267,9 @@ static kr_status save(kr_relay *relay, kr_split_result *split, kr_error *error)
             run(relay, split, deal,
                 &(kr_turn){.passes = passes, .extra_seconds = 2 * seconds, .is_checked = true});
             if (is_running(deal)) {
-                return save_from(relay, deal, error);
+                return kr_race_write_saves(
+                    &relay->race, relay->race.courses.items[0],
+                    deal->kind == KR_DEAL_SPLIT ? "the split" : "a lane alone", error);
             }
         }
     }

@@ -1,12 +1,10 @@
 /* kernelrace-mpi: a program of its own, so that kernelrace starts where there is no MPI. */
 #include <string.h>
 
-#include "base/interrupt.h"
 #include "base/random.h"
 #include "cli/console.h"
 #include "cli/manual/manual.h"
 #include "cli/mpi/commands.h"
-#include "race/worker/serve.h"
 #include "workloads/verdicts.h"
 
 static const kr_command_row commands[] = {
@@ -60,14 +58,13 @@ static kr_status dispatch(kr_invocation *call, kr_exit *code, kr_error *error)
 /* Launchers tell of each rank that ends with a code, so only the first does. */
 int main(int argument_count, char **arguments)
 {
-    if (kr_serve_if_worker(argument_count, arguments, kr_workloads)) {
+    if (kr_program_serves_or_begins(argument_count, arguments, kr_workloads)) {
         return KR_EXIT_OK;
     }
     if (kr_is_manual_asked(argument_count, arguments)) { /* by a build, where MPI may not start */
         return (int)kr_print_manual(&program, argument_count, arguments, kr_workloads);
     }
     kr_scale_prepare_process(arguments);
-    kr_console_secure();
     kr_world_start(&argument_count, &arguments);
     bool speaks = kr_world()->rank == 0;
     kr_invocation call = kr_invocation_of(&program, argument_count, arguments, kr_workloads);
@@ -80,6 +77,6 @@ int main(int argument_count, char **arguments)
         code = kr_exit_code_of_failure(status);
     }
     kr_world_end();
-    kr_interrupt_obey();
+    kr_program_end();
     return speaks ? (int)code : KR_EXIT_OK;
 }

@@ -8,10 +8,9 @@
 #include "base/file.h"
 #include "base/names.h"
 #include "cli/console.h"
-#include "cli/json_output.h"
 #include "cli/meeting.h"
 #include "cli/mpi/commands.h"
-#include "cli/report.h"
+#include "cli/outputs.h"
 #include "cluster/scale/watchdog.h"
 #include "race/survey.h"
 #include "race/worker/worker.h"
@@ -80,20 +79,18 @@ static kr_status parse_problems(scaler *state, kr_error *error)
     return status;
 }
 
-static kr_status check_input(const kr_invocation *call, const char *path, kr_error *error)
+static kr_status check_input(kr_invocation *call, const char *path, kr_error *error)
 {
     if (kr_file_is_stream(path)) {
         return KR_FAIL(error, KR_BAD_INPUT,
                        "%s: each point reads it again, so it must be a file and not a stream",
                        path);
     }
-    bool is_replaced = call->json_path && kr_file_same(call->json_path, path);
-    for (size_t i = 0; i < call->report_paths.count; i++) {
-        is_replaced |= kr_file_same(call->report_paths.items[i], path);
+    const kr_destinations outputs = kr_destinations_of(call);
+    for (const kr_destination *one = outputs.items; one < outputs.items + outputs.count; one++) {
+        KR_TRY(kr_file_same(one->path, path) ? kr_destination_refuse_input(one, error) : KR_OK);
     }
-    return is_replaced
-               ? KR_FAIL(error, KR_BAD_INPUT, "--json or --report would replace the input %s", path)
-               : KR_OK;
+    return KR_OK;
 }
 
 static kr_status check_files(const scaler *state, kr_error *error)
@@ -103,8 +100,7 @@ static kr_status check_files(const scaler *state, kr_error *error)
         const char *path = state->problems.items[i / KR_MAX_PARAMS].values[i % KR_MAX_PARAMS].path;
         KR_TRY(path ? check_input(call, path, error) : KR_OK);
     }
-    KR_TRY(kr_json_output_check(call, &(kr_words){0}, error));
-    return kr_reports_check(call, error);
+    return kr_meeting_check_outputs(call, error);
 }
 
 static kr_status read_words(scaler *state, kr_error *error)
@@ -193,6 +189,9 @@ static kr_status measure(scaler *state, kr_error *error)
     kr_watchdog_allow(1, "the arguments were read");
     KR_TRY(kr_team_agree(world, read_words(state, error), error));
     KR_TRY(kr_team_agree(world, world->rank == 0 ? check_files(state, error) : KR_OK, error));
+    kr_console_hush(world->rank > 0);
+    kr_meeting_shelter_drivers();
+    kr_console_hush(false);
     KR_TRY(find_lanes(state, error));
     state->meeting.progress.total = state->api_count * state->problems.count;
     for (size_t i = 0; i < state->api_count; i++) {

@@ -6,8 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/interrupt.h"
-#include "cli/json_output.h"
-#include "cli/report.h"
+#include "cli/outputs.h"
 #include "race/worker/seat.h"
 #include "report/terminal.h"
 #include "results/read.h"
@@ -61,11 +60,7 @@ static kr_status read_words(survey *state, kr_error *error)
 /* Only the first rank writes, so only its folders matter. */
 static kr_status check_outputs(const survey *state, kr_error *error)
 {
-    if (state->team->rank > 0) {
-        return KR_OK;
-    }
-    KR_TRY(kr_json_output_check(state->call, &(kr_words){0}, error));
-    return kr_reports_check(state->call, error);
+    return state->team->rank == 0 ? kr_meeting_check_outputs(state->call, error) : KR_OK;
 }
 
 /* Plans every race of this rank, and counts them and their lanes. */
@@ -172,6 +167,7 @@ static kr_status prepare(survey *state, kr_error *error)
     KR_TRY(kr_team_agree(team, check_outputs(state, error), error));
     KR_TRY(kr_require_same_inputs(team, &state->entry, error));
     kr_interrupt_catch();
+    kr_meeting_shelter_drivers();
     kr_meeting_start(state->call, &state->whole);
     KR_TRY(kr_duties_find(team, state->call, &state->duties, error));
     KR_TRY(foresee(state, error));

@@ -1,16 +1,14 @@
-/* Caches of their own for the drivers of a race that times builds. They start empty, and the user's
- * own are neither read nor filled. The parent owns the folder, since a worker may be killed. */
+/* Where the drivers keep their caches, when that is not the user's own place.
+ *
+ * A race that times builds gives them a folder of their own. It starts empty, and the user's caches
+ * are neither read nor filled. The parent owns the folder, since a worker may be killed. */
 #ifndef KR_RACE_WORKER_CACHES_H
 #define KR_RACE_WORKER_CACHES_H
 
-#include <limits.h>
-
-#include "base/error.h"
+#include "base/scratch.h"
 
 /* A zeroed one stands for the user's own caches. */
-typedef struct {
-    char folder[PATH_MAX];
-} kr_caches;
+typedef kr_scratch kr_caches;
 
 /* Makes the folder beside the user's caches, so that it is on the same disk, or else among the
  * temporary files. */
@@ -21,5 +19,10 @@ void kr_caches_adopt(const kr_caches *caches);
 
 /* Removes the folder, if there is one, with all that is in it. */
 void kr_caches_remove(kr_caches *caches);
+
+/* Drivers vanish, fail or crash where the user's caches are missing, read-only or full. Then this
+ * gives those of this process and its workers a temporary folder, and gives true with a remark. */
+bool kr_caches_shelter(kr_error *remark);
+void kr_caches_end_shelter(void);
 
 #endif
