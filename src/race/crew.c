@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "base/number.h"
 
 kr_status kr_crew_create(const kr_lanes *lanes, kr_crew **crew, kr_error *error)
 {
@@ -53,7 +54,8 @@ kr_status kr_crew_share(kr_crew *crew, uint64_t size_bytes, kr_error *error)
         shared = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, crew->memory, 0);
     }
     if (shared == MAP_FAILED) {
-        return KR_FAIL(error, KR_FAILED, "cannot map shared memory: %s", strerror(errno));
+        return KR_FAIL(error, KR_FAILED, "cannot have %s of shared memory: %s",
+                       kr_label_bytes(size_bytes).text, strerror(errno));
     }
     crew->shared = shared;
     crew->shared_bytes = size_bytes;

@@ -1,0 +1,17 @@
+add_library(mishaps MODULE mishaps.c)
+target_include_directories(mishaps PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(mishaps PRIVATE -Wall -Wextra)
+add_dependencies(lanes_tests mishaps)
+
+find_program(PYTHON python3)
+if(PYTHON OR DEFINED ENV{CI})
+  set(programs KERNELRACE=$<TARGET_FILE:kernelrace> PLANTED=$<TARGET_FILE:kernelrace_planted>
+    MISHAPS=$<TARGET_FILE:mishaps>)
+  if(TARGET kernelrace-mpi)
+    list(APPEND programs KERNELRACE_MPI=$<TARGET_FILE:kernelrace-mpi>)
+  endif()
+  foreach(name caches kills layers locale outputs)
+    add_test(NAME system_${name} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+    set_tests_properties(system_${name} PROPERTIES LABELS lanes TIMEOUT 600 ENVIRONMENT "${programs}")
+  endforeach()
+endif()
