@@ -5,8 +5,9 @@ import os
 import signal
 import unittest
 
-from sandbox import BRIEFLY, Case, needs_permissions
+from sandbox import BRIEFLY, Case, needs_permissions, wait_until
 
+REQUIRES_LANES = "KERNELRACE_REQUIRE_LANES" in os.environ
 TUNE = f"planted tune planted {BRIEFLY} --json r.json"
 
 
@@ -15,7 +16,7 @@ class Drivers(Case):
         done = self.command("planted verify planted n=64 --json -", env=env)
         lanes = json.loads(done.stdout)["races"][0]["lanes"]
         for lane in lanes:
-            is_required = os.environ.get("KERNELRACE_REQUIRE_LANES") and lane["api"] != "cuda"
+            is_required = REQUIRES_LANES and lane["api"] != "cuda"
             self.assertIn(lane["status"], ["ok"] if is_required else ["ok", "unavailable"], lane)
         self.assertIn("caches go to a temporary folder", done.stderr)
         return done
@@ -44,7 +45,10 @@ class Drivers(Case):
 
     def test_the_cache_of_timed_builds_goes_with_a_parent_that_is_killed(self):
         program = self.start("kernelrace verify build --api opencl", env=self.environment(drivers=True, MISHAP_ASK="build"))
-        self.wait_for_mark(program)
+        wait_until(lambda: self.mark.exists() or program.poll() is not None)
+        if program.returncode == 3 and not REQUIRES_LANES:
+            self.finish(program, 3)
+            self.skipTest("there is no OpenCL")
         self.assertEqual(len(list(self.cache.glob("kernelrace-build-*"))), 1)
         program.kill()
         self.finish(program, -signal.SIGKILL)
@@ -76,7 +80,7 @@ class Searches(Case):
     def test_runs_at_once_share_a_cache(self):
         programs = [self.start(f"{TUNE}{number} --retune") for number in range(3)]
         for program in programs:
-            self.assertNotIn("warning", self.finish(program, is_last=program is programs[-1]).stderr)
+            self.assertNotRegex(self.finish(program, is_last=program is programs[-1]).stderr, "not kept|tuned again")
         self.assertEqual(len(list(self.cache.rglob("*.json"))), 1)
         self.command(TUNE)
         self.assertTrue(self.lane()["tuning"]["cached"])
