@@ -84,6 +84,7 @@ int kr_cli_main(int argument_count, char **arguments, const kr_workload *const *
     kr_error error;
     kr_status status = dispatch(&call, &code, &error);
     kr_arena_free(&call.arena);
+    kr_warn_of_mishaps();
     if (status != KR_OK) {
         kr_complain(error.message);
         code = kr_exit_code_of_failure(status);

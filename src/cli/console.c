@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "race/worker/worker.h"
 
 enum {
     BAR_WIDTH = 24,
@@ -21,6 +22,16 @@ static const double redraw_seconds = 0.05;
 static bool is_hushed;
 static bool minds_pipe; /* whoever started us did not have SIGPIPE ignored */
 static bool reader_has_left;
+
+void kr_warn_of_mishaps(void)
+{
+    const kr_notes *mishaps = kr_worker_mishaps();
+    for (size_t i = 0; i < mishaps->count; i++) {
+        char line[sizeof "warning: " + KR_NOTE_BYTES];
+        kr_format(line, sizeof line, "warning: %s", mishaps->items[i]);
+        kr_complain(line);
+    }
+}
 
 void kr_console_hush(bool hushes)
 {

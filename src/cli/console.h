@@ -21,6 +21,9 @@ kr_status kr_print(kr_text *text, kr_error *error);
 /* Writes "kernelrace: MESSAGE" to standard error, as plain text whatever it holds. */
 void kr_complain(const char *message);
 
+/* Warns of the drivers that crashed or hung as they were closed, which cost no result. */
+void kr_warn_of_mishaps(void);
+
 /* Holds back complaints and progress, which every rank of a job would repeat. */
 void kr_console_hush(bool hushes);
 

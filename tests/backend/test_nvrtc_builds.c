@@ -274,7 +274,7 @@ static void errors_name_the_users_own_lines(void **state)
     kr_nvrtc_result result;
     kr_error error;
     assert_int_equal(build(&nvrtc, &source, &(kr_entry){.name = "k"}, &arena, &result, &error),
-                     KR_FAILED);
+                     KR_BAD_INPUT);
     assert_contains(error.message, "helper.cuh(3): error: identifier \"absent\"");
     assert_contains(error.message, "k.cu(12): error: identifier \"lerp\"");
     assert_contains(error.message, "'helper_math.h' was not found (-I adds a folder)");

@@ -35,12 +35,24 @@ static void a_card_newer_than_the_toolkit_takes_the_nearest_code(void **state)
     assert_fit(kr_nvrtc_judge(&nvrtc_11_2, 90, 12020), KR_NVRTC_PTX, 86);
 }
 
+static void no_cubin_crosses_between_a_tegra_and_another_card(void **state)
+{
+    (void)state;
+    const kr_nvrtc_abilities nvrtc_11_5 = {11050, true, 4, {75, 80, 86, 87}};
+    const kr_nvrtc_abilities with_thor = {12080, true, 4, {90, 100, 101, 120}};
+    assert_fit(kr_nvrtc_judge(&nvrtc_11_5, 89, 12020), KR_NVRTC_CUBIN, 86);
+    assert_fit(kr_nvrtc_judge(&with_thor, 103, 13000), KR_NVRTC_CUBIN, 100);
+    assert_fit(kr_nvrtc_judge(&nvrtc_11_5, 87, 12020), KR_NVRTC_CUBIN, 87);
+    assert_fit(kr_nvrtc_judge(&nvrtc_11_2, 87, 12020), KR_NVRTC_PTX, 86);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_gtx_1080_ti_needs_nvrtc_12_or_11),
         cmocka_unit_test(a_toolkit_newer_than_the_driver_loads_only_as_a_cubin),
         cmocka_unit_test(a_card_newer_than_the_toolkit_takes_the_nearest_code),
+        cmocka_unit_test(no_cubin_crosses_between_a_tegra_and_another_card),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

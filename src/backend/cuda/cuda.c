@@ -1,15 +1,9 @@
 /* CUDA, through the driver API and NVRTC. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "backend/cuda/facts.h"
 #include "backend/cuda/lane.h"
 #include "backend/cuda/texture.h"
 #include "base/number.h"
-
-enum {
-    FIRST_WITH_HALF = 53
-};
 
 typedef struct {
     CUdeviceptr base;
@@ -19,85 +13,6 @@ typedef struct {
     kr_cuda_texture texture; /* where it is one, kernels get this */
 } cuda_buffer;
 
-static int architecture_of(CUdevice device)
-{
-    return (int)(10 * kr_cuda_attribute(device, KR_CU_COMPUTE_CAPABILITY_MAJOR) +
-                 kr_cuda_attribute(device, KR_CU_COMPUTE_CAPABILITY_MINOR));
-}
-
-static int driver_version(void)
-{
-    int version = 0;
-    kr_cuda.cuDriverGetVersion(&version);
-    return version;
-}
-
-static void describe_driver(CUdevice device, kr_adapter *adapter)
-{
-    int version = driver_version();
-    char compiler[32] = "no NVRTC";
-    kr_nvrtc nvrtc;
-    kr_error problem;
-    if (kr_nvrtc_find(architecture_of(device), version, &nvrtc, &problem) == KR_OK) {
-        kr_format(compiler, sizeof compiler, "NVRTC %d.%d", nvrtc.version / 1000,
-                  nvrtc.version % 1000 / 10);
-        adapter->target.cuda_architecture = 10 * (uint32_t)nvrtc.fit.architecture;
-    } else {
-        kr_format(adapter->problem, sizeof adapter->problem, "%s", problem.message);
-    }
-    if (kr_cuda_attribute(device, KR_CU_COMPUTE_MODE) == KR_CU_COMPUTEMODE_PROHIBITED) {
-        kr_format(adapter->problem, sizeof adapter->problem,
-                  "the card's compute mode is Prohibited");
-    }
-    kr_format(adapter->driver, sizeof adapter->driver, "CUDA %d.%d, %s, sm_%d", version / 1000,
-              version % 1000 / 10, compiler, architecture_of(device));
-}
-
-static kr_status describe(kr_adapter *adapter, kr_error *error)
-{
-    CUdevice device;
-    CUuuid uuid;
-    size_t memory_bytes;
-    KR_TRY(KR_CUDA(error, cuDeviceGet, &device, (int)adapter->index));
-    KR_TRY(KR_CUDA(error, cuDeviceGetName, adapter->name, (int)sizeof adapter->name, device));
-    KR_TRY(KR_CUDA(error, cuDeviceGetUuid, &uuid, device));
-    KR_TRY(KR_CUDA(error, cuDeviceTotalMem_v2, &memory_bytes, device));
-    adapter->target =
-        (kr_target){.language = KR_LANGUAGE_CUDA, .has_double = true, .has_int64 = true};
-    adapter->has_half = architecture_of(device) >= FIRST_WITH_HALF;
-    adapter->has_replay = kr_cuda.cuGraphInstantiateWithFlags != NULL;
-    describe_driver(device, adapter);
-    adapter->vendor = KR_VENDOR_NVIDIA;
-    adapter->kind =
-        kr_cuda_attribute(device, KR_CU_INTEGRATED) ? KR_DEVICE_INTEGRATED_GPU : KR_DEVICE_GPU;
-    memcpy(adapter->identity.uuid, uuid.bytes, KR_UUID_BYTES);
-    kr_identity_set_pci(&adapter->identity, kr_cuda_attribute(device, KR_CU_PCI_DOMAIN_ID),
-                        kr_cuda_attribute(device, KR_CU_PCI_BUS_ID),
-                        kr_cuda_attribute(device, KR_CU_PCI_DEVICE_ID), 0);
-    adapter->facts = kr_cuda_facts(device, architecture_of(device));
-    adapter->facts.memory_bytes = memory_bytes;
-    adapter->limits.buffer_bytes = memory_bytes;
-    adapter->limits.local_bytes = kr_cuda_attribute(device, KR_CU_MAX_SHARED_MEMORY_PER_BLOCK);
-    adapter->limits.group_items = kr_cuda_attribute(device, KR_CU_MAX_THREADS_PER_BLOCK);
-    for (unsigned axis = 0; axis < 3; axis++) {
-        adapter->limits.group_size[axis] = kr_cuda_attribute(device, KR_CU_MAX_BLOCK_DIM_X + axis);
-        adapter->limits.groups[axis] = kr_cuda_attribute(device, KR_CU_MAX_GRID_DIM_X + axis);
-    }
-    return KR_OK;
-}
-
-static kr_status enumerate(const kr_visibility *visibility, kr_adapters *adapters, kr_error *error)
-{
-    (void)visibility;
-    int count;
-    KR_TRY(kr_cuda_load(error));
-    KR_TRY(KR_CUDA(error, cuDeviceGetCount, &count));
-    for (uint32_t i = 0; i < (uint32_t)count && i < KR_MAX_ADAPTERS; i++) {
-        KR_TRY(describe(kr_adapters_add(adapters, i), error));
-    }
-    return KR_OK;
-}
-
 static kr_status open_lane(const kr_adapter *adapter, const kr_setup *setup, void **handle,
                            kr_notes *notes, kr_error *error)
 {
@@ -105,7 +20,9 @@ static kr_status open_lane(const kr_adapter *adapter, const kr_setup *setup, voi
     kr_cuda_lane *lane = *handle = kr_allocate(1, sizeof *lane);
     lane->math = setup->math;
     KR_TRY(KR_CUDA(error, cuDeviceGet, &lane->device, (int)adapter->index));
-    KR_TRY(kr_nvrtc_find(architecture_of(lane->device), driver_version(), &lane->nvrtc, error));
+    kr_cuda_versions versions;
+    KR_TRY(kr_cuda_ask_versions(lane->device, &versions, error));
+    KR_TRY(kr_nvrtc_find(versions.architecture, versions.driver, &lane->nvrtc, error));
     if (lane->nvrtc.fit.output == KR_NVRTC_PTX) {
         kr_notes_add(notes,
                      "this NVRTC makes no cubin for the card, so the driver compiled its PTX");
@@ -121,12 +38,12 @@ static void close_lane(void *handle)
 {
     kr_cuda_lane *lane = handle;
     if (lane->end) {
-        kr_cuda.cuEventDestroy_v2(lane->start);
-        kr_cuda.cuEventDestroy_v2(lane->end);
-        kr_cuda.cuStreamDestroy_v2(lane->stream);
+        KR_CUDA_CALL(cuEventDestroy_v2, lane->start);
+        KR_CUDA_CALL(cuEventDestroy_v2, lane->end);
+        KR_CUDA_CALL(cuStreamDestroy_v2, lane->stream);
     }
     if (lane->context) {
-        kr_cuda.cuDevicePrimaryCtxRelease_v2(lane->device);
+        KR_CUDA_CALL(cuDevicePrimaryCtxRelease_v2, lane->device);
     }
     free(lane);
 }
@@ -192,7 +109,7 @@ static void free_buffer(void *handle, void *buffer)
 {
     cuda_buffer *owned = buffer;
     kr_cuda_texture_free(&owned->texture);
-    kr_cuda.cuMemFree_v2(owned->base);
+    KR_CUDA_CALL(cuMemFree_v2, owned->base);
     kr_cuda_module_release(&((kr_cuda_lane *)handle)->modules, owned->module);
     free(owned);
 }
@@ -209,7 +126,7 @@ static kr_status create_pinned(void *handle, uint64_t size_bytes, void **buffer,
 static void free_pinned(void *handle, void *buffer)
 {
     (void)handle;
-    kr_cuda.cuMemFreeHost(buffer);
+    KR_CUDA_CALL(cuMemFreeHost, buffer);
 }
 
 static kr_status attach(void *handle, void *buffer, uint64_t size_bytes, void *kernel,
@@ -275,12 +192,12 @@ static kr_status record(void *handle, const kr_bound_batch *batch, size_t first,
     }
     CUgraph graph = NULL;
     CUgraphExec made = NULL;
-    CUresult ended = kr_cuda.cuStreamEndCapture(lane->stream, &graph);
+    CUresult ended = KR_CUDA_CALL(cuStreamEndCapture, lane->stream, &graph);
     status = status == KR_OK ? kr_cuda_check(ended, "cuStreamEndCapture", error) : status;
     status =
         status == KR_OK ? KR_CUDA(error, cuGraphInstantiateWithFlags, &made, graph, 0) : status;
     if (graph) {
-        kr_cuda.cuGraphDestroy(graph);
+        KR_CUDA_CALL(cuGraphDestroy, graph);
     }
     *recording = made;
     return status;
@@ -289,7 +206,7 @@ static kr_status record(void *handle, const kr_bound_batch *batch, size_t first,
 static void free_recording(void *handle, void *recording)
 {
     (void)handle;
-    kr_cuda.cuGraphExecDestroy(recording);
+    KR_CUDA_CALL(cuGraphExecDestroy, recording);
 }
 
 static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total, bool waits,
@@ -328,7 +245,7 @@ static void *native_buffer(void *buffer)
 }
 
 const kr_backend kr_backend_cuda = {
-    .enumerate = enumerate,
+    .enumerate = kr_cuda_enumerate,
     .open = open_lane,
     .close = close_lane,
     .create_buffer = create_buffer,

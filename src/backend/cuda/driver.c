@@ -63,15 +63,25 @@ static const kr_symbol symbols[] = {
 
 kr_status kr_cuda_load(kr_error *error)
 {
-    KR_TRY(kr_library_load("libcuda.so.1", symbols, KR_COUNT(symbols), &kr_cuda, error));
+    KR_TRY(KR_CALLING("dlopen of libcuda", kr_library_load("libcuda.so.1", symbols,
+                                                           KR_COUNT(symbols), &kr_cuda, error)));
     return KR_CUDA(error, cuInit, 0);
+}
+
+kr_status kr_cuda_ask(CUdevice device, unsigned name, uint32_t *value, kr_error *error)
+{
+    int answer = 0;
+    kr_status status = KR_CUDA(error, cuDeviceGetAttribute, &answer, name, device);
+    *value = status == KR_OK && answer > 0 ? (uint32_t)answer : 0;
+    return status;
 }
 
 uint32_t kr_cuda_attribute(CUdevice device, unsigned name)
 {
-    int value = 0;
-    kr_cuda.cuDeviceGetAttribute(&value, name, device);
-    return (uint32_t)value;
+    uint32_t value;
+    kr_error ignored;
+    kr_cuda_ask(device, name, &value, &ignored);
+    return value;
 }
 
 kr_status kr_cuda_check(CUresult result, const char *call, kr_error *error)
@@ -80,6 +90,6 @@ kr_status kr_cuda_check(CUresult result, const char *call, kr_error *error)
         return KR_OK;
     }
     const char *name = NULL;
-    kr_cuda.cuGetErrorName(result, &name);
+    KR_CUDA_CALL(cuGetErrorName, result, &name);
     return KR_FAIL(error, KR_FAILED, "%s gave %s (%u)", call, name ? name : "an error", result);
 }

@@ -210,7 +210,9 @@ static inline void *kr_cuda_pointer(CUdeviceptr address)
 /* Loads and starts the driver. */
 kr_status kr_cuda_load(kr_error *error);
 
-/* 0 where the device does not have it. */
+kr_status kr_cuda_ask(CUdevice device, unsigned name, uint32_t *value, kr_error *error);
+
+/* The same for one that we can do without: 0 where the driver does not give it. */
 uint32_t kr_cuda_attribute(CUdevice device, unsigned name);
 
 /* Turns the result of the named call into a status. */

@@ -12,18 +12,22 @@ static kr_status allow_shared(const kr_cuda_lane *lane, const kr_cuda_kernel *ke
     KR_TRY(KR_CUDA(error, cuFuncGetAttribute, &fixed_bytes, KR_CU_FUNC_SHARED_SIZE_BYTES,
                    kernel->function));
     uint64_t wanted_bytes = (uint64_t)fixed_bytes + kernel->shared_bytes;
-    uint32_t usual_bytes = kr_cuda_attribute(lane->device, KR_CU_MAX_SHARED_MEMORY_PER_BLOCK);
-    uint64_t most_bytes = kr_max(
-        usual_bytes, kr_cuda_attribute(lane->device, KR_CU_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
+    uint32_t usual_bytes;
+    uint32_t offered_bytes;
+    KR_TRY(kr_cuda_ask(lane->device, KR_CU_MAX_SHARED_MEMORY_PER_BLOCK, &usual_bytes, error));
+    if (wanted_bytes <= usual_bytes) {
+        return KR_OK;
+    }
+    KR_TRY(
+        kr_cuda_ask(lane->device, KR_CU_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &offered_bytes, error));
+    uint64_t most_bytes = kr_max(usual_bytes, offered_bytes);
     if (wanted_bytes > most_bytes) {
         return KR_FAIL(error, KR_UNSUPPORTED, "%s needs %s of shared memory, and there are %s",
                        name, kr_label_exact_bytes(wanted_bytes).text,
                        kr_label_exact_bytes(most_bytes).text);
     }
-    return wanted_bytes <= usual_bytes
-               ? KR_OK
-               : KR_CUDA(error, cuFuncSetAttribute, kernel->function,
-                         KR_CU_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)most_bytes - fixed_bytes);
+    return KR_CUDA(error, cuFuncSetAttribute, kernel->function,
+                   KR_CU_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)most_bytes - fixed_bytes);
 }
 
 /* Its registers or its __launch_bounds__ may allow a kernel smaller groups than the device does. */
@@ -79,7 +83,8 @@ void kr_cuda_free_kernel(void *handle, void *kernel)
 static int64_t ask(const kr_cuda_kernel *kernel, unsigned name)
 {
     int value;
-    return kr_cuda.cuFuncGetAttribute(&value, name, kernel->function) == 0 ? value : KR_UNTOLD;
+    return KR_CUDA_CALL(cuFuncGetAttribute, &value, name, kernel->function) == 0 ? value
+                                                                                 : KR_UNTOLD;
 }
 
 static double occupancy_of(const kr_cuda_lane *lane, const kr_cuda_kernel *kernel,
@@ -89,8 +94,8 @@ static double occupancy_of(const kr_cuda_lane *lane, const kr_cuda_kernel *kerne
     uint32_t most_items = kr_cuda_attribute(lane->device, KR_CU_MAX_THREADS_PER_MULTIPROCESSOR);
     int groups;
     if (most_items == 0 || !kr_cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor ||
-        kr_cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(&groups, kernel->function, (int)items,
-                                                            kernel->shared_bytes) != 0) {
+        KR_CUDA_CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, &groups, kernel->function,
+                     (int)items, kernel->shared_bytes) != 0) {
         return KR_UNTOLD;
     }
     return (double)groups * items / most_items;

@@ -21,6 +21,16 @@ typedef struct {
     uint32_t shared_bytes;
 } kr_cuda_kernel;
 
+typedef struct {
+    int architecture; /* sm_61 is 61 */
+    int driver;       /* 12.4 is 12040 */
+} kr_cuda_versions;
+
+/* describe.c */
+kr_status kr_cuda_enumerate(const kr_visibility *visibility, kr_adapters *adapters,
+                            kr_error *error);
+kr_status kr_cuda_ask_versions(CUdevice device, kr_cuda_versions *versions, kr_error *error);
+
 /* function.c */
 kr_status kr_cuda_build(void *handle, const kr_build *order, void **kernel, kr_build_report *report,
                         kr_error *error);

@@ -61,7 +61,7 @@ static kr_status load(const kr_nvrtc *nvrtc, kr_cuda_module *module, kr_error *e
     CUlinkState link;
     KR_TRY(KR_CUDA(error, cuLinkCreate_v2, 0, NULL, NULL, &link));
     kr_status status = link_and_load(nvrtc, link, module, error);
-    kr_cuda.cuLinkDestroy(link);
+    KR_CUDA_CALL(cuLinkDestroy, link);
     return status;
 }
 
@@ -69,8 +69,7 @@ static kr_status load(const kr_nvrtc *nvrtc, kr_cuda_module *module, kr_error *e
 static kr_status load_borrowed(kr_cuda_module *module, kr_error *error)
 {
     module->built.ptx = module->text;
-    CUresult result = kr_cuda.cuModuleLoadData(&module->handle, module->text);
-    if (kr_cuda_check(result, "cuModuleLoadData", error) != KR_OK) {
+    if (KR_CUDA(error, cuModuleLoadData, &module->handle, module->text) != KR_OK) {
         kr_error_add_context(error, "the driver refused the borrowed PTX");
         return KR_UNSUPPORTED;
     }
@@ -108,10 +107,8 @@ kr_status kr_cuda_module_hold(kr_cuda_module **list, const kr_nvrtc *nvrtc, cons
     if (order->loan) {
         return load_borrowed(made, error);
     }
-    if (kr_nvrtc_compile(nvrtc, order->source, translation, math, &made->arena, &made->built,
-                         error) != KR_OK) {
-        return translation->is_port ? KR_FAILED : KR_BAD_INPUT;
-    }
+    KR_TRY(kr_nvrtc_compile(nvrtc, order->source, translation, math, &made->arena, &made->built,
+                            error));
     return load(nvrtc, made, error);
 }
 
@@ -125,7 +122,7 @@ void kr_cuda_module_release(kr_cuda_module **list, kr_cuda_module *module)
     }
     *list = module->next;
     if (module->handle) {
-        kr_cuda.cuModuleUnload(module->handle);
+        KR_CUDA_CALL(cuModuleUnload, module->handle);
     }
     kr_arena_free(&module->arena);
     free(module);

@@ -2,6 +2,7 @@
 #ifndef KR_BACKEND_CUDA_NVRTC_H
 #define KR_BACKEND_CUDA_NVRTC_H
 
+#include "backend/calling.h"
 #include "backend/context.h"
 
 #ifndef KR_CUDA_REAL_HEADERS
@@ -32,7 +33,16 @@ typedef struct {
     nvrtcResult (*nvrtcGetSupportedArchs)(int *architectures);
 } kr_nvrtc_library;
 
+/* Turns the result of the named call into a status. */
+kr_status kr_nvrtc_check(const kr_nvrtc_library *library, nvrtcResult result, const char *call,
+                         kr_error *error);
+
+#define KR_NVRTC_CALL(library, call, ...) KR_CALLING(#call, (library)->call(__VA_ARGS__))
+#define KR_NVRTC(error, library, call, ...)                                                        \
+    kr_nvrtc_check(library, KR_NVRTC_CALL(library, call, __VA_ARGS__), #call, error)
+
 enum {
+    KR_NVRTC_ERROR_COMPILATION = 6,
     KR_MAX_ARCHITECTURES = 64,
     KR_MAX_TOOLKIT_FOLDERS = 6,
     KR_TOOLKIT_FOLDER_BYTES = 512
@@ -89,8 +99,8 @@ typedef struct {
         *symbols; /* the module's name for each of the translation's, ending in NULL */
 } kr_nvrtc_result;
 
-/* The result lives in the arena. A source that does not compile is KR_FAILED, with the compiler's
- * errors and none of its warnings. */
+/* The result lives in the arena. A source that does not compile is KR_BAD_INPUT, or
+ * KR_FAILED if it is a port, with the compiler's errors and none of its warnings. */
 kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const kr_source *source,
                            const kr_translation *translation, kr_math math, kr_arena *arena,
                            kr_nvrtc_result *result, kr_error *error);

@@ -20,6 +20,7 @@ extern const char kr_embedded_sys_types_cuh[];
 extern const char kr_embedded_toolkit_stdint_cuh[];
 
 enum {
+    FIRST_VERSION_WITH_INT128 = 11050,
     FIRST_VERSION_WITH_CPP20 = 12000,
     FIRST_VERSION_WITH_CACHE = 12090,
     MOST_LOG_BYTES = 1400 /* which leaves room in a message for advice */
@@ -191,16 +192,16 @@ static strings list_options(const kr_nvrtc *nvrtc, const kr_source *source, bool
     return options;
 }
 
-typedef nvrtcResult size_getter(nvrtcProgram program, size_t *size);
-typedef nvrtcResult getter(nvrtcProgram program, char *bytes);
-
-static char *fetch(nvrtcProgram program, size_getter *get_size, getter *get, kr_arena *arena)
+/* Empty where it cannot be had. */
+static char *fetch_log(const kr_nvrtc_library *library, nvrtcProgram program, kr_arena *arena)
 {
     size_t size_bytes = 0;
-    get_size(program, &size_bytes);
-    char *bytes = kr_arena_allocate(arena, size_bytes + 1, 1);
-    get(program, bytes);
-    return bytes;
+    bool has_log = KR_NVRTC_CALL(library, nvrtcGetProgramLogSize, program, &size_bytes) == 0;
+    char *log = kr_arena_allocate(arena, has_log ? size_bytes + 1 : 1, 1);
+    if (has_log) {
+        KR_NVRTC_CALL(library, nvrtcGetProgramLog, program, log);
+    }
+    return log;
 }
 
 /* The log's first errors, then what may help. */
@@ -231,75 +232,99 @@ static void explain(const kr_nvrtc *nvrtc, const char *text, char *log, kr_error
     kr_text_free(&message);
 }
 
-static kr_status collect(const kr_nvrtc *nvrtc, nvrtcProgram program, strings expressions,
-                         kr_arena *arena, kr_nvrtc_result *result, kr_error *error)
+static kr_status fetch_code(const kr_nvrtc *nvrtc, nvrtcProgram program, kr_arena *arena,
+                            kr_nvrtc_result *result, kr_error *error)
 {
     const kr_nvrtc_library *library = &nvrtc->library;
+    KR_TRY(KR_NVRTC(error, library, nvrtcGetPTXSize, program, &result->image_bytes));
+    char *ptx = kr_arena_allocate(arena, result->image_bytes + 1, 1);
+    result->image = result->ptx = ptx;
+    KR_TRY(KR_NVRTC(error, library, nvrtcGetPTX, program, ptx));
+    if (nvrtc->fit.output != KR_NVRTC_CUBIN) {
+        return KR_OK;
+    }
+    KR_TRY(KR_NVRTC(error, library, nvrtcGetCUBINSize, program, &result->image_bytes));
+    char *cubin = kr_arena_allocate(arena, result->image_bytes + 1, 1);
+    result->image = cubin;
+    return KR_NVRTC(error, library, nvrtcGetCUBIN, program, cubin);
+}
+
+static kr_status fetch_symbols(const kr_nvrtc_library *library, nvrtcProgram program,
+                               strings expressions, kr_arena *arena, kr_nvrtc_result *result,
+                               kr_error *error)
+{
     const char **symbols = kr_arena_allocate(arena, (size_t)expressions.count + 1, sizeof *symbols);
     for (int i = 0; i < expressions.count; i++) {
         const char *lowered;
-        nvrtcResult code = library->nvrtcGetLoweredName(program, expressions.items[i], &lowered);
-        if (code != 0) {
-            return KR_FAIL(error, KR_FAILED, "nvrtcGetLoweredName gave %s for %s",
-                           library->nvrtcGetErrorString(code), expressions.items[i]);
+        if (KR_NVRTC(error, library, nvrtcGetLoweredName, program, expressions.items[i],
+                     &lowered) != KR_OK) {
+            return KR_FAIL(error, KR_FAILED, "%s for %s", error->message, expressions.items[i]);
         }
         symbols[i] = kr_arena_copy(arena, lowered, strlen(lowered));
     }
     result->symbols = symbols;
-    result->ptx = fetch(program, library->nvrtcGetPTXSize, library->nvrtcGetPTX, arena);
-    result->image = nvrtc->fit.output == KR_NVRTC_CUBIN
-                        ? fetch(program, library->nvrtcGetCUBINSize, library->nvrtcGetCUBIN, arena)
-                        : result->ptx;
-    (nvrtc->fit.output == KR_NVRTC_CUBIN ? library->nvrtcGetCUBINSize
-                                         : library->nvrtcGetPTXSize)(program, &result->image_bytes);
     return KR_OK;
+}
+
+/* Only a source that the user wrote, and that the compiler finds fault with, is bad input. */
+static kr_status report_failure(const kr_nvrtc *nvrtc, nvrtcProgram program, nvrtcResult code,
+                                const kr_translation *translation, kr_arena *arena, kr_error *error)
+{
+    char *log = fetch_log(&nvrtc->library, program, arena);
+    bool is_users = code == KR_NVRTC_ERROR_COMPILATION && !translation->is_port;
+    bool needs_context = !is_users || !log[0];
+    explain(nvrtc, translation->text, log, error);
+    if (needs_context) {
+        kr_error call;
+        kr_nvrtc_check(&nvrtc->library, code, "nvrtcCompileProgram", &call);
+        kr_error_set(error, "%s%s%s", call.message, error->message[0] ? ": " : "", error->message);
+    }
+    return is_users ? KR_BAD_INPUT : KR_FAILED;
+}
+
+static kr_status build(const kr_nvrtc *nvrtc, nvrtcProgram program,
+                       const kr_translation *translation, strings options, kr_arena *arena,
+                       kr_nvrtc_result *result, kr_error *error)
+{
+    const kr_nvrtc_library *library = &nvrtc->library;
+    strings expressions = {0};
+    for (const char *const *symbol = translation->symbols; symbol && *symbol; symbol++) {
+        const char *expression = kr_arena_format(arena, "&%s", *symbol);
+        add(arena, &expressions, expression);
+        KR_TRY(KR_NVRTC(error, library, nvrtcAddNameExpression, program, expression));
+    }
+    nvrtcResult code =
+        KR_NVRTC_CALL(library, nvrtcCompileProgram, program, options.count, options.items);
+    if (code != 0) {
+        return report_failure(nvrtc, program, code, translation, arena, error);
+    }
+    KR_TRY(fetch_symbols(library, program, expressions, arena, result, error));
+    return fetch_code(nvrtc, program, arena, result, error);
 }
 
 static kr_status compile_as(const char *standard, const kr_nvrtc *nvrtc, const kr_source *source,
                             const kr_translation *translation, kr_math math, kr_arena *arena,
                             kr_nvrtc_result *result, kr_error *error)
 {
-    const kr_nvrtc_library *library = &nvrtc->library;
     strings names = {0};
     strings texts = {0};
     if (!translation->is_port) {
         list_stand_ins(nvrtc, source, arena, &names, &texts);
-    }
-    nvrtcProgram program;
-    nvrtcResult code = library->nvrtcCreateProgram(&program, translation->text, "kernel.cu",
-                                                   names.count, texts.items, names.items);
-    if (code != 0) {
-        return KR_FAIL(error, KR_FAILED, "nvrtcCreateProgram gave %s",
-                       library->nvrtcGetErrorString(code));
-    }
-    strings expressions = {0};
-    for (const char *const *symbol = translation->symbols; symbol && *symbol; symbol++) {
-        add(arena, &expressions, kr_arena_format(arena, "&%s", *symbol));
-        library->nvrtcAddNameExpression(program, expressions.items[expressions.count - 1]);
     }
     strings options = list_options(nvrtc, source, translation->is_port, math, standard, arena);
     result->launches_kernels = !translation->is_port && strstr(translation->text, "<<<");
     if (result->launches_kernels) {
         add(arena, &options, "--relocatable-device-code=true");
     }
-    if (!translation->is_port && strstr(translation->text, "int128")) {
+    if (!translation->is_port && nvrtc->version >= FIRST_VERSION_WITH_INT128 &&
+        strstr(translation->text, "int128")) {
         add(arena, &options, "--device-int128");
     }
-    code = library->nvrtcCompileProgram(program, options.count, options.items);
-    kr_status status = KR_FAILED;
-    if (code == 0) {
-        status = collect(nvrtc, program, expressions, arena, result, error);
-    } else {
-        char *log =
-            fetch(program, library->nvrtcGetProgramLogSize, library->nvrtcGetProgramLog, arena);
-        bool needs_context = translation->is_port || !log[0];
-        explain(nvrtc, translation->text, log, error);
-        if (needs_context) {
-            kr_error_add_context(error, "nvrtcCompileProgram gave %s",
-                                 library->nvrtcGetErrorString(code));
-        }
-    }
-    library->nvrtcDestroyProgram(&program);
+    nvrtcProgram program;
+    KR_TRY(KR_NVRTC(error, &nvrtc->library, nvrtcCreateProgram, &program, translation->text,
+                    "kernel.cu", names.count, texts.items, names.items));
+    kr_status status = build(nvrtc, program, translation, options, arena, result, error);
+    KR_NVRTC_CALL(&nvrtc->library, nvrtcDestroyProgram, &program);
     return status;
 }
 
@@ -310,9 +335,13 @@ kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const kr_source *source,
 {
     kr_status status =
         compile_as("--std=c++17", nvrtc, source, translation, math, arena, result, error);
-    if (status == KR_OK || translation->is_port || nvrtc->version < FIRST_VERSION_WITH_CPP20) {
+    if (status != KR_BAD_INPUT || nvrtc->version < FIRST_VERSION_WITH_CPP20) {
         return status;
     }
     kr_error later;
-    return compile_as("--std=c++20", nvrtc, source, translation, math, arena, result, &later);
+    status = compile_as("--std=c++20", nvrtc, source, translation, math, arena, result, &later);
+    if (status == KR_FAILED) {
+        *error = later;
+    }
+    return status;
 }

@@ -68,11 +68,12 @@ kr_status kr_cuda_texture_copy(const kr_cuda_texture *texture, const void *sourc
 
 void kr_cuda_texture_free(const kr_cuda_texture *texture)
 {
-    if (texture->object) {
-        (texture->view.kind == KR_SURFACE ? kr_cuda.cuSurfObjectDestroy
-                                          : kr_cuda.cuTexObjectDestroy)(texture->object);
+    if (texture->object && texture->view.kind == KR_SURFACE) {
+        KR_CUDA_CALL(cuSurfObjectDestroy, texture->object);
+    } else if (texture->object) {
+        KR_CUDA_CALL(cuTexObjectDestroy, texture->object);
     }
     if (texture->array) {
-        kr_cuda.cuArrayDestroy(texture->array);
+        KR_CUDA_CALL(cuArrayDestroy, texture->array);
     }
 }

@@ -32,12 +32,17 @@ static const kr_symbol symbols[] = {
     KR_SYMBOL(kr_clblast_library, CLBlastClearCache),
 };
 
-static kr_status check(CLBlastStatusCode result, kr_error *error)
+static kr_status check(CLBlastStatusCode result, const char *call, kr_error *error)
 {
     if (result == KR_CLBLAST_NO_DOUBLE) {
         return KR_FAIL(error, KR_UNSUPPORTED, "the device has no double precision");
     }
-    return result == 0 ? KR_OK : KR_FAIL(error, KR_FAILED, "CLBlast gave error %d", result);
+    return result == 0 ? KR_OK : KR_FAIL(error, KR_FAILED, "%s gave error %d", call, result);
+}
+
+static const char *product_call(const kr_blas_product *p)
+{
+    return p->is_double ? "CLBlastDgemmWithTempBuffer" : "CLBlastSgemmWithTempBuffer";
 }
 
 /* The event, if one is wanted, is that of its last kernel. */
@@ -80,8 +85,7 @@ static void describe(const clblast_lane *lane, kr_build_report *report)
     const char *suffix = strstr(basename(path), ".so.");
     kr_format(report->library_version, sizeof report->library_version, "%s",
               suffix ? suffix + strlen(".so.") : "1");
-    kr_notes_add(&report->notes, "it calls CLBlast%cgemmWithTempBuffer",
-                 lane->product.is_double ? 'D' : 'S');
+    kr_notes_add(&report->notes, "it calls %s", product_call(&lane->product));
 
     kr_file contents;
     kr_error ignored;
@@ -106,7 +110,8 @@ static uint64_t working_bytes(const kr_plan *plan)
 static kr_status open_lane(kr_context *context, const kr_plan *plan, void **handle,
                            kr_build_report *report, kr_error *error)
 {
-    if (kr_library_load(file, symbols, KR_COUNT(symbols), &clblast, error) != KR_OK) {
+    if (KR_CALLING("dlopen of libclblast",
+                   kr_library_load(file, symbols, KR_COUNT(symbols), &clblast, error)) != KR_OK) {
         return KR_FAIL(error, KR_UNAVAILABLE, "%s; install libclblast1, 1.4 or later",
                        error->message);
     }
@@ -116,15 +121,17 @@ static kr_status open_lane(kr_context *context, const kr_plan *plan, void **hand
     describe(lane, report);
 
     /* It builds its kernels before it looks at the sizes, so an empty product does only that. */
-    CLBlastStatusCode result = multiply(&(kr_blas_product){.is_double = plan->is_double}, NULL,
-                                        kr_context_native_queue(context, false), NULL);
-    return result == KR_CLBLAST_NO_SIZE ? KR_OK : check(result, error);
+    const kr_blas_product empty = {.is_double = plan->is_double};
+    const char *call = product_call(&empty);
+    CLBlastStatusCode result =
+        KR_CALLING(call, multiply(&empty, NULL, kr_context_native_queue(context, false), NULL));
+    return result == KR_CLBLAST_NO_SIZE ? KR_OK : check(result, call, error);
 }
 
 /* Its cache of programs would keep the context alive. */
 static void close_lane(void *handle)
 {
-    clblast.CLBlastClearCache();
+    KR_CALLING("CLBlastClearCache", clblast.CLBlastClearCache());
     free(handle);
 }
 
@@ -139,9 +146,11 @@ static kr_status bind(void *handle, kr_buffer *const *buffers, kr_error *error)
     size_t n = (size_t)p->n;
     size_t k = (size_t)p->k;
     size_t size_bytes;
-    KR_TRY(check(ask(KR_CLBLAST_BY_ROWS, KR_CLBLAST_AS_IT_IS, KR_CLBLAST_AS_IT_IS, (size_t)p->m, n,
-                     k, 0, k, 0, n, 0, n, &queue, &size_bytes),
-                 error));
+    const char *call = p->is_double ? "CLBlastDGemmTempBufferSize" : "CLBlastSGemmTempBufferSize";
+    CLBlastStatusCode result =
+        KR_CALLING(call, ask(KR_CLBLAST_BY_ROWS, KR_CLBLAST_AS_IT_IS, KR_CLBLAST_AS_IT_IS,
+                             (size_t)p->m, n, k, 0, k, 0, n, 0, n, &queue, &size_bytes));
+    KR_TRY(check(result, call, error));
     kr_status status =
         size_bytes ? kr_buffer_create(lane->context, size_bytes, &lane->temporary, error) : KR_OK;
     if (status != KR_OK) {
@@ -163,9 +172,11 @@ static kr_status issue(const clblast_lane *lane, uint64_t count, cl_event *ends,
     cl_command_queue queue = kr_context_native_queue(lane->context, ends != NULL);
     cl_mem temporary = lane->temporary ? kr_buffer_native(lane->temporary) : NULL;
     KR_TRY(ends ? KR_OPENCL(error, clEnqueueMarkerWithWaitList, queue, 0, NULL, &ends[0]) : KR_OK);
+    const char *call = product_call(&lane->product);
     for (uint64_t i = 1; i <= count; i++) {
         cl_event *event = ends && i == count ? &ends[1] : NULL;
-        KR_TRY(check(multiply(&lane->product, temporary, queue, event), error));
+        KR_TRY(check(KR_CALLING(call, multiply(&lane->product, temporary, queue, event)), call,
+                     error));
     }
     return KR_OPENCL(error, clFinish, queue);
 }
@@ -183,10 +194,9 @@ static kr_status run(void *handle, uint64_t count, double *device_seconds, kr_er
             status = KR_OPENCL(error, clGetEventProfilingInfo, ends[i], CL_PROFILING_COMMAND_END,
                                sizeof(cl_ulong), &nanoseconds[i], NULL);
         }
-        kr_opencl.clReleaseEvent(ends[i]);
+        KR_OPENCL_CALL(clReleaseEvent, ends[i]);
     }
-    /* Some drivers give a mark no time. */
-    *device_seconds = nanoseconds[0] ? (double)(nanoseconds[1] - nanoseconds[0]) * 1e-9 : 0;
+    *device_seconds = kr_opencl_seconds_between(nanoseconds[0], nanoseconds[1]);
     return status;
 }
 

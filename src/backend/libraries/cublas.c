@@ -28,7 +28,8 @@ kr_status kr_cublas_check(cublasStatus_t result, const char *call, kr_error *err
     if (result == 0) {
         return KR_OK;
     }
-    const char *name = kr_cublas.cublasGetStatusName ? kr_cublas.cublasGetStatusName(result) : NULL;
+    const char *name =
+        kr_cublas.cublasGetStatusName ? KR_CUBLAS_CALL(cublasGetStatusName, result) : NULL;
     return KR_FAIL(error, KR_FAILED, "%s gave %s (%u)", call, name ? name : "an error", result);
 }
 
@@ -66,7 +67,7 @@ kr_status kr_cublas_open(kr_cublas_context *context, CUstream stream, kr_error *
 void kr_cublas_close(const kr_cublas_context *context)
 {
     if (context->handle) {
-        kr_cublas.cublasDestroy_v2(context->handle);
+        KR_CUBLAS_CALL(cublasDestroy_v2, context->handle);
     }
     kr_nvidia_free(context->workspace);
 }

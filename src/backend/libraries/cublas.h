@@ -82,6 +82,7 @@ void kr_cublas_close(const kr_cublas_context *context);
 /* Turns the result of the named call into a status. */
 kr_status kr_cublas_check(cublasStatus_t result, const char *call, kr_error *error);
 
-#define KR_CUBLAS(error, call, ...) kr_cublas_check(kr_cublas.call(__VA_ARGS__), #call, error)
+#define KR_CUBLAS_CALL(call, ...) KR_CALLING(#call, kr_cublas.call(__VA_ARGS__))
+#define KR_CUBLAS(error, call, ...) kr_cublas_check(KR_CUBLAS_CALL(call, __VA_ARGS__), #call, error)
 
 #endif

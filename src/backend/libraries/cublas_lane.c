@@ -24,7 +24,7 @@ static kr_status open_lane(kr_context *context, const kr_plan *plan, void **hand
     KR_TRY(kr_nvidia_queue_open(&lane->queue, context, error));
     KR_TRY(kr_cublas_open(&lane->cublas, lane->queue.stream, error));
     kr_format(report->library_version, sizeof report->library_version, "%s",
-              kr_nvidia_version_of(kr_cublas.cublasGetProperty).text);
+              kr_nvidia_version_of("cublasGetProperty", kr_cublas.cublasGetProperty).text);
     kr_notes_add(&report->notes, "it calls %s",
                  plan->is_double ? "cublasDgemm without emulation; it uses tensor cores where they "
                                    "have full double precision, and can then pass the FMA roof"

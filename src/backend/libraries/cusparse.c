@@ -27,12 +27,14 @@ static const double zero = 0;
 
 static kr_status check(cusparseStatus_t result, const char *call, kr_error *error)
 {
-    return result == 0 ? KR_OK
-                       : KR_FAIL(error, KR_FAILED, "%s gave %s (%u)", call,
-                                 kr_cusparse.cusparseGetErrorName(result), result);
+    if (result == 0) {
+        return KR_OK;
+    }
+    const char *name = KR_CUSPARSE_CALL(cusparseGetErrorName, result);
+    return KR_FAIL(error, KR_FAILED, "%s gave %s (%u)", call, name ? name : "an error", result);
 }
 
-#define CUSPARSE(error, call, ...) check(kr_cusparse.call(__VA_ARGS__), #call, error)
+#define CUSPARSE(error, call, ...) check(KR_CUSPARSE_CALL(call, __VA_ARGS__), #call, error)
 
 static kr_status start(void *state, kr_error *error)
 {
@@ -114,13 +116,13 @@ kr_status kr_cusparse_prepare(const kr_cusparse_matrix *matrix, void *x, void *y
 void kr_cusparse_free(kr_cusparse_product *product)
 {
     if (product->matrix) {
-        kr_cusparse.cusparseDestroySpMat(product->matrix);
+        KR_CUSPARSE_CALL(cusparseDestroySpMat, product->matrix);
     }
     if (product->x) {
-        kr_cusparse.cusparseDestroyDnVec(product->x);
+        KR_CUSPARSE_CALL(cusparseDestroyDnVec, product->x);
     }
     if (product->y) {
-        kr_cusparse.cusparseDestroyDnVec(product->y);
+        KR_CUSPARSE_CALL(cusparseDestroyDnVec, product->y);
     }
     kr_nvidia_free(product->workspace);
     *product = (kr_cusparse_product){0};

@@ -60,6 +60,8 @@ typedef struct {
 
 extern kr_cusparse_library kr_cusparse;
 
+#define KR_CUSPARSE_CALL(call, ...) KR_CALLING(#call, kr_cusparse.call(__VA_ARGS__))
+
 /* A handle that is not NULL is the caller's to destroy, even after a failure. */
 kr_status kr_cusparse_open(cusparseHandle_t *handle, CUstream stream, kr_error *error);
 

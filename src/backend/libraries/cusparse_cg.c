@@ -73,10 +73,10 @@ void kr_cg_free(kr_cg_solver *solver)
         return;
     }
     if (solver->weighed) {
-        kr_cuda.cuEventDestroy_v2(solver->weighed);
+        KR_CUDA_CALL(cuEventDestroy_v2, solver->weighed);
     }
     if (solver->seen) {
-        kr_cuda.cuMemFreeHost(solver->seen);
+        KR_CUDA_CALL(cuMemFreeHost, solver->seen);
     }
     kr_cusparse_free(&solver->product);
     kr_nvidia_free(solver->directions);

@@ -27,7 +27,7 @@ static kr_status open_lane(kr_context *context, const kr_plan *plan, void **hand
     KR_TRY(kr_nvidia_queue_open(&lane->queue, context, error));
     KR_TRY(kr_cusparse_open(&lane->cusparse, lane->queue.stream, error));
     kr_format(report->library_version, sizeof report->library_version, "%s",
-              kr_nvidia_version_of(kr_cusparse.cusparseGetProperty).text);
+              kr_nvidia_version_of("cusparseGetProperty", kr_cusparse.cusparseGetProperty).text);
     kr_notes_add(&report->notes,
                  "it calls cusparseSpMV by the faster of its two CSR algorithms, %s",
                  kr_cusparse.cusparseSpMV_preprocess ? "preprocessed"
@@ -36,7 +36,7 @@ static kr_status open_lane(kr_context *context, const kr_plan *plan, void **hand
         KR_TRY(kr_cublas_open(&lane->cublas, lane->queue.stream, error));
         kr_notes_add(&report->notes,
                      "it calls cuBLAS %s for the vectors, in the faster of two loops",
-                     kr_nvidia_version_of(kr_cublas.cublasGetProperty).text);
+                     kr_nvidia_version_of("cublasGetProperty", kr_cublas.cublasGetProperty).text);
     }
     return KR_OK;
 }
@@ -46,7 +46,7 @@ static void close_lane(void *handle)
     cusparse_lane *lane = handle;
     kr_cublas_close(&lane->cublas);
     if (lane->cusparse) {
-        kr_cusparse.cusparseDestroy(lane->cusparse);
+        KR_CUSPARSE_CALL(cusparseDestroy, lane->cusparse);
     }
     kr_nvidia_queue_close(&lane->queue);
     free(lane);

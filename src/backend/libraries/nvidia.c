@@ -24,8 +24,8 @@ static void search_folder(void *shared, const char *folder)
         char path[PATH_MAX];
         kr_error error;
         kr_format(path, sizeof path, "%s%s", folder, *file);
-        if (kr_library_load(path, library->symbols, library->symbol_count, library->table,
-                            &error) == KR_OK) {
+        if (KR_CALLING("dlopen", kr_library_load(path, library->symbols, library->symbol_count,
+                                                 library->table, &error)) == KR_OK) {
             found->has_started = library->start(found->state, &error) == KR_OK;
         }
         if (!found->has_started && !found->obstacle->message[0] &&
@@ -52,11 +52,14 @@ kr_status kr_nvidia_find(const kr_nvidia_library *library, void *state, kr_error
                    library->name, library->packages);
 }
 
-kr_nvidia_version kr_nvidia_version_of(unsigned (*get_property)(libraryPropertyType, int *))
+kr_nvidia_version kr_nvidia_version_of(const char *name,
+                                       unsigned (*get_property)(libraryPropertyType, int *))
 {
     int parts[3] = {0};
     for (libraryPropertyType part = 0; part < KR_COUNT(parts); part++) {
-        get_property(part, &parts[part]);
+        if (KR_CALLING(name, get_property(part, &parts[part])) != 0) {
+            return (kr_nvidia_version){"unknown"};
+        }
     }
     kr_nvidia_version version;
     kr_format(version.text, sizeof version.text, "%d.%d.%d", parts[0], parts[1], parts[2]);
@@ -78,7 +81,7 @@ kr_status kr_nvidia_allocate(CUstream stream, uint64_t size_bytes, void **memory
 void kr_nvidia_free(void *memory)
 {
     if (memory) {
-        kr_cuda.cuMemFree_v2((uintptr_t)memory);
+        KR_CUDA_CALL(cuMemFree_v2, (uintptr_t)memory);
     }
 }
 
@@ -103,10 +106,10 @@ kr_status kr_nvidia_queue_open(kr_nvidia_queue *queue, const kr_context *context
 void kr_nvidia_queue_close(const kr_nvidia_queue *queue)
 {
     if (queue->start) {
-        kr_cuda.cuEventDestroy_v2(queue->start);
+        KR_CUDA_CALL(cuEventDestroy_v2, queue->start);
     }
     if (queue->end) {
-        kr_cuda.cuEventDestroy_v2(queue->end);
+        KR_CUDA_CALL(cuEventDestroy_v2, queue->end);
     }
 }
 

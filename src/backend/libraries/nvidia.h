@@ -30,12 +30,13 @@ typedef struct {
 /* Takes the first copy that starts, since one may be too new for the driver or the card. */
 kr_status kr_nvidia_find(const kr_nvidia_library *library, void *state, kr_error *error);
 
-/* Of the form 12.4.5, by the library's GetProperty function. */
+/* Of the form 12.4.5, or "unknown", by the library's GetProperty function of that name. */
 typedef struct {
     char text[40];
 } kr_nvidia_version;
 
-kr_nvidia_version kr_nvidia_version_of(unsigned (*get_property)(libraryPropertyType, int *));
+kr_nvidia_version kr_nvidia_version_of(const char *name,
+                                       unsigned (*get_property)(libraryPropertyType, int *));
 
 /* Zeroed memory on the device, or NULL for no bytes. */
 kr_status kr_nvidia_allocate(CUstream stream, uint64_t size_bytes, void **memory, kr_error *error);

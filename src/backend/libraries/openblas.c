@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "backend/calling.h"
 #include "backend/libraries/calls.h"
 #include "backend/libraries/product.h"
 #include "base/clock.h"
@@ -55,7 +56,7 @@ static kr_status start_threads(int threads, kr_error *error)
         CPU_OR(&all, &all, &cores[i]);
     }
     sched_setaffinity(0, sizeof all, &all);
-    kr_status status = load(error);
+    kr_status status = KR_CALLING("dlopen of libopenblas", load(error));
     if (status == KR_OK) {
         openblas.openblas_set_num_threads(threads);
         bool can_bind = openblas.openblas_get_parallel() == KR_OPENBLAS_OWN_THREADS &&
@@ -151,9 +152,10 @@ static void multiply(const kr_blas_product *p)
 static kr_status run(void *handle, uint64_t count, double *device_seconds, kr_error *error)
 {
     (void)error;
+    const kr_blas_product *p = handle;
     double start = kr_clock_seconds();
     for (uint64_t i = 0; i < count; i++) {
-        multiply(handle);
+        KR_CALLING(p->is_double ? "cblas_dgemm" : "cblas_sgemm", multiply(p));
     }
     if (device_seconds) {
         *device_seconds = kr_clock_seconds() - start;

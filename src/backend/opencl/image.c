@@ -27,7 +27,8 @@ kr_status kr_opencl_create_image(cl_context context, const kr_image_view *view, 
                                  .image_height = view->size[1],
                                  .image_depth = view->size[2]};
     cl_int result;
-    *image = kr_opencl.clCreateImage(context, CL_MEM_READ_WRITE, &format, &shape, NULL, &result);
+    *image =
+        KR_OPENCL_CALL(clCreateImage, context, CL_MEM_READ_WRITE, &format, &shape, NULL, &result);
     if (result == CL_IMAGE_FORMAT_NOT_SUPPORTED || result == CL_INVALID_IMAGE_SIZE ||
         result == CL_INVALID_OPERATION) {
         return KR_FAIL(error, KR_UNSUPPORTED, "the device has no image of that type and size");
@@ -42,11 +43,9 @@ kr_status kr_opencl_create_sampler(cl_context context, const kr_image_view *view
                                                [KR_EDGE_CLAMP] = CL_ADDRESS_CLAMP_TO_EDGE,
                                                [KR_EDGE_MIRROR] = CL_ADDRESS_MIRRORED_REPEAT,
                                                [KR_EDGE_BORDER] = CL_ADDRESS_CLAMP};
-    cl_int result;
-    *sampler = kr_opencl.clCreateSampler(context, view->has_unit_coordinates, edges[view->edge],
-                                         view->interpolates ? CL_FILTER_LINEAR : CL_FILTER_NEAREST,
-                                         &result);
-    return kr_opencl_check(result, "clCreateSampler", error);
+    return KR_OPENCL_MAKE(error, *sampler, clCreateSampler, context, view->has_unit_coordinates,
+                          edges[view->edge],
+                          view->interpolates ? CL_FILTER_LINEAR : CL_FILTER_NEAREST);
 }
 
 kr_status kr_opencl_copy_image(cl_command_queue queue, cl_mem image, const kr_image_view *view,

@@ -11,6 +11,10 @@ typedef struct {
     cl_command_queue profiled_queue; /* profiling slows each launch, so samples do not use it */
     kr_math math;
     bool emits_ptx;
+    uint64_t float_abilities; /* CL_DEVICE_SINGLE_FP_CONFIG */
+    uint64_t constant_bytes;  /* of the largest __constant argument; 0 if unknown */
+    bool has_double;
+    bool has_half;
     kr_opencl_recorder recorder; /* loaded for the first recording */
 } kr_opencl_lane;
 
@@ -18,6 +22,11 @@ typedef struct {
     cl_program program;
     const char *entry;
 } kr_opencl_kernel;
+
+/* describe.c. The second finds, in this process, the device that the first described. */
+kr_status kr_opencl_enumerate(const kr_visibility *visibility, kr_adapters *adapters,
+                              kr_error *error);
+kr_status kr_opencl_find(const kr_adapter *adapter, kr_opencl_device *device, kr_error *error);
 
 /* program.c */
 kr_status kr_opencl_build(void *handle, const kr_build *order, void **kernel,

@@ -59,18 +59,43 @@ kr_status kr_opencl_check(cl_int result, const char *call, kr_error *error);
 #define KR_OPENCL_CALL(call, ...) KR_CALLING(#call, kr_opencl.call(__VA_ARGS__))
 #define KR_OPENCL(error, call, ...) kr_opencl_check(KR_OPENCL_CALL(call, __VA_ARGS__), #call, error)
 
-/* The devices of all platforms. An adapter's index is its place here. */
+/* For a call that gives an object, and takes a place for its result as its last argument. */
+#define KR_OPENCL_MAKE(error, object, call, ...)                                                   \
+    __extension__({                                                                                \
+        cl_int kr_result;                                                                          \
+        (object) = KR_OPENCL_CALL(call, __VA_ARGS__, &kr_result);                                  \
+        kr_opencl_check(kr_result, #call, error);                                                  \
+    })
+
+/* An adapter's index is made of its platform's place and its own place there, so that it holds when
+ * another platform stops answering. */
 typedef struct {
-    cl_uint count;
-    cl_platform_id platforms[KR_MAX_ADAPTERS];
-    cl_device_id devices[KR_MAX_ADAPTERS];
+    uint32_t index;
+    cl_platform_id platform;
+    cl_device_id device;
+} kr_opencl_device;
+
+typedef struct {
+    size_t count;
+    kr_opencl_device items[KR_MAX_ADAPTERS];
 } kr_opencl_devices;
 
+/* A platform that fails hides no other, and is a failure only if no device is found. */
 kr_status kr_opencl_load(kr_opencl_devices *found, kr_error *error);
-kr_status kr_opencl_enumerate(const kr_visibility *visibility, kr_adapters *adapters,
-                              kr_error *error);
 
-/* A property that is an integer or a bit field, or 0 if the device does not have it. */
+/* A property that is an integer or a bit field. */
+kr_status kr_opencl_ask(cl_device_id device, cl_device_info name, uint64_t *value, kr_error *error);
+
+/* The same for one that we can do without: 0 where the driver does not give it. */
 uint64_t kr_opencl_number(cl_device_id device, cl_device_info name);
+
+/* From one event's time to another's. 0, for unknown, where the driver gave the first no time, or
+ * its counter wrapped. */
+static inline double kr_opencl_seconds_between(cl_ulong start_nanoseconds, cl_ulong end_nanoseconds)
+{
+    return start_nanoseconds > 0 && end_nanoseconds > start_nanoseconds
+               ? (double)(end_nanoseconds - start_nanoseconds) * 1e-9
+               : 0;
+}
 
 #endif

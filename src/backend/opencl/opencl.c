@@ -20,58 +20,64 @@ typedef struct {
 static kr_status open_lane(const kr_adapter *adapter, const kr_setup *setup, void **handle,
                            kr_notes *notes, kr_error *error)
 {
-    kr_opencl_devices found;
-    KR_TRY(kr_opencl_load(&found, error));
-    if (adapter->index >= found.count) {
-        return KR_FAIL(error, KR_FAILED, "the device is no longer listed");
-    }
+    kr_opencl_device found;
+    KR_TRY(kr_opencl_find(adapter, &found, error));
     kr_opencl_lane *lane = *handle = kr_allocate(1, sizeof *lane);
-    lane->device = found.devices[adapter->index];
+    lane->device = found.device;
+    lane->has_double = adapter->target.has_double;
+    lane->has_half = adapter->has_half;
+    lane->constant_bytes = kr_opencl_number(lane->device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+    KR_TRY(kr_opencl_ask(lane->device, CL_DEVICE_SINGLE_FP_CONFIG, &lane->float_abilities, error));
     lane->math = setup->math;
     lane->emits_ptx = kr_starts_with(adapter->driver, "NVIDIA CUDA");
     if (lane->emits_ptx && lane->math == KR_MATH_FAST) {
         kr_notes_add(notes, "roots and fma are inline PTX, since no option of this driver makes "
                             "them flush denormals");
     }
-    const cl_context_properties properties[] = {
-        CL_CONTEXT_PLATFORM, (cl_context_properties)found.platforms[adapter->index], 0};
-    cl_int result;
-    lane->context = kr_opencl.clCreateContext(properties, 1, &lane->device, NULL, NULL, &result);
-    KR_TRY(kr_opencl_check(result, "clCreateContext", error));
-    lane->queue = kr_opencl.clCreateCommandQueue(lane->context, lane->device, 0, &result);
-    KR_TRY(kr_opencl_check(result, "clCreateCommandQueue", error));
-    lane->profiled_queue = kr_opencl.clCreateCommandQueue(lane->context, lane->device,
-                                                          CL_QUEUE_PROFILING_ENABLE, &result);
-    return kr_opencl_check(result, "clCreateCommandQueue", error);
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)found.platform, 0};
+    KR_TRY(KR_OPENCL_MAKE(error, lane->context, clCreateContext, properties, 1, &lane->device, NULL,
+                          NULL));
+    KR_TRY(
+        KR_OPENCL_MAKE(error, lane->queue, clCreateCommandQueue, lane->context, lane->device, 0));
+    return KR_OPENCL_MAKE(error, lane->profiled_queue, clCreateCommandQueue, lane->context,
+                          lane->device, CL_QUEUE_PROFILING_ENABLE);
 }
 
 static void close_lane(void *handle)
 {
     kr_opencl_lane *lane = handle;
     if (lane->profiled_queue) {
-        kr_opencl.clReleaseCommandQueue(lane->profiled_queue);
+        KR_OPENCL_CALL(clReleaseCommandQueue, lane->profiled_queue);
     }
     if (lane->queue) {
-        kr_opencl.clReleaseCommandQueue(lane->queue);
+        KR_OPENCL_CALL(clReleaseCommandQueue, lane->queue);
     }
     if (lane->context) {
-        kr_opencl.clReleaseContext(lane->context);
+        KR_OPENCL_CALL(clReleaseContext, lane->context);
     }
     free(lane);
+}
+
+/* A kernel is given the rear guard too, but not so much of it that a buffer that would fit a
+ * __constant argument no longer does. */
+static cl_buffer_region region_of(const kr_opencl_lane *lane, uint64_t size_bytes)
+{
+    uint64_t given_bytes = size_bytes - KR_GUARD_BYTES;
+    bool fits = lane->constant_bytes > 0 && given_bytes - KR_GUARD_BYTES <= lane->constant_bytes;
+    return (cl_buffer_region){KR_GUARD_BYTES,
+                              fits ? kr_min(given_bytes, lane->constant_bytes) : given_bytes};
 }
 
 static kr_status create_buffer(void *handle, uint64_t size_bytes, void **buffer, kr_error *error)
 {
     const kr_opencl_lane *lane = handle;
     opencl_buffer *made = *buffer = kr_allocate(1, sizeof *made);
-    cl_int result;
-    made->whole =
-        kr_opencl.clCreateBuffer(lane->context, CL_MEM_READ_WRITE, size_bytes, NULL, &result);
-    KR_TRY(kr_opencl_check(result, "clCreateBuffer", error));
-    const cl_buffer_region region = {KR_GUARD_BYTES, size_bytes - KR_GUARD_BYTES};
-    made->data =
-        kr_opencl.clCreateSubBuffer(made->whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &result);
-    return kr_opencl_check(result, "clCreateSubBuffer", error);
+    KR_TRY(KR_OPENCL_MAKE(error, made->whole, clCreateBuffer, lane->context, CL_MEM_READ_WRITE,
+                          size_bytes, NULL));
+    const cl_buffer_region region = region_of(lane, size_bytes);
+    return KR_OPENCL_MAKE(error, made->data, clCreateSubBuffer, made->whole, 0,
+                          CL_BUFFER_CREATE_TYPE_REGION, &region);
 }
 
 static kr_status create_image(void *handle, const kr_image_view *view, void **buffer,
@@ -122,13 +128,13 @@ static void free_buffer(void *handle, void *buffer)
     (void)handle;
     opencl_buffer *owned = buffer;
     if (owned->sampler) {
-        kr_opencl.clReleaseSampler(owned->sampler);
+        KR_OPENCL_CALL(clReleaseSampler, owned->sampler);
     }
     if (owned->data) {
-        kr_opencl.clReleaseMemObject(owned->data);
+        KR_OPENCL_CALL(clReleaseMemObject, owned->data);
     }
     if (owned->whole) {
-        kr_opencl.clReleaseMemObject(owned->whole);
+        KR_OPENCL_CALL(clReleaseMemObject, owned->whole);
     }
     free(owned);
 }
@@ -139,14 +145,12 @@ static kr_status create_pinned(void *handle, uint64_t size_bytes, void **buffer,
 {
     const kr_opencl_lane *lane = handle;
     opencl_pinned *made = *buffer = kr_allocate(1, sizeof *made);
-    cl_int result;
-    made->memory = kr_opencl.clCreateBuffer(
-        lane->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size_bytes, NULL, &result);
-    KR_TRY(kr_opencl_check(result, "clCreateBuffer", error));
-    *address = made->address =
-        kr_opencl.clEnqueueMapBuffer(lane->queue, made->memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                     0, size_bytes, 0, NULL, NULL, &result);
-    return kr_opencl_check(result, "clEnqueueMapBuffer", error);
+    KR_TRY(KR_OPENCL_MAKE(error, made->memory, clCreateBuffer, lane->context,
+                          CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size_bytes, NULL));
+    KR_TRY(KR_OPENCL_MAKE(error, made->address, clEnqueueMapBuffer, lane->queue, made->memory,
+                          CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size_bytes, 0, NULL, NULL));
+    *address = made->address;
+    return KR_OK;
 }
 
 static void free_pinned(void *handle, void *buffer)
@@ -154,12 +158,12 @@ static void free_pinned(void *handle, void *buffer)
     const kr_opencl_lane *lane = handle;
     opencl_pinned *owned = buffer;
     if (owned->address) {
-        kr_opencl.clEnqueueUnmapMemObject(lane->queue, owned->memory, owned->address, 0, NULL,
-                                          NULL);
-        kr_opencl.clFinish(lane->queue);
+        KR_OPENCL_CALL(clEnqueueUnmapMemObject, lane->queue, owned->memory, owned->address, 0, NULL,
+                       NULL);
+        KR_OPENCL_CALL(clFinish, lane->queue);
     }
     if (owned->memory) {
-        kr_opencl.clReleaseMemObject(owned->memory);
+        KR_OPENCL_CALL(clReleaseMemObject, owned->memory);
     }
     free(owned);
 }
@@ -189,9 +193,7 @@ static kr_status prepare(void *handle, kr_bound_batch *batch, kr_error *error)
         if (!kernel) {
             continue;
         }
-        cl_int result;
-        objects[i] = kr_opencl.clCreateKernel(kernel->program, kernel->entry, &result);
-        KR_TRY(kr_opencl_check(result, "clCreateKernel", error));
+        KR_TRY(KR_OPENCL_MAKE(error, objects[i], clCreateKernel, kernel->program, kernel->entry));
         for (cl_uint j = 0; j < command->argument_count; j++) {
             KR_TRY(set_argument(objects[i], j, &command->arguments[j], error));
         }
@@ -210,6 +212,24 @@ static kr_opencl_range range_of(const kr_bound_command *command)
     return range;
 }
 
+/* The limits of a kernel as it was built are known only to the driver, and show at its launch. */
+static kr_status check_launch(cl_int result, const char *call, const kr_bound_command *command,
+                              kr_error *error)
+{
+    const kr_opencl_kernel *kernel = command->kernel;
+    const uint32_t *local = command->local_size;
+    if (result == CL_INVALID_WORK_GROUP_SIZE) {
+        return KR_FAIL(error, KR_UNSUPPORTED,
+                       "as it was built here, %s cannot take groups of %u items", kernel->entry,
+                       local[0] * local[1] * local[2]);
+    }
+    if (result == CL_INVALID_GLOBAL_WORK_SIZE) {
+        return KR_FAIL(error, KR_UNSUPPORTED,
+                       "the grid of %s has more items than the device can count", kernel->entry);
+    }
+    return kr_opencl_check(result, call, error);
+}
+
 static kr_status issue(cl_command_queue queue, const kr_bound_batch *batch, size_t index,
                        cl_event *event, kr_error *error)
 {
@@ -221,16 +241,10 @@ static kr_status issue(cl_command_queue queue, const kr_bound_batch *batch, size
                          KR_GUARD_BYTES, command->copy_bytes, 0, NULL, event);
     }
     const kr_opencl_range range = range_of(command);
-    const size_t *local = range.local;
     const cl_kernel *objects = batch->prepared;
-    cl_int result = kr_opencl.clEnqueueNDRangeKernel(queue, objects[index], range.dimensions, NULL,
-                                                     range.global, local, 0, NULL, event);
-    if (result == CL_INVALID_WORK_GROUP_SIZE) {
-        return KR_FAIL(
-            error, KR_UNSUPPORTED, "as it was built here, %s cannot take groups of %zu items",
-            ((const kr_opencl_kernel *)command->kernel)->entry, local[0] * local[1] * local[2]);
-    }
-    return kr_opencl_check(result, "clEnqueueNDRangeKernel", error);
+    cl_int result = KR_OPENCL_CALL(clEnqueueNDRangeKernel, queue, objects[index], range.dimensions,
+                                   NULL, range.global, range.local, 0, NULL, event);
+    return check_launch(result, "clEnqueueNDRangeKernel", command, error);
 }
 
 static kr_status record_command(kr_opencl_take *take, const kr_bound_batch *batch, size_t index,
@@ -244,7 +258,8 @@ static kr_status record_command(kr_opencl_take *take, const kr_bound_batch *batc
     }
     const kr_opencl_range range = range_of(command);
     const cl_kernel *objects = batch->prepared;
-    return kr_opencl_record_launch(take, objects[index], &range, error);
+    return check_launch(kr_opencl_record_launch(take, objects[index], &range),
+                        "clCommandNDRangeKernelKHR", command, error);
 }
 
 static kr_status record(void *handle, const kr_bound_batch *batch, size_t first, size_t end,
@@ -254,19 +269,24 @@ static kr_status record(void *handle, const kr_bound_batch *batch, size_t first,
     kr_opencl_recorder *recorder = &lane->recorder;
     KR_TRY(recorder->version ? KR_OK : kr_opencl_recorder_load(lane->device, recorder, error));
     cl_int result;
-    *recording = recorder->clCreateCommandBufferKHR(1, &lane->queue, NULL, &result);
+    *recording =
+        KR_RECORDER_CALL(recorder, clCreateCommandBufferKHR, 1, &lane->queue, NULL, &result);
+    if (result == KR_CL_INCOMPATIBLE_COMMAND_QUEUE) {
+        return KR_FAIL(error, KR_UNSUPPORTED, "the driver records no launches for a plain queue");
+    }
     KR_TRY(kr_opencl_check(result, "clCreateCommandBufferKHR", error));
     kr_opencl_take take = {.recorder = recorder, .recording = *recording};
     for (size_t i = first; i < end; i++) {
         KR_TRY(record_command(&take, batch, kr_command_at(batch, i), error));
     }
-    return kr_opencl_check(recorder->clFinalizeCommandBufferKHR(*recording),
+    return kr_opencl_check(KR_RECORDER_CALL(recorder, clFinalizeCommandBufferKHR, *recording),
                            "clFinalizeCommandBufferKHR", error);
 }
 
 static void free_recording(void *handle, void *recording)
 {
-    ((const kr_opencl_lane *)handle)->recorder.clReleaseCommandBufferKHR(recording);
+    const kr_opencl_lane *lane = handle;
+    KR_RECORDER_CALL(&lane->recorder, clReleaseCommandBufferKHR, recording);
 }
 
 /* Not every driver takes a recording that is still pending, so each is waited for. It belongs to
@@ -275,8 +295,8 @@ static kr_status replay(const kr_opencl_lane *lane, const kr_bound_batch *batch,
                         bool waits, kr_error *error)
 {
     for (uint64_t i = 0; i < total; i++) {
-        cl_int result = lane->recorder.clEnqueueCommandBufferKHR(0, NULL, kr_recording_at(batch, i),
-                                                                 0, NULL, NULL);
+        cl_int result = KR_RECORDER_CALL(&lane->recorder, clEnqueueCommandBufferKHR, 0, NULL,
+                                         kr_recording_at(batch, i), 0, NULL, NULL);
         KR_TRY(kr_opencl_check(result, "clEnqueueCommandBufferKHR", error));
         KR_TRY(waits || i + 1 < total ? KR_OPENCL(error, clFinish, lane->queue) : KR_OK);
     }
@@ -291,7 +311,7 @@ static kr_status time_between(cl_event first, cl_event last, double *seconds, kr
                      sizeof start, &start, NULL));
     KR_TRY(KR_OPENCL(error, clGetEventProfilingInfo, last, CL_PROFILING_COMMAND_END, sizeof end,
                      &end, NULL));
-    *seconds = (double)(end - start) * 1e-9;
+    *seconds = kr_opencl_seconds_between(start, end);
     return KR_OK;
 }
 
@@ -316,7 +336,7 @@ static kr_status run(void *handle, const kr_bound_batch *batch, uint64_t total, 
         status = time_between(ends[0], ends[total > 1], device_seconds, error);
     }
     for (size_t i = 0; i < KR_COUNT(ends) && ends[i]; i++) {
-        kr_opencl.clReleaseEvent(ends[i]);
+        KR_OPENCL_CALL(clReleaseEvent, ends[i]);
     }
     return status;
 }
@@ -327,7 +347,7 @@ static void free_batch(void *handle, kr_bound_batch *batch)
     cl_kernel *objects = batch->prepared;
     for (size_t i = 0; i < batch->count; i++) {
         if (objects[i]) {
-            kr_opencl.clReleaseKernel(objects[i]);
+            KR_OPENCL_CALL(clReleaseKernel, objects[i]);
         }
     }
     free(objects);

@@ -32,7 +32,7 @@ static const char *options(const kr_opencl_lane *lane, const kr_build *order,
                            kr_build_report *report, kr_arena *arena)
 {
     kr_text text = {0};
-    uint64_t abilities = kr_opencl_number(lane->device, CL_DEVICE_SINGLE_FP_CONFIG);
+    uint64_t abilities = lane->float_abilities;
     const kr_translation *translation = order->translation;
     if (lane->math == KR_MATH_FAST) {
         kr_text_append(&text, "-cl-denorms-are-zero");
@@ -61,24 +61,24 @@ static const char *options(const kr_opencl_lane *lane, const kr_build *order,
 static const char *build_log(const kr_opencl_lane *lane, cl_program program, kr_arena *arena)
 {
     size_t size_bytes = 0;
-    kr_opencl.clGetProgramBuildInfo(program, lane->device, CL_PROGRAM_BUILD_LOG, 0, NULL,
-                                    &size_bytes);
+    KR_OPENCL_CALL(clGetProgramBuildInfo, program, lane->device, CL_PROGRAM_BUILD_LOG, 0, NULL,
+                   &size_bytes);
     char *log = kr_arena_allocate(arena, size_bytes + 1, 1);
-    kr_opencl.clGetProgramBuildInfo(program, lane->device, CL_PROGRAM_BUILD_LOG, size_bytes, log,
-                                    NULL);
+    KR_OPENCL_CALL(clGetProgramBuildInfo, program, lane->device, CL_PROGRAM_BUILD_LOG, size_bytes,
+                   log, NULL);
     return log;
 }
 
-static const char *program_ptx(cl_program program, kr_arena *arena)
+static kr_status fetch_ptx(cl_program program, kr_arena *arena, const char **ptx, kr_error *error)
 {
     size_t size_bytes = 0;
-    kr_opencl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size_bytes, &size_bytes,
-                               NULL);
-    char *ptx = kr_arena_allocate(arena, size_bytes + 1, 1);
-    if (size_bytes > 0) {
-        kr_opencl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof ptx, &ptx, NULL);
-    }
-    return ptx;
+    KR_TRY(KR_OPENCL(error, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof size_bytes,
+                     &size_bytes, NULL));
+    char *binary = kr_arena_allocate(arena, size_bytes + 1, 1);
+    *ptx = binary;
+    return size_bytes == 0 ? KR_OK
+                           : KR_OPENCL(error, clGetProgramInfo, program, CL_PROGRAM_BINARIES,
+                                       sizeof binary, &binary, NULL);
 }
 
 static const char *path_of(const kr_build *order)
@@ -107,19 +107,42 @@ static program_input input_for(const kr_opencl_lane *lane, const kr_build *order
                            options(lane, order, report, arena)};
 }
 
+/* An optional feature that the log speaks of and the device lacks, or NULL. */
+static const char *missing_feature(const kr_opencl_lane *lane, const char *log)
+{
+    uint64_t has_images;
+    kr_error ignored;
+    bool speaks_of_images =
+        strstr(log, "image1d_") || strstr(log, "image2d_") || strstr(log, "image3d_");
+    if (speaks_of_images &&
+        kr_opencl_ask(lane->device, CL_DEVICE_IMAGE_SUPPORT, &has_images, &ignored) == KR_OK &&
+        !has_images) {
+        return "images";
+    }
+    if (!lane->has_double && strstr(log, "cl_khr_fp64")) {
+        return "double precision";
+    }
+    return !lane->has_half && strstr(log, "cl_khr_fp16") ? "half precision" : NULL;
+}
+
 static kr_status compile(const kr_opencl_lane *lane, const kr_build *order, program_input input,
                          cl_program *program, kr_arena *arena, kr_error *error)
 {
-    cl_int result;
-    *program = kr_opencl.clCreateProgramWithSource(lane->context, 1, &input.text, NULL, &result);
-    KR_TRY(kr_opencl_check(result, "clCreateProgramWithSource", error));
-    result = kr_opencl.clBuildProgram(*program, 1, &lane->device, input.options, NULL, NULL);
+    KR_TRY(KR_OPENCL_MAKE(error, *program, clCreateProgramWithSource, lane->context, 1, &input.text,
+                          NULL));
+    cl_int result =
+        KR_OPENCL_CALL(clBuildProgram, *program, 1, &lane->device, input.options, NULL, NULL);
     if (kr_opencl_check(result, "clBuildProgram", error) != KR_OK) {
         const char *log = build_log(lane, *program, arena);
-        bool is_users = result == CL_BUILD_PROGRAM_FAILURE && !order->translation->is_port;
-        return KR_FAIL(error, is_users ? KR_BAD_INPUT : KR_FAILED, "%s: %s\n%s", path_of(order),
-                       error->message,
-                       lane->emits_ptx ? kr_opencl_mend_log(log, input.text, arena) : log);
+        const char *feature = missing_feature(lane, log);
+        kr_error_set(error, "%s: %s%s%s", path_of(order), error->message, log[0] ? "\n" : "",
+                     lane->emits_ptx ? kr_opencl_mend_log(log, input.text, arena) : log);
+        if (feature) {
+            kr_error_add_context(error, "the device has no %s", feature);
+            return KR_UNSUPPORTED;
+        }
+        return result == CL_BUILD_PROGRAM_FAILURE && !order->translation->is_port ? KR_BAD_INPUT
+                                                                                  : KR_FAILED;
     }
     return KR_OK;
 }
@@ -133,11 +156,12 @@ static kr_status load_borrowed(const kr_opencl_lane *lane, program_input input, 
     const char *call = "clCreateProgramWithBinary";
     const char *log = "";
     cl_int result;
-    *program = kr_opencl.clCreateProgramWithBinary(lane->context, 1, &lane->device, &size_bytes,
-                                                   &binary, NULL, &result);
+    *program = KR_OPENCL_CALL(clCreateProgramWithBinary, lane->context, 1, &lane->device,
+                              &size_bytes, &binary, NULL, &result);
     if (result == CL_SUCCESS) {
         call = "clBuildProgram";
-        result = kr_opencl.clBuildProgram(*program, 1, &lane->device, input.options, NULL, NULL);
+        result =
+            KR_OPENCL_CALL(clBuildProgram, *program, 1, &lane->device, input.options, NULL, NULL);
         log = result == CL_SUCCESS ? "" : build_log(lane, *program, arena);
     }
     if (kr_opencl_check(result, call, error) != KR_OK) {
@@ -165,7 +189,8 @@ kr_status kr_opencl_build(void *handle, const kr_build *order, void **kernel,
     program_input input = input_for(lane, order, report, &arena);
     kr_status status = make_program(lane, order, input, &built->program, &arena, error);
     if (status == KR_OK && lane->emits_ptx && !order->is_timed) {
-        const char *ptx = order->loan ? order->loan->ptx : program_ptx(built->program, &arena);
+        const char *ptx = order->loan ? order->loan->ptx : "";
+        status = order->loan ? KR_OK : fetch_ptx(built->program, &arena, &ptx, error);
         kr_ptx_collect(ptx, built->entry, &report->instructions);
     }
     kr_arena_free(&arena);
@@ -177,7 +202,7 @@ void kr_opencl_free_kernel(void *handle, void *kernel)
     (void)handle;
     kr_opencl_kernel *built = kernel;
     if (built->program) {
-        kr_opencl.clReleaseProgram(built->program);
+        KR_OPENCL_CALL(clReleaseProgram, built->program);
     }
     free(built);
 }
@@ -187,8 +212,8 @@ void kr_opencl_free_kernel(void *handle, void *kernel)
 static int64_t ask(const kr_opencl_lane *lane, cl_kernel object, cl_kernel_work_group_info name)
 {
     cl_ulong value;
-    cl_int result =
-        kr_opencl.clGetKernelWorkGroupInfo(object, lane->device, name, sizeof value, &value, NULL);
+    cl_int result = KR_OPENCL_CALL(clGetKernelWorkGroupInfo, object, lane->device, name,
+                                   sizeof value, &value, NULL);
     return result == CL_SUCCESS ? (int64_t)value : KR_UNTOLD;
 }
 
@@ -209,7 +234,10 @@ static int64_t local_argument_bytes(const kr_build *order, cl_kernel object)
         return total_bytes;
     }
     cl_uint count = 0;
-    kr_opencl.clGetKernelInfo(object, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    if (KR_OPENCL_CALL(clGetKernelInfo, object, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL) !=
+        CL_SUCCESS) {
+        return KR_UNTOLD;
+    }
     for (size_t i = 0; sizes && i < kr_min(count, KR_MAX_ARGUMENTS); i++) {
         total_bytes += sizes[i];
     }
@@ -235,7 +263,7 @@ static void ask_assembler(const kr_opencl_lane *lane, const kr_build *order, pro
         kr_ptx_read_log(build_log(lane, program, &arena), entry, facts);
     }
     if (program) {
-        kr_opencl.clReleaseProgram(program);
+        KR_OPENCL_CALL(clReleaseProgram, program);
     }
     kr_arena_free(&arena);
 }
@@ -246,9 +274,8 @@ kr_status kr_opencl_inspect(void *handle, const kr_build *order, void *kernel, k
     const kr_opencl_lane *lane = handle;
     const kr_opencl_kernel *built = kernel;
     kr_kernel_facts *facts = &inspection->facts;
-    cl_int result;
-    cl_kernel object = kr_opencl.clCreateKernel(built->program, built->entry, &result);
-    KR_TRY(kr_opencl_check(result, "clCreateKernel", error));
+    cl_kernel object;
+    KR_TRY(KR_OPENCL_MAKE(error, object, clCreateKernel, built->program, built->entry));
     facts->shared_bytes = ask(lane, object, CL_KERNEL_LOCAL_MEM_SIZE);
     /* PoCL gives one figure for every kernel, and a CPU's private memory is just its stack. */
     if (!(kr_opencl_number(lane->device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU)) {
@@ -262,13 +289,16 @@ kr_status kr_opencl_inspect(void *handle, const kr_build *order, void *kernel, k
         ask_assembler(lane, order, input, built->entry, facts);
     }
     if (facts->shared_bytes != KR_UNTOLD) {
-        facts->shared_bytes += local_argument_bytes(order, object);
+        int64_t given_bytes = local_argument_bytes(order, object);
+        facts->shared_bytes =
+            given_bytes == KR_UNTOLD ? KR_UNTOLD : facts->shared_bytes + given_bytes;
     }
-    kr_opencl.clReleaseKernel(object);
+    KR_OPENCL_CALL(clReleaseKernel, object);
     if (!order->loan) {
         inspection->codes[KR_CODE_SOURCE] = kr_code_of(input.text);
     }
-    const char *ptx = lane->emits_ptx && !order->loan ? program_ptx(built->program, arena) : "";
+    const char *ptx = "";
+    KR_TRY(lane->emits_ptx && !order->loan ? fetch_ptx(built->program, arena, &ptx, error) : KR_OK);
     if (strstr(ptx, ".entry")) {
         inspection->codes[KR_CODE_PTX] = kr_code_of(ptx);
         inspection->ptx_entry = kr_arena_format(arena, "%s", built->entry);

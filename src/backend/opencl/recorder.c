@@ -33,26 +33,30 @@ static const kr_symbol symbols[] = {
 };
 
 /* 0 where the device lacks the extension, or does not say which version it has. */
-static cl_uint find_version(cl_device_id device)
+static kr_status find_version(cl_device_id device, cl_uint *version, kr_error *error)
 {
     versioned_name extensions[MOST_EXTENSIONS];
-    size_t size_bytes;
-    if (kr_opencl.clGetDeviceInfo(device, DEVICE_EXTENSIONS_WITH_VERSION, sizeof extensions,
-                                  extensions, &size_bytes) != CL_SUCCESS) {
-        return 0;
+    size_t size_bytes = 0;
+    *version = 0;
+    cl_int result = KR_OPENCL_CALL(clGetDeviceInfo, device, DEVICE_EXTENSIONS_WITH_VERSION,
+                                   sizeof extensions, extensions, &size_bytes);
+    if (result == CL_INVALID_VALUE) {
+        return KR_OK; /* as before OpenCL 3.0 */
     }
-    for (size_t i = 0; i < size_bytes / sizeof extensions[0]; i++) {
-        if (strcmp(extensions[i].name, "cl_khr_command_buffer") == 0) {
-            return extensions[i].version;
+    KR_TRY(kr_opencl_check(result, "clGetDeviceInfo", error));
+    for (size_t i = 0; i < kr_min(size_bytes, sizeof extensions) / sizeof extensions[0]; i++) {
+        if (strncmp(extensions[i].name, "cl_khr_command_buffer", sizeof extensions[i].name) == 0) {
+            *version = extensions[i].version;
         }
     }
-    return 0;
+    return KR_OK;
 }
 
 kr_status kr_opencl_recorder_load(cl_device_id device, kr_opencl_recorder *recorder,
                                   kr_error *error)
 {
-    cl_uint version = find_version(device);
+    cl_uint version;
+    KR_TRY(find_version(device, &version, error));
     if (version == 0) {
         return KR_FAIL(error, KR_UNSUPPORTED,
                        "the driver has no cl_khr_command_buffer, and so no means of recording "
@@ -63,9 +67,11 @@ kr_status kr_opencl_recorder_load(cl_device_id device, kr_opencl_recorder *recor
                      &platform, NULL));
     for (size_t i = 0; i < KR_COUNT(symbols); i++) {
         void *address =
-            kr_opencl.clGetExtensionFunctionAddressForPlatform(platform, symbols[i].name);
+            KR_OPENCL_CALL(clGetExtensionFunctionAddressForPlatform, platform, symbols[i].name);
         if (!address) {
-            return KR_FAIL(error, KR_UNSUPPORTED, "the driver's cl_khr_command_buffer lacks %s",
+            return KR_FAIL(error, KR_UNSUPPORTED,
+                           "the driver's cl_khr_command_buffer lacks %s: "
+                           "clGetExtensionFunctionAddressForPlatform gave NULL",
                            symbols[i].name);
         }
         memcpy((char *)recorder + symbols[i].offset, &address, sizeof address);
@@ -79,16 +85,15 @@ static const cl_uint *waits_of(const kr_opencl_take *take)
     return take->wait_count > 0 ? &take->latest : NULL;
 }
 
-kr_status kr_opencl_record_launch(kr_opencl_take *take, cl_kernel kernel,
-                                  const kr_opencl_range *range, kr_error *error)
+cl_int kr_opencl_record_launch(kr_opencl_take *take, cl_kernel kernel, const kr_opencl_range *range)
 {
     cl_uint point = 0;
-    cl_int result = take->recorder->clCommandNDRangeKernelKHR(
-        take->recording, NULL, NULL, kernel, range->dimensions, NULL, range->global, range->local,
-        take->wait_count, waits_of(take), &point, NULL);
+    cl_int result = KR_RECORDER_CALL(take->recorder, clCommandNDRangeKernelKHR, take->recording,
+                                     NULL, NULL, kernel, range->dimensions, NULL, range->global,
+                                     range->local, take->wait_count, waits_of(take), &point, NULL);
     take->wait_count = 1;
     take->latest = point;
-    return kr_opencl_check(result, "clCommandNDRangeKernelKHR", error);
+    return result;
 }
 
 kr_status kr_opencl_record_copy(kr_opencl_take *take, cl_mem from, cl_mem to, size_t size_bytes,
@@ -96,13 +101,14 @@ kr_status kr_opencl_record_copy(kr_opencl_take *take, cl_mem from, cl_mem to, si
 {
     void (*copy)(void) = take->recorder->clCommandCopyBufferKHR;
     cl_uint point = 0;
-    cl_int result =
+    cl_int result = KR_CALLING(
+        "clCommandCopyBufferKHR",
         take->recorder->version < FIRST_VERSION_WITH_COPY_PROPERTIES
             ? ((early_copy *)copy)(take->recording, NULL, from, to, KR_GUARD_BYTES, KR_GUARD_BYTES,
                                    size_bytes, take->wait_count, waits_of(take), &point, NULL)
             : ((later_copy *)copy)(take->recording, NULL, NULL, from, to, KR_GUARD_BYTES,
                                    KR_GUARD_BYTES, size_bytes, take->wait_count, waits_of(take),
-                                   &point, NULL);
+                                   &point, NULL));
     take->wait_count = 1;
     take->latest = point;
     return kr_opencl_check(result, "clCommandCopyBufferKHR", error);

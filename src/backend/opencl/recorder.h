@@ -25,6 +25,12 @@ typedef struct {
     cl_uint version;
 } kr_opencl_recorder;
 
+enum {
+    KR_CL_INCOMPATIBLE_COMMAND_QUEUE = -1140
+};
+
+#define KR_RECORDER_CALL(recorder, call, ...) KR_CALLING(#call, (recorder)->call(__VA_ARGS__))
+
 /* KR_UNSUPPORTED where the device has no such extension. */
 kr_status kr_opencl_recorder_load(cl_device_id device, kr_opencl_recorder *recorder,
                                   kr_error *error);
@@ -43,8 +49,8 @@ typedef struct {
     size_t local[3];
 } kr_opencl_range;
 
-kr_status kr_opencl_record_launch(kr_opencl_take *take, cl_kernel kernel,
-                                  const kr_opencl_range *range, kr_error *error);
+cl_int kr_opencl_record_launch(kr_opencl_take *take, cl_kernel kernel,
+                               const kr_opencl_range *range);
 
 /* From past one buffer's front guard to past the other's. */
 kr_status kr_opencl_record_copy(kr_opencl_take *take, cl_mem from, cl_mem to, size_t size_bytes,

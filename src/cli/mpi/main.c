@@ -72,6 +72,7 @@ int main(int argument_count, char **arguments)
     kr_error error;
     kr_status status = dispatch(&call, &code, &error);
     kr_arena_free(&call.arena);
+    kr_warn_of_mishaps();
     if (status != KR_OK && speaks) {
         kr_complain(error.message);
         code = kr_exit_code_of_failure(status);

@@ -25,6 +25,7 @@ static const double leaving_seconds = 2; /* lets a driver finish writing its cac
 static const double dying_seconds = 10;  /* a process stuck in a driver may outlast SIGKILL */
 
 static size_t worker_count;
+static kr_notes mishaps;
 
 /* Unless the user has a view: OpenMP's threads are pinned, so that each stays by its memory, and
  * drivers on the CPU get huge pages from malloc, as the OpenMP lane asks for them. */
@@ -199,15 +200,20 @@ static void name_call(const kr_worker *worker, kr_error *error)
     }
 }
 
+static void describe_end(const siginfo_t *end, kr_error *error)
+{
+    if (end->si_code == CLD_EXITED) {
+        kr_error_set(error, "the worker exited with code %d", end->si_status);
+    } else {
+        kr_error_set(error, "the worker died of signal %d (%s)", end->si_status,
+                     strsignal(end->si_status));
+    }
+}
+
 static void describe_crash(const kr_worker *worker, kr_error *error)
 {
     siginfo_t end = reap(worker, leaving_seconds);
-    if (end.si_code == CLD_EXITED) {
-        kr_error_set(error, "the worker exited with code %d", end.si_status);
-    } else {
-        kr_error_set(error, "the worker died of signal %d (%s)", end.si_status,
-                     strsignal(end.si_status));
-    }
+    describe_end(&end, error);
     name_call(worker, error);
     char tail[LOG_TAIL_BYTES + 1] = "";
     off_t size_bytes = lseek(worker->log, 0, SEEK_END);
@@ -299,11 +305,35 @@ void kr_worker_kill(kr_worker *worker)
     }
 }
 
+/* `end` is NULL for one that had to be killed. */
+static void note_mishap(const char *call, const siginfo_t *end)
+{
+    kr_error cause;
+    if (end) {
+        describe_end(end, &cause);
+    } else {
+        kr_error_set(&cause, "the worker was killed after %g s", leaving_seconds);
+    }
+    kr_notes_add(&mishaps, "while closing a driver whose work was done: %s in %s", cause.message,
+                 call);
+}
+
+const kr_notes *kr_worker_mishaps(void)
+{
+    return &mishaps;
+}
+
 void kr_worker_end(kr_worker *worker)
 {
     if (worker->pid) {
         kr_worker_dismiss(worker);
-        reap(worker, kr_interrupted() ? 0 : leaving_seconds);
+        siginfo_t end;
+        bool has_left = has_ended_within(worker->pid, kr_interrupted() ? 0 : leaving_seconds, &end);
+        end = reap(worker, 0);
+        const char *call = kr_worker_call(worker);
+        if (call && !kr_interrupted()) {
+            note_mishap(call, has_left ? &end : NULL);
+        }
         release(worker);
     }
 }

@@ -49,7 +49,10 @@ void kr_worker_dismiss(const kr_worker *worker);
 /* Waits briefly for the worker to leave, kills it otherwise, and zeroes it. */
 void kr_worker_end(kr_worker *worker);
 
-/* The same for one that hangs, and need not be waited for. */
+/* A sentence on each driver call that a worker crashed or hung in as it left. */
+const kr_notes *kr_worker_mishaps(void);
+
+/* Like kr_worker_end, for one that hangs, and need not be waited for. */
 void kr_worker_kill(kr_worker *worker);
 
 #endif
