@@ -15,7 +15,7 @@ _IDENTIFIER_complete() {
     '') ;;
     /) _files -/ ;;
     '*') _files ;;
-    *) _files -g "*.($files)" ;;
+    *) _files -g "*.($files)(-.)" ;;
     esac
     ((compstate[nmatches] > before))
 }
