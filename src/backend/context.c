@@ -37,8 +37,13 @@ kr_status kr_context_review(kr_context *context, kr_status status, kr_error *err
     if (context && context->backend->check_reset) {
         KR_TRY(context->backend->check_reset(context->handle, error));
     }
-    KR_TRY(kr_validation_collect(error));
-    return status;
+    kr_error finding;
+    if (kr_validation_collect(&finding) == KR_OK) {
+        return status;
+    }
+    return status == KR_OK
+               ? KR_FAIL(error, KR_FAILED, "%s", finding.message)
+               : KR_FAIL(error, KR_FAILED, "%s; and %s", error->message, finding.message);
 }
 
 void *kr_context_native_queue(const kr_context *context, bool is_timed)

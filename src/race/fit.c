@@ -12,6 +12,9 @@ enum {
 /* Roughly what a driver takes for itself in each process. */
 static const uint64_t context_bytes = 256 * KR_MIB;
 
+/* Vulkan and OpenGL do not tell. Taken for a large GPU, it would get launches of seconds. */
+static const uint32_t integrated_units = 24;
+
 /* What we count on of a memory that a desktop or another job may be using too. */
 static uint64_t our_share(uint64_t size_bytes)
 {
@@ -64,6 +67,9 @@ kr_envelope kr_envelope_of(const kr_lanes *lanes, uint64_t free_bytes)
     if (first) {
         envelope.is_cpu = first->kind == KR_DEVICE_CPU;
         envelope.compute_units = first->facts.compute_units;
+        if (envelope.compute_units == 0 && first->kind == KR_DEVICE_INTEGRATED_GPU) {
+            envelope.compute_units = integrated_units;
+        }
     }
     return envelope;
 }

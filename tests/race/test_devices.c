@@ -138,6 +138,18 @@ static void the_envelope_lies_inside_every_lanes_limits(void **state)
     kr_machine_free(&machine);
 }
 
+static void an_integrated_gpu_of_unknown_size_counts_as_small(void **state)
+{
+    (void)state;
+    kr_machine machine = kr_test_workstation();
+    machine.devices[0].facts.compute_units = 0;
+    kr_lanes lanes = kr_test_choose(&machine, NULL, SIZE_MAX);
+    assert_int_equal(kr_envelope_of(&lanes, 64 * KR_GIB).compute_units, 0);
+    machine.devices[0].kind = KR_DEVICE_INTEGRATED_GPU;
+    assert_int_equal(kr_envelope_of(&lanes, 64 * KR_GIB).compute_units, 24);
+    kr_machine_free(&machine);
+}
+
 static kr_plan buffers_of(size_t count, uint64_t size_bytes)
 {
     kr_plan plan = {0};
@@ -238,6 +250,7 @@ int main(void)
         cmocka_unit_test(lanes_are_the_first_gpus_and_openmp),
         cmocka_unit_test(an_api_that_misses_the_device_is_absent_with_advice),
         cmocka_unit_test(the_envelope_lies_inside_every_lanes_limits),
+        cmocka_unit_test(an_integrated_gpu_of_unknown_size_counts_as_small),
         cmocka_unit_test(a_size_that_does_not_fit_names_both_byte_counts),
         cmocka_unit_test(what_a_library_and_the_check_need_is_counted),
         cmocka_unit_test(host_buffers_start_on_pages),

@@ -16,7 +16,13 @@ static const kr_envelope envelopes[] = {
      .memory_bytes = 384 * KR_MIB,
      .local_bytes = 32 * KR_KIB,
      .group_items = 256},
-    /* A large one that keeps those groups. */
+    /* The least groups and local memory that Vulkan allows. */
+    {.cache_unknown = true,
+     .buffer_bytes = 128 * KR_MIB - 8 * KR_KIB,
+     .memory_bytes = 384 * KR_MIB,
+     .local_bytes = 16 * KR_KIB,
+     .group_items = 128},
+    /* A large GPU with groups of 256. */
     {.compute_units = 104,
      .cache_bytes = 256 * KR_MIB,
      .buffer_bytes = 4 * KR_GIB - 8 * KR_KIB,

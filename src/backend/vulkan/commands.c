@@ -391,11 +391,13 @@ kr_status kr_vulkan_run(void *handle, const kr_bound_batch *batch, uint64_t tota
     VkFence fence = waits ? lane->fence : VK_NULL_HANDLE;
     kr_status status =
         (batch->recordings ? replay : issue)(lane, batch, total, timed, fence, error);
+    if (status == KR_OK && waits) {
+        status = await(lane, fence, error);
+    }
     if (status != KR_OK) {
-        /* The caller frees what the earlier pieces use. */
+        /* The caller is about to free what the commands use. */
         KR_VULKAN_CALL(vkQueueWaitIdle, lane->vulkan.queue);
         return status;
     }
-    KR_TRY(waits ? await(lane, fence, error) : KR_OK);
     return timed ? read_timestamps(lane, kr_clock_seconds() - start, device_seconds, error) : KR_OK;
 }

@@ -1,4 +1,6 @@
 /* The instance, with the validation layers where they are asked for. */
+#include <stdlib.h>
+
 #include "backend/validation.h"
 #include "backend/vulkan/device.h"
 
@@ -36,6 +38,8 @@ static void add_validation(VkInstanceCreateInfo *info)
         .enabledValidationFeatureCount = 1,
         .pEnabledValidationFeatures = &hazards,
     };
+    /* Without this, newer layers look for no hazard in what a shader reads and writes. */
+    setenv("VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "1", 0);
     info->pNext = &features;
     info->enabledLayerCount = 1;
     info->ppEnabledLayerNames = &layer;

@@ -1,0 +1,142 @@
+/* The double as libEGL.so.1. Versions and extensions are left to Mesa's own overrides. */
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <GL/glcorearb.h>
+#include <dlfcn.h>
+#include <string.h>
+
+#include "cards/double.h"
+
+static struct {
+    PFNEGLCREATECONTEXTPROC eglCreateContext;
+    PFNGLGETSTRINGPROC glGetString;
+    PFNGLGETSTRINGIPROC glGetStringi;
+    PFNGLGETINTEGERVPROC glGetIntegerv;
+    PFNGLGETQUERYIVPROC glGetQueryiv;
+    PFNGLGETQUERYOBJECTUI64VPROC glGetQueryObjectui64v;
+    PFNGLDISPATCHCOMPUTEPROC glDispatchCompute;
+    PFNGLFLUSHPROC glFlush;
+    PFNGLFINISHPROC glFinish;
+    PFNGLGETGRAPHICSRESETSTATUSARBPROC glGetGraphicsResetStatusARB;
+    kr_entry_point glGetUnsignedBytevEXT;
+    kr_entry_point glGetUnsignedBytei_vEXT;
+} real;
+
+static uint64_t held_launches; /* until a flush */
+static bool tells_of_resets;
+
+static kr_entry_point real_function(const char *name)
+{
+    PFNEGLGETPROCADDRESSPROC find = dlsym(dlopen(KR_REAL_EGL, RTLD_NOW), "eglGetProcAddress");
+    return find(name);
+}
+
+static EGLContext create_context(EGLDisplay display, EGLConfig config, EGLContext shared,
+                                 const EGLint *attributes)
+{
+    tells_of_resets = false;
+    for (const EGLint *pair = attributes; pair[0] != EGL_NONE; pair += 2) {
+        tells_of_resets |= pair[1] == EGL_LOSE_CONTEXT_ON_RESET;
+    }
+    return tells_of_resets && kr_double.card->is_bare
+               ? EGL_NO_CONTEXT
+               : real.eglCreateContext(display, config, shared, attributes);
+}
+
+static const GLubyte *get_string(GLenum name)
+{
+    return kr_double.card->group_items == 0 ? NULL : real.glGetString(name);
+}
+
+static const GLubyte *get_listed_string(GLenum name, GLuint index)
+{
+    return kr_double.card->group_items == 0 ? NULL : real.glGetStringi(name, index);
+}
+
+/* OpenGL asks more than Vulkan does of the least card: 8 blocks. */
+static void get_integer(GLenum name, GLint *value)
+{
+    const kr_card *card = kr_double.card;
+    if (name == GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS) {
+        *value = card->is_bare ? 1024 : (GLint)card->group_items;
+    } else if (name == GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS && card->is_bare) {
+        *value = 8;
+    } else {
+        real.glGetIntegerv(name, value);
+    }
+}
+
+static void get_counter_bits(GLenum target, GLenum name, GLint *value)
+{
+    real.glGetQueryiv(target, name, value);
+    *value = (GLint)kr_double.card->timer_bits;
+}
+
+/* A lane's queries have consecutive names, from 1. */
+static void get_timestamp(GLuint query, GLenum name, GLuint64 *value)
+{
+    real.glGetQueryObjectui64v(query, name, value);
+    *value = query % 2 ? UINT64_MAX >> (64 - kr_double.card->timer_bits) : KR_DOUBLE_TICKS - 1;
+}
+
+/* The misuse is one that glGetError does not show. */
+static void dispatch(GLuint x, GLuint y, GLuint z)
+{
+    if (kr_double_has_fault("misuse", "")) {
+        ((PFNGLENABLEPROC)real_function("glEnable"))(GL_NONE);
+        ((PFNGLGETERRORPROC)real_function("glGetError"))();
+    }
+    held_launches++;
+    real.glDispatchCompute(x, y, z);
+}
+
+static void flush(void)
+{
+    kr_double_submit(held_launches);
+    held_launches = 0;
+    real.glFlush();
+}
+
+static void finish(void)
+{
+    kr_double_submit(held_launches);
+    held_launches = 0;
+    real.glFinish();
+}
+
+static GLenum get_reset_status(void)
+{
+    return kr_double.was_reset && tells_of_resets ? GL_GUILTY_CONTEXT_RESET : GL_NO_ERROR;
+}
+
+static void get_driver_uuid(GLenum name, GLubyte *uuid)
+{
+    (void)name;
+    memset(uuid, 1, 16);
+}
+
+static void get_device_uuid(GLenum name, GLuint index, GLubyte *uuid)
+{
+    (void)index;
+    get_driver_uuid(name, uuid);
+}
+
+kr_entry_point eglGetProcAddress(const char *procname)
+{
+    static const kr_override overrides[] = {
+        KR_OVERRIDE(eglCreateContext, create_context),
+        KR_OVERRIDE(glGetString, get_string),
+        KR_OVERRIDE(glGetStringi, get_listed_string),
+        KR_OVERRIDE(glGetIntegerv, get_integer),
+        KR_OVERRIDE(glGetQueryiv, get_counter_bits),
+        KR_OVERRIDE(glGetQueryObjectui64v, get_timestamp),
+        KR_OVERRIDE(glDispatchCompute, dispatch),
+        KR_OVERRIDE(glFlush, flush),
+        KR_OVERRIDE(glFinish, finish),
+        KR_OVERRIDE(glGetGraphicsResetStatusARB, get_reset_status),
+        KR_OVERRIDE(glGetUnsignedBytevEXT, get_driver_uuid),
+        KR_OVERRIDE(glGetUnsignedBytei_vEXT, get_device_uuid),
+        {0},
+    };
+    return kr_double_choose(overrides, procname, real_function(procname));
+}
