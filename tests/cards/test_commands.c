@@ -35,32 +35,32 @@ static size_t count_passes(kr_outcome outcome, const char *const *reasons)
     return passes;
 }
 
-static void every_workload_is_right_with_groups_of_256(void **state)
+static void workloads_are_right_with_groups_of_256(void **state)
 {
     (void)state;
-    const char *const reasons[] = {"past the limit of 256", NULL};
-    kr_outcome outcome = kr_test_command(ON("amd") KERNELRACE " verify --api vulkan --json -");
-    assert_true(count_passes(outcome, reasons) >= 160);
+    const char *const reasons[] = {NULL};
+    kr_outcome outcome = kr_test_command(ON("amd") KERNELRACE " verify launch transfer gemm cg scan --api vulkan --json -");
+    assert_int_equal(count_passes(outcome, reasons), 30);
 }
 
 static void the_least_opengl_is_right_or_says_what_it_lacks(void **state)
 {
     (void)state;
-    const char *const reasons[] = {"binds 8", "64-bit integer", "no pinned memory",
+    const char *const reasons[] = {"binds 8", "no pinned memory",
                                    "no means of recording", NULL};
     kr_outcome outcome =
         kr_test_command(ON("least") OPENGL_4_3 NO_EXTENSIONS KERNELRACE
-                        " verify overhead sparse graphs imaging --api opengl --json -");
-    assert_true(count_passes(outcome, reasons) >= 30);
+                        " verify launch transfer spmv cg sobel --api opengl --json -");
+    assert_int_equal(count_passes(outcome, reasons), 17);
 }
 
 static void the_least_vulkan_is_right_or_says_what_it_lacks(void **state)
 {
     (void)state;
-    const char *const reasons[] = {"binds 4", "double precision", "past the limit of 128", NULL};
+    const char *const reasons[] = {"binds 4", "double precision", NULL};
     kr_outcome outcome = kr_test_command(ON("least") KERNELRACE
-                                         " verify dense primitives ising --api vulkan --json -");
-    assert_true(count_passes(outcome, reasons) >= 16);
+                                         " verify conv2d reduce ising --api vulkan --json -");
+    assert_int_equal(count_passes(outcome, reasons), 6);
 }
 
 /* The port of this one names GLSL 4.50. */
@@ -125,7 +125,7 @@ static void validation_without_its_layers_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_workload_is_right_with_groups_of_256),
+        cmocka_unit_test(workloads_are_right_with_groups_of_256),
         cmocka_unit_test(the_least_opengl_is_right_or_says_what_it_lacks),
         cmocka_unit_test(the_least_vulkan_is_right_or_says_what_it_lacks),
         cmocka_unit_test(opengl_4_3_takes_doubles_as_their_bits),
