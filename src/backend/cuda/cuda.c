@@ -27,6 +27,10 @@ static kr_status open_lane(const kr_adapter *adapter, const kr_setup *setup, voi
         kr_notes_add(notes,
                      "this NVRTC makes no cubin for the card, so the driver compiled its PTX");
     }
+    if (kr_cuda_attribute(lane->device, KR_CU_KERNEL_EXEC_TIMEOUT)) {
+        kr_notes_add(notes, "the GPU has a watchdog, as one with a display does: it ends a launch "
+                            "of a few seconds, and a desktop's work disturbs the times");
+    }
     KR_TRY(KR_CUDA(error, cuDevicePrimaryCtxRetain, &lane->context, lane->device));
     KR_TRY(KR_CUDA(error, cuCtxSetCurrent, lane->context));
     KR_TRY(KR_CUDA(error, cuStreamCreate, &lane->stream, KR_CU_STREAM_NON_BLOCKING));

@@ -1,5 +1,6 @@
 #include "backend/cuda/driver.h"
 
+#include "backend/backend.h"
 #include "base/library.h"
 
 kr_cuda_driver kr_cuda;
@@ -91,5 +92,9 @@ kr_status kr_cuda_check(CUresult result, const char *call, kr_error *error)
     }
     const char *name = NULL;
     KR_CUDA_CALL(cuGetErrorName, result, &name);
-    return KR_FAIL(error, KR_FAILED, "%s gave %s (%u)", call, name ? name : "an error", result);
+    kr_error_set(error, "%s gave %s (%u)", call, name ? name : "an error", result);
+    if (result == KR_CU_ERROR_LAUNCH_TIMEOUT) {
+        kr_explain_reset(error);
+    }
+    return KR_FAILED;
 }

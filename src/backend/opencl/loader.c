@@ -1,5 +1,7 @@
 #include "backend/opencl/loader.h"
 
+#include <string.h>
+
 #include "base/library.h"
 
 enum {
@@ -96,7 +98,13 @@ kr_status kr_opencl_check(cl_int result, const char *call, kr_error *error)
     for (size_t i = 0; i < KR_COUNT(errors); i++) {
         name = errors[i].code == result ? errors[i].name : name;
     }
-    return KR_FAIL(error, KR_FAILED, "%s gave %s (%d)", call, name, result);
+    kr_error_set(error, "%s gave %s (%d)", call, name, result);
+    /* OpenCL has no code for a reset. Drivers give these to the call that waits. */
+    if ((result == CL_OUT_OF_RESOURCES || result == CL_INVALID_COMMAND_QUEUE) &&
+        (strcmp(call, "clFinish") == 0 || strcmp(call, "clEnqueueReadBuffer") == 0)) {
+        kr_explain_reset(error);
+    }
+    return KR_FAILED;
 }
 
 static kr_status add_devices(cl_platform_id platform, uint32_t place, kr_opencl_devices *found,
