@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "backend/validation.h"
 #include "base/random.h"
 #include "workloads/native.h"
 #include "workloads/problem.h"
@@ -128,6 +129,9 @@ void kr_record_notes(const kr_courses *courses, kr_race_result *race)
 {
     kr_notes common = {0};
     race->warnings = courses->items[0]->recipe.problem->warnings;
+    if (kr_validation_is_on()) {
+        kr_notes_add(&race->warnings, "KERNELRACE_VALIDATE is set, and slows Vulkan and OpenGL");
+    }
     for (size_t lane = 0; lane < race->lane_count; lane++) {
         const kr_problem *problem = courses->of_lane[lane]->recipe.problem;
         kr_notes_merge(&race->warnings, &problem->warnings);

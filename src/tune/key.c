@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "backend/validation.h"
 #include "base/random.h"
 #include "race/record.h"
 #include "tune/parts.h"
@@ -124,6 +125,7 @@ const char *kr_tuning_key(kr_tuner *tuner, const kr_lane *lane, kr_manner usual,
                    tuner->options->math_chosen ? " only" : "",
                    tuner->tune->keeps_manner ? "kept" : "free",
                    tuner->options->mode == KR_MODE_STOCK ? ", stock" : "");
+    kr_text_append(&key, kr_validation_is_on() ? "validated\n" : "");
     describe_problem(tuner, &key, arena);
     describe_space(&tuner->space, &key);
     return kr_text_finish(&key, arena);

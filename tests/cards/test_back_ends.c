@@ -3,6 +3,7 @@
 #include <volk.h>
 
 #include "backend/backend.h"
+#include "backend/cuda/driver.h"
 #include "base/clock.h"
 #include "cards/double.h"
 #include "race/worker/passes.h"
@@ -185,6 +186,23 @@ static void a_reset_is_a_failure_that_says_what_to_do(void **state)
     }
 }
 
+static CUresult name_no_error(CUresult result, const char **name)
+{
+    *name = NULL;
+    return result;
+}
+
+static void cudas_launch_timeout_says_the_same(void **state)
+{
+    (void)state;
+    kr_cuda.cuGetErrorName = name_no_error;
+    assert_int_equal(kr_cuda_check(KR_CU_ERROR_LAUNCH_TIMEOUT, "cuStreamSynchronize", &error),
+                     KR_FAILED);
+    assert_contains(error.message, "watchdog");
+    assert_int_equal(kr_cuda_check(1, "cuStreamSynchronize", &error), KR_FAILED);
+    assert_lacks(error.message, "watchdog");
+}
+
 static void leave_barrier_out(VkCommandBuffer commands, ...)
 {
     (void)commands;
@@ -317,6 +335,7 @@ int main(void)
         cmocka_unit_test(slow_launches_are_submitted_a_quarter_of_a_second_at_a_time),
         cmocka_unit_test(quick_launches_get_no_more_submissions_for_it),
         cmocka_unit_test(a_reset_is_a_failure_that_says_what_to_do),
+        cmocka_unit_test(cudas_launch_timeout_says_the_same),
         cmocka_unit_test(validation_finds_a_missing_barrier),
         cmocka_unit_test(what_a_failed_call_leaves_in_a_handle_is_not_destroyed),
         cmocka_unit_test(a_shader_that_needs_what_is_lacking_is_unsupported),

@@ -6,8 +6,8 @@
 #define ON(card) "env KERNELRACE_TEST_CARD=" card " "
 #define OPENGL_4_3 "MESA_GL_VERSION_OVERRIDE=4.3 MESA_GLSL_VERSION_OVERRIDE=430 "
 #define NO_EXTENSIONS                                                                              \
-    "MESA_EXTENSION_OVERRIDE='-GL_ARB_buffer_storage -GL_ARB_direct_state_access "                 \
-    "-GL_ARB_gpu_shader_int64 -GL_ARB_robustness -GL_EXT_memory_object' "
+    "MESA_EXTENSION_OVERRIDE='-GL_ARB_buffer_storage -GL_ARB_gpu_shader_int64 "                    \
+    "-GL_EXT_memory_object' "
 
 /* Each lane must pass, or be unsupported for one of the reasons, which end in NULL. Gives the
  * number that passed. */
@@ -39,15 +39,15 @@ static void workloads_are_right_with_groups_of_256(void **state)
 {
     (void)state;
     const char *const reasons[] = {NULL};
-    kr_outcome outcome = kr_test_command(ON("amd") KERNELRACE " verify launch transfer gemm cg scan --api vulkan --json -");
+    kr_outcome outcome = kr_test_command(
+        ON("amd") KERNELRACE " verify launch transfer gemm cg scan --api vulkan --json -");
     assert_int_equal(count_passes(outcome, reasons), 30);
 }
 
 static void the_least_opengl_is_right_or_says_what_it_lacks(void **state)
 {
     (void)state;
-    const char *const reasons[] = {"binds 8", "no pinned memory",
-                                   "no means of recording", NULL};
+    const char *const reasons[] = {"binds 8", "no pinned memory", "no means of recording", NULL};
     kr_outcome outcome =
         kr_test_command(ON("least") OPENGL_4_3 NO_EXTENSIONS KERNELRACE
                         " verify launch transfer spmv cg sobel --api opengl --json -");
@@ -58,8 +58,8 @@ static void the_least_vulkan_is_right_or_says_what_it_lacks(void **state)
 {
     (void)state;
     const char *const reasons[] = {"binds 4", "double precision", NULL};
-    kr_outcome outcome = kr_test_command(ON("least") KERNELRACE
-                                         " verify conv2d reduce ising --api vulkan --json -");
+    kr_outcome outcome =
+        kr_test_command(ON("least") KERNELRACE " verify conv2d reduce ising --api vulkan --json -");
     assert_int_equal(count_passes(outcome, reasons), 6);
 }
 
@@ -101,6 +101,28 @@ static void a_finding_fails_the_lane(void **state)
 {
     (void)state;
     assert_lane_fails("misuse", "opengl", "error", "from OpenGL's debug output: GL_INVALID_ENUM");
+    kr_outcome outcome =
+        kr_test_command("env KERNELRACE_TEST_FAULT=misuse KERNELRACE_VALIDATE=0 " KERNELRACE
+                        " verify stream kernel=copy n=1 --api opengl");
+    assert_int_equal(outcome.code, 0);
+}
+
+static void times_under_validation_carry_a_warning(void **state)
+{
+    (void)state;
+    kr_outcome outcome = kr_test_command(
+        KERNELRACE " run launch pattern=round-trip --api vulkan --budget 0.1 --json -");
+    assert_int_equal(outcome.code, 0);
+    assert_contains(kr_json_text(kr_json_parse(outcome.out), "races/0/warnings/0"),
+                    "KERNELRACE_VALIDATE");
+}
+
+static void openmp_counts_only_the_threads_that_it_may_have(void **state)
+{
+    (void)state;
+    kr_outcome outcome =
+        kr_test_command("env OMP_NUM_THREADS=5 OMP_THREAD_LIMIT=3 " KERNELRACE " devices");
+    assert_contains(outcome.out, ", 3 threads, ");
 }
 
 static void a_crash_names_the_call(void **state)
@@ -131,6 +153,8 @@ int main(void)
         cmocka_unit_test(opengl_4_3_takes_doubles_as_their_bits),
         cmocka_unit_test(a_warp_is_not_taken_for_a_wave_of_64),
         cmocka_unit_test(a_finding_fails_the_lane),
+        cmocka_unit_test(times_under_validation_carry_a_warning),
+        cmocka_unit_test(openmp_counts_only_the_threads_that_it_may_have),
         cmocka_unit_test(a_crash_names_the_call),
         cmocka_unit_test(validation_without_its_layers_is_refused),
     };
