@@ -1,3 +1,5 @@
+add_compile_options($<$<BOOL:${KR_WERROR}>:-Werror>)
+
 add_custom_target(unit_tests)
 add_custom_target(lanes_tests)
 

@@ -281,7 +281,7 @@ static void offer_local(const offer *o)
     uint64_t usual_items = (uint64_t)usual[0] * usual[1] * usual[2];
     bool lacks_usual = have_one_size(o, grid);
     kr_axis axis = {.name = KR_LOCAL_AXIS, .usual = SIZE_MAX};
-    for (uint32_t items = LEAST_ITEMS << (grid->axis_count - 1);; items *= 2) {
+    for (uint32_t items = (uint32_t)LEAST_ITEMS << (grid->axis_count - 1);; items *= 2) {
         if (lacks_usual && (usual_items <= items || items > o->most_items)) {
             lacks_usual = false;
             axis.usual = axis.count;

@@ -175,8 +175,8 @@ static void cuda_keeps_its_layouts(void **state)
         .argument_count = 5,
         .arguments = {[1] = {.size_bytes = 1, .large_value = &(bool){true}},
                       [2] = {.size_bytes = 8, .large_value = &(uint64_t){100}},
-                      [3] = {kr_test_buffer(*state, last, sizeof last), "last"},
-                      [4] = {kr_test_buffer(*state, points, sizeof points), "points"}}};
+                      [3] = {kr_test_buffer(*state, last, sizeof last), .variable = "last"},
+                      [4] = {kr_test_buffer(*state, points, sizeof points), .variable = "points"}}};
     int out[GROUP];
     run(state, "k.cu", text, (kr_kernel_request){0}, command, out);
     for (int i = 0; i < GROUP; i++) {

@@ -200,7 +200,8 @@ static machine small_nbody(void)
 {
     return (machine){.units = 32768,
                      .count = 2,
-                     .devices = {{4e-5, 1e-9, 1.7e-8, {4, 528}}, {2e-5, 0, 1.6e-6, {32, 480}}}};
+                     .devices = {{4e-5, 1e-9, 1.7e-8, .grain = {4, 528}},
+                                 {2e-5, 0, 1.6e-6, .grain = {32, 480}}}};
 }
 
 static void a_lane_that_would_not_pay_gets_nothing(void **state)
@@ -224,7 +225,7 @@ static void a_lucky_rehearsal_does_not_make_a_split_pay(void **state)
         machine planted = {
             .units = 1000,
             .count = 2,
-            .devices = {{0, 0, 1e-6, {1, 1}, .beside_others = 1.07}, {0, 0, 1e-4, {1, 1}}},
+            .devices = {{0, 0, 1e-6, {1, 1}, .beside_others = 1.07}, {0, 0, 1e-4, .grain = {1, 1}}},
             .noise = 0.1,
             .random = kr_random_start(seed, 0)};
         paying += predict(&planted).pays;
@@ -248,10 +249,11 @@ static void a_lane_that_harms_the_others_is_left_out(void **state)
 static void uneven_work_is_not_dealt_by_the_lanes_speeds(void **state)
 {
     (void)state;
-    machine planted = {.units = 8192,
-                       .is_uneven = true,
-                       .count = 2,
-                       .devices = {{3e-5, 6e-7, 3e-7, {16, 2}}, {1e-5, 1e-6, 1.5e-5, {6, 90}}}};
+    machine planted = {
+        .units = 8192,
+        .is_uneven = true,
+        .count = 2,
+        .devices = {{3e-5, 6e-7, 3e-7, .grain = {16, 2}}, {1e-5, 1e-6, 1.5e-5, .grain = {6, 90}}}};
     const kr_prediction prediction = predict(&planted);
     assert_true(prediction.pays);
     assert_true(over_the_best(&planted, &prediction) < 1.01);
@@ -262,7 +264,7 @@ static void a_fit_finds_the_planted_costs(void **state)
 {
     (void)state;
     const machine planted = {
-        .units = 4096, .count = 1, .devices = {{1e-3, 6e-7, 7e-7, {128, 528}}}};
+        .units = 4096, .count = 1, .devices = {{1e-3, 6e-7, 7e-7, .grain = {128, 528}}}};
     const kr_terrain terrain = terrain_of(&planted);
     kr_probe probes[] = {{{0, 128}, 0}, {{0, 512}, 0}, {{0, 2048}, 0}, {{0, 4096}, 0}};
     for (size_t i = 0; i < KR_COUNT(probes); i++) {

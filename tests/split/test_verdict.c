@@ -23,7 +23,8 @@ typedef struct {
 
 static void begin(story *made, uint64_t seed)
 {
-    *made = (story){.random = {seed}, .devices = {{0, "card"}, {1, "processor"}}};
+    *made = (story){.random = {seed},
+                    .devices = {{.id = 0, .name = "card"}, {.id = 1, .name = "processor"}}};
     kr_error error;
     assert_ok(kr_api_find("openmp", &made->lanes[1].lane.api, &error), &error);
     made->lanes[0].lane.device = &made->devices[0];

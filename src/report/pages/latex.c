@@ -55,7 +55,7 @@ static void write_foreign(const char *at, size_t length, kr_text *text)
 {
     unsigned code = (unsigned char)at[0] & 0x7FU >> length;
     for (size_t i = 1; i < length; i++) {
-        code = code << 6 | (at[i] & 0x3FU);
+        code = code << 6 | ((unsigned char)at[i] & 0x3FU);
     }
     if (code >= 0xC0 && code <= 0xFF && letters[code % 32] != ' ') {
         kr_text_format(text, "\\%c{%c}", accents[code % 32],
