@@ -146,9 +146,12 @@ static kr_status inquire(kr_inquiry *inquiry, size_t number, kr_error *error)
     KR_TRY(kr_tuner_open(inquiry->problem, options->race, &inquiry->tune, &inquiry->arena,
                          &inquiry->tuner, error));
     KR_TRY(inspect(inquiry, error));
-    KR_TRY(options->keep_folder ? kr_keep_code(inquiry, number, error) : KR_OK);
+    kr_error cause; /* code that cannot be kept does not cost the explanation */
+    kr_status kept = options->keep_folder ? kr_keep_code(inquiry, number, &cause) : KR_OK;
     KR_TRY(explain_pairs(inquiry, error));
-    return lend_to_unported(inquiry, error);
+    KR_TRY(lend_to_unported(inquiry, error));
+    inquiry->race->is_explained = true;
+    return kept == KR_OK ? KR_OK : KR_FAIL(error, kept, "%s", cause.message);
 }
 
 kr_status kr_explain_race(kr_problem *problem, const kr_recipe *recipes,
@@ -163,9 +166,9 @@ kr_status kr_explain_race(kr_problem *problem, const kr_recipe *recipes,
             recipes ? recipes[i]
                     : (kr_recipe){problem, kr_usual_manner(problem, options->race), NULL};
     }
-    race->is_explained = true;
     problem->keeps_reference = true;
     kr_status status = inquire(inquiry, results->race_count, error);
+    race->is_explained |= race->explanation_count > 0;
     problem->keeps_reference = false;
     keep_facts(race, &results->arena);
     kr_notes_merge(&race->warnings, &problem->warnings);
