@@ -1,6 +1,7 @@
 /* --keep: each lane's code, in files named [raceN.]KERNEL.API.EXTENSION. */
 #include <ctype.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "analysis/inquiry.h"
 #include "base/file.h"
@@ -11,11 +12,15 @@ enum {
 
 kr_status kr_keep_prepare(const char *folder, kr_error *error)
 {
+    bool is_new = access(folder, F_OK) != 0;
     kr_text probe = {0};
     kr_text_format(&probe, "%s/kernel", folder);
     bool is_ready = kr_folder_make(folder, ACCESSPERMS, error) == KR_OK &&
                     kr_file_check_writable(probe.data, error) == KR_OK;
     kr_text_free(&probe);
+    if (!is_ready && is_new) {
+        rmdir(folder);
+    }
     if (!is_ready) {
         kr_error_add_context(error, "--keep");
     }

@@ -76,6 +76,10 @@ static void review_search(kr_race_result *race, const kr_lane_result *lane)
         kr_notes_add(&race->warnings, "most candidates disagree with the default, which may be the "
                                       "one that is wrong; --expect NAME=FILE would tell");
     }
+    if (!tuning->is_cached && kr_race_disturbance(race)) {
+        kr_notes_add(&race->notes, "what disturbed the race may have misled the search too; "
+                                   "--retune repeats that");
+    }
     if (tuning->bars_default && tuning->winner.count == 0) {
         kr_notes_add(&race->warnings,
                      "no candidate passed on %s, so it ran the default, which is "

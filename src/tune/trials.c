@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "race/worker/worker.h"
 #include "results/speeds.h"
 #include "tune/parts.h"
 #include "tune/search.h"
@@ -29,6 +30,15 @@ static const double shorter_patience_seconds = 5;
  * of the default's trial, in which workers had to start. */
 static const double batches_in_the_finals = 2;
 
+static bool lost_a_worker(const kr_race_result *race)
+{
+    bool lost = false;
+    for (const kr_lane_result *lane = race->lanes; lane < race->lanes + race->lane_count; lane++) {
+        lost |= lane->status == KR_LANE_CRASHED && kr_worker_was_killed(lane->reason);
+    }
+    return lost;
+}
+
 kr_status kr_hunt_race(kr_hunt *hunt, const kr_recipe *recipes, size_t count, kr_pace pace,
                        double budget_seconds, kr_results *scratch, kr_error *error)
 {
@@ -48,7 +58,18 @@ kr_status kr_hunt_race(kr_hunt *hunt, const kr_recipe *recipes, size_t count, kr
                         kr_arena_format(&hunt->arena, "tuning %s, %zu tried",
                                         kr_lane_title(hunt->lane), hunt->tuning->trial_count));
     }
-    return kr_race_run_aside(hunt->crew, hunt->tuner->problem, &options, scratch, error);
+    kr_problem *problem = hunt->tuner->problem;
+    KR_TRY(kr_race_run_aside(hunt->crew, problem, &options, scratch, error));
+    if (!lost_a_worker(scratch->races)) {
+        return KR_OK;
+    }
+    /* Or the cache would hold the kill against that candidate for good. */
+    kr_notes_add(&problem->warnings,
+                 "a worker of %s was killed in its search, so a trial was repeated",
+                 kr_lane_title(hunt->lane));
+    kr_arena_free(&scratch->arena);
+    *scratch = (kr_results){0};
+    return kr_race_run_aside(hunt->crew, problem, &options, scratch, error);
 }
 
 double kr_cost_of(const kr_race_result *race, size_t lane)

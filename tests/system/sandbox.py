@@ -33,6 +33,7 @@ ONE_RANK = {
 
 BRIEFLY = "--api openmp --budget 0.01"
 RACE = f"planted run planted {BRIEFLY}"
+REQUIRES_LANES = "KERNELRACE_REQUIRE_LANES" in os.environ
 HAS_MPI = "KERNELRACE_MPI" in os.environ
 
 

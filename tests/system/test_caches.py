@@ -1,13 +1,11 @@
 """No lane is lost to a cache that is missing, read-only or full, nor to an empty environment."""
 
 import json
-import os
 import signal
 import unittest
 
-from sandbox import BRIEFLY, Case, needs_permissions, wait_until
+from sandbox import BRIEFLY, REQUIRES_LANES, Case, needs_permissions, wait_until
 
-REQUIRES_LANES = "KERNELRACE_REQUIRE_LANES" in os.environ
 TUNE = f"planted tune planted {BRIEFLY} --json r.json"
 
 

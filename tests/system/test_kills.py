@@ -42,6 +42,12 @@ class Workers(Case):
             self.assertTrue(results["complete"])
             self.assertEqual(self.statuses(results["races"][0] if results["races"] else results["splits"][0]["race"]), ["crashed", "ok"], line)
 
+    def test_in_a_search_it_is_not_held_against_the_candidate(self):
+        done = self.command(f"planted tune planted {BRIEFLY} --json r.json", env=self.killing("turn"))
+        self.assertIn("a trial was repeated", done.stderr)
+        self.assertNotIn("does not pass", done.stdout)
+        self.assertEqual(len(list(self.cache.rglob("*.json"))), 1)
+
     def test_how_it_died_is_known_where_children_were_to_be_ignored(self):
         ignoring = lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN)
         self.assertIn("signal 9", self.command(RACE, code=1, env=self.killing("turn"), preexec_fn=ignoring).stdout)

@@ -5,7 +5,7 @@ import shutil
 import signal
 import unittest
 
-from sandbox import BRIEFLY, HAS_MPI, RACE, ROOT, USER, Case, needs_permissions
+from sandbox import BRIEFLY, HAS_MPI, RACE, REQUIRES_LANES, ROOT, USER, Case, needs_permissions
 
 NBODY = f"nbody n=64 {BRIEFLY}"
 CHECK = "kernelrace verify nbody n=64 --api openmp"
@@ -70,7 +70,8 @@ class Paths(Outputs):
             ("/dev/full", "No space left"),
         ]:
             self.assert_refused(f"{RACE} --json {path}", cause)
-        self.assert_refused(f"{RACE} --json r.json", "No space left", MISHAP_DISK=self.work, MISHAP_ROOM=0)
+        for option in "--json r.json", "--keep code":
+            self.assert_refused(f"planted explain planted {option}", "No space left", MISHAP_DISK=self.work, MISHAP_ROOM=0)
 
     @needs_permissions
     def test_permissions(self):
@@ -114,7 +115,7 @@ class FullDisks(Outputs):
             (f"{SPLIT} --save old.csv", "OpenMP"),
             ("kernelrace devices --json old.csv", "OpenMP"),
             ("kernelrace report in.json -o old.csv", ""),
-            *((f"{line} --json old.csv", "CUDA") for line in READERS[:1]),
+            (f"{READERS[0]} --json old.csv", "CUDA"),
             *[(f"mpi scale {NBODY} --report old.csv", "OpenMP")] * HAS_MPI,
         ]
         self.write("old.csv", "older")
@@ -137,6 +138,15 @@ class FullDisks(Outputs):
         done = self.command(f"{RACE} --json r.json --report a.md --report ../b.md >/dev/full", 1, env=self.full())
         for failed in "r.json: cannot write", "a.md: cannot write", "standard output: No space", "wrote ../b.md":
             self.assertIn(failed, done.stderr)
+
+    def test_code_that_cannot_be_kept(self):
+        line = "planted explain planted --api opengl,opengl --budget 0.01 --keep code --json ../r.json"
+        done = self.command(line, None, env=self.full(drivers=True))
+        if done.returncode == 3 and not REQUIRES_LANES:
+            self.skipTest("there is no OpenGL")
+        self.assertEqual((done.returncode, self.files()), (1, ["code", "in.json"]))
+        self.assertRegex(done.stderr, "code/.*cannot write: No space left")
+        self.assertEqual(len(self.results("../r.json")["races"][0]["explanations"]), 1)
 
     def test_a_limit_on_the_size_of_files(self):
         self.write("old.html", "older")

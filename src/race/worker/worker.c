@@ -210,6 +210,14 @@ static void describe_end(const siginfo_t *end, kr_error *error)
     }
 }
 
+bool kr_worker_was_killed(const char *message)
+{
+    static const char opening[] = "the worker died of signal ";
+    const char *found = strstr(message, opening);
+    long number = found ? strtol(found + strlen(opening), NULL, 10) : 0;
+    return number == SIGKILL || number == SIGTERM;
+}
+
 static void describe_crash(const kr_worker *worker, kr_error *error)
 {
     siginfo_t end = reap(worker, leaving_seconds);

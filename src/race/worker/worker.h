@@ -33,6 +33,9 @@ kr_status kr_worker_receive(kr_worker *worker, double sent_seconds, double timeo
 /* The driver call that it is in, or NULL. */
 const char *kr_worker_call(const kr_worker *worker);
 
+/* Whether such a reply's message tells of a signal that someone sent, and no fault of the work. */
+bool kr_worker_was_killed(const char *message);
+
 /* Ends a steady load, whose reply then comes. */
 void kr_worker_stop_load(const kr_worker *worker);
 
