@@ -7,6 +7,36 @@
 #include "base/system_files.h"
 #include "base/text.h"
 
+cpu_set_t kr_usable_processors(void)
+{
+    cpu_set_t usable;
+    CPU_ZERO(&usable);
+    sched_getaffinity(0, sizeof usable, &usable);
+    return usable;
+}
+
+size_t kr_list_usable_processors(uint16_t numbers[CPU_SETSIZE])
+{
+    const cpu_set_t usable = kr_usable_processors();
+    size_t count = 0;
+    for (size_t i = 0; i < CPU_SETSIZE; i++) {
+        if (CPU_ISSET(i, &usable)) {
+            numbers[count++] = (uint16_t)i;
+        }
+    }
+    return count;
+}
+
+void kr_keep_to_processors(const uint16_t *numbers, size_t count)
+{
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    for (size_t i = 0; i < count; i++) {
+        CPU_SET(numbers[i], &set);
+    }
+    sched_setaffinity(0, sizeof set, &set);
+}
+
 /* The file is a list such as "0-3,8,10-11". */
 uint32_t kr_online_processors(void)
 {

@@ -2,13 +2,13 @@
 
 #include <limits.h>
 #include <math.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/binding.h"
 #include "base/system_files.h"
 #include "base/text.h"
 
@@ -119,19 +119,15 @@ kr_host kr_host_describe(void)
     if (read_field("/proc/cpuinfo", "model name", model)) {
         kr_format(host.processor, sizeof host.processor, "%s", model);
     }
-    cpu_set_t usable;
+    uint16_t usable[CPU_SETSIZE];
     cpu_set_t seen;
     cpu_set_t cores;
     CPU_ZERO(&seen);
     CPU_ZERO(&cores);
-    if (sched_getaffinity(0, sizeof usable, &usable) == 0) {
-        host.processors = (uint32_t)CPU_COUNT(&usable);
-        for (size_t i = 0; i < CPU_SETSIZE; i++) {
-            if (CPU_ISSET(i, &usable)) {
-                host.cache_bytes += last_cache_bytes(i, &seen);
-                add_processor(&host, i, &cores);
-            }
-        }
+    host.processors = (uint32_t)kr_list_usable_processors(usable);
+    for (size_t i = 0; i < host.processors; i++) {
+        host.cache_bytes += last_cache_bytes(usable[i], &seen);
+        add_processor(&host, usable[i], &cores);
     }
     host.memory_bytes = kr_min(physical_bytes(), group_limit_bytes());
     return host;

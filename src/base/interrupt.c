@@ -49,3 +49,8 @@ int kr_interrupted(void)
 {
     return received;
 }
+
+kr_status kr_interrupt_check(kr_error *error)
+{
+    return received ? KR_FAIL(error, KR_INTERRUPTED, "interrupted") : KR_OK;
+}

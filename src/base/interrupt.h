@@ -3,10 +3,15 @@
 #ifndef KR_BASE_INTERRUPT_H
 #define KR_BASE_INTERRUPT_H
 
+#include "base/error.h"
+
 void kr_interrupt_catch(void);
 
 /* The signal that came, or 0. */
 int kr_interrupted(void);
+
+/* KR_INTERRUPTED once one has come. */
+kr_status kr_interrupt_check(kr_error *error);
 
 /* Dies of that signal if there was one, so that a shell's loop stops too. */
 void kr_interrupt_obey(void);

@@ -1,9 +1,9 @@
 #include "base/parallel.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <string.h>
 
+#include "base/binding.h"
 #include "base/plain_locale.h"
 
 enum {
@@ -29,9 +29,8 @@ static void *carry_out(void *argument)
 void kr_parallel_weighted(uint64_t count, uint64_t cost, void (*work)(void *shared, kr_part part),
                           void *shared)
 {
-    cpu_set_t cores;
-    size_t core_count =
-        sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+    const cpu_set_t cores = kr_usable_processors();
+    size_t core_count = (size_t)CPU_COUNT(&cores);
     uint64_t worthwhile = kr_min(count, kr_size_multiply(count, cost) / LEAST_PART);
     size_t part_count = kr_max(1, kr_min(kr_min(core_count, KR_MAX_PARTS), worthwhile));
     uint64_t length = kr_divide_up(count, part_count);

@@ -1,13 +1,13 @@
 #include "base/processes.h"
 
 #include <ctype.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/binding.h"
 #include "base/system_files.h"
 #include "base/text.h"
 
@@ -94,10 +94,8 @@ bool kr_process_is_contained(void)
 kr_load kr_load_so_far(void)
 {
     kr_load load = {0};
-    cpu_set_t usable;
-    FILE *file = sched_getaffinity(0, sizeof usable, &usable) == 0
-                     ? fopen(kr_system_at("/proc/stat").text, "re")
-                     : NULL;
+    const cpu_set_t usable = kr_usable_processors();
+    FILE *file = fopen(kr_system_at("/proc/stat").text, "re");
     if (!file) {
         return load;
     }

@@ -65,7 +65,7 @@ typedef struct {
     kr_arena arena;
 } kr_invocation;
 
-/* options.c */
+/* command_line.c */
 kr_status kr_options_parse(kr_command_id command, const char *const *words, size_t count,
                            kr_invocation *call, kr_error *error);
 
@@ -80,6 +80,8 @@ bool kr_is_a_wish(const kr_assignment *item);
 bool kr_option_is_given(const kr_invocation *call, const char *name);
 kr_status kr_refuse_job_options(const kr_invocation *call, kr_error *error);
 void kr_options_describe(kr_command_id command, kr_text *text);
+
+/* options.c */
 void kr_words_add(kr_words *words, const char *word, kr_arena *arena);
 
 /* A file each. A command sets the exit code, unless it fails. */

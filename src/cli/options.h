@@ -13,6 +13,10 @@ typedef struct {
     const char *help;
 } kr_option_row;
 
+enum {
+    KR_MOST_OPTIONS = 64
+};
+
 extern const kr_option_row kr_options[];
 extern const size_t kr_option_count;
 

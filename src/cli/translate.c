@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "job/job.h"
+#include "race/course.h"
 
 /* A workload's kernel is shown as it would be planned for a large GPU. */
 static const kr_envelope usual_gpu = {.buffer_bytes = 2 * KR_GIB,
@@ -120,11 +121,9 @@ static kr_status translate_workload(kr_invocation *call, const kr_workload *work
             memcpy(entry->local_size, plan->kernels[i].local_size, sizeof entry->local_size);
         }
     }
-    kr_source source = {.path = workload->source_name,
-                        .text = workload->source,
-                        .size_bytes = strlen(workload->source),
-                        .defines = defines,
-                        .define_count = plan->define_count};
+    kr_source source = kr_source_of(workload);
+    source.defines = defines;
+    source.define_count = plan->define_count;
     return print_port(call, &source, entry, error);
 }
 

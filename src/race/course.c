@@ -29,6 +29,13 @@ static bool takes_same_inputs(const kr_course *a, const kr_course *b)
     return same;
 }
 
+kr_source kr_source_of(const kr_workload *workload)
+{
+    return (kr_source){.path = workload->source_name,
+                       .text = workload->source,
+                       .size_bytes = strlen(workload->source)};
+}
+
 static void write_order(kr_course *course, const kr_native *native)
 {
     const kr_recipe *recipe = &course->recipe;
@@ -43,9 +50,7 @@ static void write_order(kr_course *course, const kr_native *native)
         kr_order_write(&course->plan, workload->job_sources, workload->job_source_count,
                        recipe->problem->envelope.cuda_architecture, substitutes, &course->order);
     } else {
-        const kr_source source = {.path = workload->source_name,
-                                  .text = workload->source,
-                                  .size_bytes = strlen(workload->source)};
+        const kr_source source = kr_source_of(workload);
         kr_order_write(&course->plan, &source, 1, 0, substitutes, &course->order);
     }
     kr_arena_free(&arena);

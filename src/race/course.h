@@ -36,4 +36,7 @@ kr_status kr_courses_fill(kr_courses *courses, kr_lane_set lanes, kr_error *erro
 
 void kr_courses_free(kr_courses *courses);
 
+/* The kernels of a built-in workload. */
+kr_source kr_source_of(const kr_workload *workload);
+
 #endif

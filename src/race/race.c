@@ -121,9 +121,7 @@ static kr_status run(kr_race *race, kr_results *results, kr_error *error)
     enter_lanes(race, kr_host_free_bytes());
     kr_race_rank_lanes(race);
     KR_TRY(kr_race_running(race) ? run_lanes(race, error) : KR_OK);
-    if (kr_interrupted()) {
-        return KR_FAIL(error, KR_INTERRUPTED, "interrupted");
-    }
+    KR_TRY(kr_interrupt_check(error));
     KR_TRY(kr_race_sum_up(race, error));
     kr_record_notes(&race->courses, &race->result);
     /* A lane that fails while it saves loses its figure too, so the comparisons come after. */

@@ -165,5 +165,5 @@ kr_status kr_roofs_find(const kr_workload *const *workloads, const kr_race_optio
         }
         kr_crew_free(crew);
     }
-    return kr_interrupted() ? KR_FAIL(error, KR_INTERRUPTED, "interrupted") : KR_OK;
+    return kr_interrupt_check(error);
 }

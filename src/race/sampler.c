@@ -291,8 +291,8 @@ static bool wants_another_block(const sampler *state)
         return false;
     }
     double spent_seconds = kr_clock_seconds() - state->start_seconds;
-    bool affordable = spent_seconds * (double)(state->block + 1) / (double)state->block <=
-                      state->race->options->budget_seconds;
+    bool affordable =
+        kr_affords_another_block(state->race->options->budget_seconds, spent_seconds, state->block);
     return state->block < KR_LEAST_BLOCKS || (affordable && !intervals_are_narrow(state->race));
 }
 

@@ -51,6 +51,11 @@ size_t kr_rounds_in_a_block(double budget_seconds, double blocks, double round_s
     return (size_t)fmax(1, fmin(KR_MOST_ROUNDS, block_seconds / round_seconds));
 }
 
+bool kr_affords_another_block(double budget_seconds, double spent_seconds, size_t done_blocks)
+{
+    return spent_seconds * (double)(done_blocks + 1) / (double)done_blocks <= budget_seconds;
+}
+
 bool kr_affords_renewals(double budget_seconds, double seconds)
 {
     return seconds <= renewal_share * budget_seconds;

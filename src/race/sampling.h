@@ -30,6 +30,9 @@ bool kr_calibration_ends(kr_calibration *search, double pass_seconds);
 /* The rounds in each of the first `blocks`, from 1 to KR_MOST_ROUNDS. */
 size_t kr_rounds_in_a_block(double budget_seconds, double blocks, double round_seconds);
 
+/* Whether the budget has room for one more block like those that took `spent_seconds`. */
+bool kr_affords_another_block(double budget_seconds, double spent_seconds, size_t done_blocks);
+
 /* Whether fresh processes or buffers for the first blocks are worth `seconds` in all. */
 bool kr_affords_renewals(double budget_seconds, double seconds);
 

@@ -88,5 +88,5 @@ kr_status kr_survey(double timeout_seconds, kr_machine *machine, kr_error *error
         kr_worker_end(&state->workers[api]);
     }
     free(state);
-    return kr_interrupted() ? KR_FAIL(error, KR_INTERRUPTED, "interrupted") : KR_OK;
+    return kr_interrupt_check(error);
 }

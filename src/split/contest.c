@@ -220,8 +220,8 @@ static bool wants_another_block(const contest *state, double spent_seconds)
                 deal->kind != KR_DEAL_RESIDENT && pair.high > pair.ratio * exp(narrow_half_width);
         }
     }
-    bool is_affordable = spent_seconds * (double)(state->block + 1) / (double)state->block <=
-                         state->relay->options.budget_seconds;
+    bool is_affordable =
+        kr_affords_another_block(state->relay->options.budget_seconds, spent_seconds, state->block);
     return first && state->block < KR_MOST_BLOCKS &&
            (state->block < KR_LEAST_BLOCKS || (is_affordable && is_wide));
 }

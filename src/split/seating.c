@@ -1,19 +1,6 @@
 /* Which processors each lane keeps to. */
+#include "base/binding.h"
 #include "split/relay.h"
-
-static size_t list_processors(uint16_t processors[CPU_SETSIZE])
-{
-    cpu_set_t allowed;
-    CPU_ZERO(&allowed);
-    sched_getaffinity(0, sizeof allowed, &allowed);
-    size_t count = 0;
-    for (size_t i = 0; i < CPU_SETSIZE; i++) {
-        if (CPU_ISSET(i, &allowed)) {
-            processors[count++] = (uint16_t)i;
-        }
-    }
-    return count;
-}
 
 kr_seat kr_seat_among(const kr_lanes *lanes, kr_lane_set company, size_t lane)
 {
@@ -22,7 +9,7 @@ kr_seat kr_seat_among(const kr_lanes *lanes, kr_lane_set company, size_t lane)
         on_cpu |= lanes->items[i].device->kind == KR_DEVICE_CPU ? company & kr_only(i) : 0;
     }
     uint16_t processors[CPU_SETSIZE];
-    size_t count = list_processors(processors);
+    size_t count = kr_list_usable_processors(processors);
     size_t sharers = (size_t)__builtin_popcountll(on_cpu);
     size_t spinners = (size_t)__builtin_popcountll(company & ~on_cpu);
     kr_seat seat = {0};

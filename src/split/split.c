@@ -190,9 +190,7 @@ static kr_status run(splitter *state, const kr_split_options *options, kr_result
     memcpy(split->costs, state->prediction.costs, lane_count * sizeof *split->costs);
     add_deals(state, options);
     kr_status status = kr_relay_contest(relay, split, error);
-    if (kr_interrupted()) {
-        return KR_FAIL(error, KR_INTERRUPTED, "interrupted");
-    }
+    KR_TRY(kr_interrupt_check(error));
     kr_record_notes(&race->courses, &race->result);
     split->race = race->result;
     results->splits =

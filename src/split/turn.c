@@ -37,9 +37,7 @@ static kr_status order_portion(kr_relay *relay, size_t lane, kr_portion portion,
                            plan->buffers[i].name);
         }
     }
-    const kr_source source = {.path = workload->source_name,
-                              .text = workload->source,
-                              .size_bytes = strlen(workload->source)};
+    const kr_source source = kr_source_of(workload);
     kr_order_write(plan, &source, 1, 0, NULL, order);
     return KR_OK;
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/number.h"
+#include "base/scratch.h"
 #include "tune/cache_entry.h"
 
 enum {
@@ -17,16 +18,13 @@ enum {
     STALE_SECONDS = 3600, /* after which nobody can still be writing a file */
 };
 
-/* NULL where the environment names none. The XDG specification has relative paths ignored. */
-static const char *find_folder(kr_arena *arena)
+/* NULL, with the cause, where the environment names none. */
+static const char *find_folder(kr_arena *arena, kr_error *error)
 {
-    const char *caches = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (caches && caches[0] == '/') {
-        return kr_arena_format(arena, "%s/kernelrace/tuning", caches);
-    }
-    return home && home[0] == '/' ? kr_arena_format(arena, "%s/.cache/kernelrace/tuning", home)
-                                  : NULL;
+    char home[PATH_MAX];
+    return kr_cache_home(home, error) == KR_OK
+               ? kr_arena_format(arena, "%s/kernelrace/tuning", home)
+               : NULL;
 }
 
 static char *path_of(const char *folder, const char *key, kr_arena *arena)
@@ -60,7 +58,7 @@ static kr_status read_file(const char *path, kr_arena *arena, kr_cache_entry *en
 
 kr_cache_answer kr_cache_load(const char *key, kr_arena *arena, kr_tuning *tuning, kr_error *error)
 {
-    const char *folder = find_folder(arena);
+    const char *folder = find_folder(arena, error);
     kr_cache_entry entry;
     kr_status status =
         folder ? read_file(path_of(folder, key, arena), arena, &entry, error) : KR_UNAVAILABLE;
@@ -108,10 +106,9 @@ static kr_status clear_place(const char *path, kr_error *error)
 
 static kr_status store(const kr_cache_entry *entry, kr_text *text, kr_arena *arena, kr_error *error)
 {
-    const char *folder = find_folder(arena);
+    const char *folder = find_folder(arena, error);
     if (!folder) {
-        return KR_FAIL(error, KR_FAILED,
-                       "there is no folder for caches: set XDG_CACHE_HOME or HOME to a full path");
+        return KR_FAILED;
     }
     const char *path = path_of(folder, entry->key, arena);
     if (read_file(path, arena, &(kr_cache_entry){0}, error) == KR_UNSUPPORTED) {
@@ -141,10 +138,10 @@ kr_status kr_cache_store(const char *key, const kr_tuning *tuning, kr_error *err
 void kr_cache_forget(const char *key)
 {
     kr_arena arena = {0};
-    const char *folder = find_folder(&arena);
+    kr_error ignored;
+    const char *folder = find_folder(&arena, &ignored);
     if (folder) {
         const char *path = path_of(folder, key, &arena);
-        kr_error ignored;
         if (read_file(path, &arena, &(kr_cache_entry){0}, &ignored) != KR_UNSUPPORTED) {
             remove(path);
         }

@@ -63,21 +63,11 @@ void kr_search_free(kr_search *search)
 
 /* ---- Neighbourhoods ---- */
 
-static kr_point usual_point(const kr_space *space)
-{
-    kr_point point = {{0}};
-    for (size_t i = 0; i < space->axis_count; i++) {
-        const kr_axis *axis = &space->axes[i];
-        point.at[i] = (uint16_t)(axis->usual < axis->count ? axis->usual : axis->count / 2);
-    }
-    return point;
-}
-
 /* One of the fastest points, and most often the fastest of all. */
 static kr_point draw_leader(kr_search *search)
 {
     if (search->timed_count == 0) {
-        return usual_point(search->space);
+        return kr_point_usual(search->space, true);
     }
     double share = kr_random_unit(&search->random);
     double count = (double)kr_min(search->timed_count, LEADERS);

@@ -328,8 +328,6 @@ kr_status kr_try_points(kr_hunt *hunt, double allowed_seconds, kr_error *error)
     hunt->tuning->is_exhaustive = kr_search_is_complete(all->search);
     kr_search_free(all->search);
     free(all);
-    if (kr_interrupted()) {
-        return KR_FAIL(error, KR_INTERRUPTED, "interrupted");
-    }
+    KR_TRY(kr_interrupt_check(error));
     return status;
 }

@@ -287,13 +287,13 @@ kr_point kr_point_random(const kr_space *space, kr_random *random)
     return point;
 }
 
-/* The default's values, and the first where an axis lacks that. */
-static kr_point usual_point(const kr_space *space)
+kr_point kr_point_usual(const kr_space *space, bool falls_to_middle)
 {
     kr_point point = {{0}};
     for (size_t i = 0; i < space->axis_count; i++) {
         const kr_axis *axis = &space->axes[i];
-        point.at[i] = (uint16_t)(axis->usual < axis->count ? axis->usual : 0);
+        size_t fallback = falls_to_middle ? axis->count / 2 : 0;
+        point.at[i] = (uint16_t)(axis->usual < axis->count ? axis->usual : fallback);
     }
     return point;
 }
@@ -313,7 +313,7 @@ kr_status kr_space_first(const kr_space *space, kr_point *point, kr_error *error
     }
     kr_random random = kr_random_start(0, 0);
     for (uint64_t i = 0; i < MOST_POINTS_TRIED; i++) {
-        *point = i == 0 ? usual_point(space) : kr_point_random(space, &random);
+        *point = i == 0 ? kr_point_usual(space, false) : kr_point_random(space, &random);
         if (kr_space_allows(space, point)) {
             return KR_OK;
         }

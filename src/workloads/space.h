@@ -61,6 +61,9 @@ uint64_t kr_space_size(const kr_space *space);
 /* Point number `index` of those, with the last axis changing fastest. */
 kr_point kr_space_point(const kr_space *space, uint64_t index);
 
+/* The default's values. An axis that lacks its own gives its middle value, or else its first. */
+kr_point kr_point_usual(const kr_space *space, bool falls_to_middle);
+
 /* Any point, allowed or not. */
 kr_point kr_point_random(const kr_space *space, kr_random *random);
 

@@ -217,7 +217,7 @@ static kr_status settle_round(survey *state, bool took_part, kr_status status, k
     MPI_Allreduce(&has_raced, &any_has, 1, MPI_INT, MPI_LOR, team->ranks);
     state->has_raced |= any_has;
     if (kr_interrupted()) {
-        return kr_team_agree(team, KR_FAIL(error, KR_INTERRUPTED, "interrupted"), error);
+        return kr_team_agree(team, kr_interrupt_check(error), error);
     }
     return kr_team_agree(team, state->has_raced ? KR_OK : status, error);
 }

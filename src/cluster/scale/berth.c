@@ -7,6 +7,7 @@
 #include "cluster/scale/watchdog.h"
 #include "race/fit.h"
 #include "race/share_out.h"
+#include "race/worker/seat.h"
 
 /* What a rank tells the others of its machine, so that they can share out its devices. */
 typedef struct {
@@ -158,10 +159,10 @@ static void move_in(const kr_berth *berth, const kr_processors *part)
     const char *binding = getenv("OMP_PROC_BIND");
     bool is_free = berth->threads > part->count || (binding && strcasecmp(binding, "false") == 0);
     const kr_processors *room = is_free ? &berth->allowed : part;
-    kr_processors_confine(room);
+    kr_keep_to_processors(room->numbers, room->count);
     if (kr_apis[berth->lane.api].runs_host_code) {
         bool pins = !is_free && (binding || getenv("OMP_PLACES") || !getenv("OMP_NUM_THREADS"));
-        kr_processors_give_to_openmp(room, berth->threads, pins);
+        kr_seat_team(room->numbers, room->count, berth->threads, pins);
         return;
     }
     /* The software drivers would start a thread for every processor of the machine. */
@@ -175,9 +176,7 @@ static void move_in(const kr_berth *berth, const kr_processors *part)
 /* Every rank gets the threads of the one with fewest, since the work is shared out evenly. */
 static void share_processors(kr_berth *berth, kr_occupant *own)
 {
-    cpu_set_t set;
-    CPU_ZERO(&set);
-    sched_getaffinity(0, sizeof set, &set);
+    const cpu_set_t set = kr_usable_processors();
     berth->allowed = kr_processors_in(&set);
     size_t earlier;
     size_t sharers = count_sharers(&berth->all, &set, &earlier);
@@ -251,7 +250,7 @@ void kr_berth_leave(kr_berth *berth)
         kr_watchdog_allow_alone("its driver was closed");
         kr_context_close(berth->context);
         kr_watchdog_allow(1, "the drivers were closed");
-        kr_processors_confine(&berth->allowed);
+        kr_keep_to_processors(berth->allowed.numbers, berth->allowed.count);
         kr_team_meet(&berth->all);
         kr_team_free(&berth->all);
         free(berth->occupants);

@@ -1,9 +1,6 @@
 #include "cluster/scale/processors.h"
 
 #include <stdlib.h>
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 #include "base/system_files.h"
 
@@ -60,39 +57,4 @@ kr_processors kr_processors_part(const kr_processors *whole, size_t sharer, size
         }
     }
     return part;
-}
-
-static void confine(const uint16_t *numbers, size_t count)
-{
-    cpu_set_t set;
-    CPU_ZERO(&set);
-    for (size_t i = 0; i < count; i++) {
-        CPU_SET(numbers[i], &set);
-    }
-    sched_setaffinity(0, sizeof set, &set);
-}
-
-void kr_processors_confine(const kr_processors *processors)
-{
-    confine(processors->numbers, processors->count);
-}
-
-void kr_processors_give_to_openmp(const kr_processors *processors, uint32_t threads, bool pins)
-{
-#ifdef _OPENMP
-    omp_set_dynamic(false);
-    omp_set_num_threads((int)threads);
-#pragma omp parallel
-    if (pins) {
-        /* Spread out, so that few threads get a core each. */
-        confine(&processors->numbers[(size_t)omp_get_thread_num() * processors->count / threads],
-                1);
-    } else {
-        kr_processors_confine(processors);
-    }
-#else
-    (void)processors;
-    (void)threads;
-    (void)pins;
-#endif
 }

@@ -20,10 +20,4 @@ size_t kr_processors_core_count(const kr_processors *processors);
  * there are too few processors, each gets one in turn. */
 kr_processors kr_processors_part(const kr_processors *whole, size_t sharer, size_t sharers);
 
-/* Keeps this thread, and those that it starts from now on, to the processors. */
-void kr_processors_confine(const kr_processors *processors);
-
-/* Gives OpenMP that many threads on them: each on one of its own if they are to be pinned. */
-void kr_processors_give_to_openmp(const kr_processors *processors, uint32_t threads, bool pins);
-
 #endif

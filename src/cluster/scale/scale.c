@@ -270,7 +270,7 @@ static bool wants_another_block(const campaign *state, size_t done, double spent
         return done < KR_LEAST_BLOCKS;
     }
     bool is_affordable =
-        spent_seconds * (double)(done + 1) / (double)done <= state->options->budget_seconds;
+        kr_affords_another_block(state->options->budget_seconds, spent_seconds, done);
     return as_the_first_says(state, all_of(state)->rank == 0 && is_affordable &&
                                         !intervals_are_narrow(scaling));
 }

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/host.h"
 #include "base/text.h"
+#include "race/course.h"
 #include "race/fit.h"
 
 void kr_rig_start(kr_rig *rig, const kr_spread_order *order, const kr_workload *workload)
@@ -104,9 +105,7 @@ static kr_status build(kr_rig *rig, const kr_source *more, kr_build_report *repo
     kr_executor *executor = &rig->executor;
     const kr_workload *workload = rig->problem.workload;
     const kr_source sources[] = {
-        {.path = workload->source_name,
-         .text = workload->source,
-         .size_bytes = strlen(workload->source)},
+        kr_source_of(workload),
         more ? *more : (kr_source){0},
     };
     kr_text order = {0};

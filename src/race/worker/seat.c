@@ -6,6 +6,7 @@
 #endif
 
 #include "base/arena.h"
+#include "base/binding.h"
 
 uint32_t kr_usual_threads(void)
 {
@@ -31,8 +32,7 @@ static void size_team(uint32_t threads)
 
 static void trade_place(cpu_set_t *place)
 {
-    cpu_set_t before;
-    sched_getaffinity(0, sizeof before, &before);
+    const cpu_set_t before = kr_usable_processors();
     sched_setaffinity(0, sizeof *place, place);
     *place = before;
 }
@@ -78,4 +78,24 @@ void kr_seat_leave(kr_former_seat *former)
     }
     free(former->places);
     *former = (kr_former_seat){0};
+}
+
+void kr_seat_team(const uint16_t *processors, size_t count, uint32_t threads, bool pins)
+{
+#ifdef _OPENMP
+    omp_set_dynamic(false);
+    omp_set_num_threads((int)threads);
+#pragma omp parallel
+    if (pins) {
+        /* Spread out, so that few threads get a core each. */
+        kr_keep_to_processors(&processors[(size_t)omp_get_thread_num() * count / threads], 1);
+    } else {
+        kr_keep_to_processors(processors, count);
+    }
+#else
+    (void)processors;
+    (void)count;
+    (void)threads;
+    (void)pins;
+#endif
 }
