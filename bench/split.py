@@ -27,13 +27,13 @@ def rows_of_split(what: str, split: dict[str, Any]) -> Iterator[Row]:
         yield Row(f"{what}: over the sweep's best", "not measured", f"{MOST_OVER_BEST}×", False)
         return
     predicted, least = (split["deals"][best[end]] for end in "ab")
-    is_telling = best["high"] <= MOST_OVER_BEST * best["ratio"]
-    doubt = "" if is_telling else ", which is too wide to tell: raise --budget"
+    is_unclear = best["low"] <= MOST_OVER_BEST < best["high"]
+    doubt = ", which is too wide to tell: raise --budget" if is_unclear else ""
     yield Row(
         f"{what}: the prediction, {shares_of(split, predicted)}, over the sweep's best",
         f"{interval_of(best)}{doubt}; the least time was with {shares_of(split, least)}",
         f"{MOST_OVER_BEST}×",
-        is_telling and best["ratio"] <= MOST_OVER_BEST,
+        best["high"] <= MOST_OVER_BEST,
     )
     for key, rival in (("over_alone", "the best lane alone"), ("over_resident", "no transfers")):
         if pair := split[key]:

@@ -85,10 +85,26 @@ static void arrays_that_are_read_as_wider_types_are_aligned(void **state)
 {
     (void)state;
     const char *text = text_of("__device__ float first(char *bytes) { return *(float *)bytes; }\n"
-                               "__global__ void k(float *x) { __shared__ char s[8]; char own[8];\n"
-                               "  *x = first(s) + own[0]; }\n");
-    assert_contains(text, "__local char s[8] __attribute__((aligned(16)));");
+                               "__constant__ char table[8] = {1};\n"
+                               "__global__ void k(float *x) { char own[8];\n"
+                               "  *x = first((char *)table) + own[0]; }\n");
+    assert_contains(text, "table[8] __attribute__((aligned(16)))");
     assert_contains(text, " char own[8];");
+}
+
+static void shared_arrays_are_aligned_for_joined_reads(void **state)
+{
+    (void)state;
+    const char *text = text_of("__shared__ float outer[8];\n"
+                               "__device__ float get(int i) { __shared__ float inner[8];\n"
+                               "  return inner[i] + outer[i]; }\n"
+                               "__global__ void k(float *x) { __shared__ float tile[4][4], one;\n"
+                               "  float own[8]; *x = tile[0][1] + get(1) + one + own[0]; }\n");
+    assert_contains(text, "tile[4][4] __attribute__((aligned(16)));");
+    assert_contains(text, "inner[8] __attribute__((aligned(16)));");
+    assert_contains(text, "outer[8] __attribute__((aligned(16)));");
+    assert_contains(text, "__local float one;");
+    assert_contains(text, " float own[8];");
 }
 
 static void a_double_literal_needs_the_extension(void **state)
@@ -168,6 +184,7 @@ int main(void)
         cmocka_unit_test(a_return_before_a_barrier_is_noted),
         cmocka_unit_test(names_are_ascii),
         cmocka_unit_test(arrays_that_are_read_as_wider_types_are_aligned),
+        cmocka_unit_test(shared_arrays_are_aligned_for_joined_reads),
         cmocka_unit_test(a_double_literal_needs_the_extension),
         cmocka_unit_test(a_split_grid_follows_the_further_arguments),
         cmocka_unit_test(constant_arguments_stay_within_every_limit),

@@ -182,6 +182,19 @@ static void align_widened_arrays(const copier *c, kr_program *program)
     }
 }
 
+/* NVIDIA's compiler joins neighbouring reads of local memory where it finds them aligned. CUDA lays
+ * the first array at 0, and OpenCL behind a byte of its own, which costs a tiled product a fifth of
+ * its speed. */
+static void align_local_arrays(const kr_function *kernel)
+{
+    for (size_t i = 0; i < kernel->variable_count; i++) {
+        kr_symbol *symbol = kernel->variables[i];
+        if (symbol->type->kind == KR_ARRAY && (symbol->type->qualifiers & KR_LOCAL)) {
+            symbol->alignment_bytes = (uint32_t)kr_max(symbol->alignment_bytes, VECTOR_BYTES);
+        }
+    }
+}
+
 void kr_lower_spaces(kr_lowering *lowering)
 {
     kr_compiler *compiler = lowering->compiler;
@@ -199,6 +212,7 @@ void kr_lower_spaces(kr_lowering *lowering)
     }
     kr_route_members(&c.inference);
     specialise(&c, program->kernel, NULL);
+    align_local_arrays(program->kernel);
     if (c.widened_spaces) {
         align_widened_arrays(&c, program);
     }
