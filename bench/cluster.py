@@ -41,7 +41,7 @@ def measured(scaling: dict[str, Any], kind: str) -> dict[int, dict[str, Any]]:
 
 def efficiency(options: argparse.Namespace) -> Iterator[Row]:
     words = ("nbody", f"n={options.bodies}", "--api", "openmp", "--ranks", f"1,{options.ranks}")
-    (scaling,) = scale(options, options.ranks, *words, "--budget", "5", **ONE_THREAD_AND_NO_DRIVERS)
+    (scaling,) = scale(options, options.ranks, *words, "--budget", "12", **ONE_THREAD_AND_NO_DRIVERS)
     what = f"`nbody n={options.bodies}` on OpenMP, {options.ranks} ranks of one thread"
     for kind in ("strong", "weak"):
         share = measured(scaling, kind)[options.ranks]["efficiency"]

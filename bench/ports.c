@@ -1,7 +1,8 @@
 /* Times our port of each example beside a direct port from bench/ports/, on every GPU lane. Both
  * run in one process on the same buffers, in alternating turns, and their answers must agree.
  *
- * Run it from the repository's root. With any argument it takes CPU lanes too, at small sizes. */
+ * Run it from the repository's root. Its arguments are the examples to take, if not all, and
+ * `cpu` for the CPU's lanes too, at small sizes. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -181,12 +182,23 @@ static void end_trial(trial *t)
     free(t);
 }
 
-static kr_context *compare_all(const kr_adapter *adapter)
+static bool is_named(char **words, const char *name)
+{
+    while (*words && strcmp(*words, name) != 0) {
+        words++;
+    }
+    return *words != NULL;
+}
+
+static kr_context *compare_all(const kr_adapter *adapter, char **wanted)
 {
     kr_context *context;
     must(kr_context_open(adapter, &(kr_setup){.math = KR_MATH_PRECISE}, &context, &(kr_notes){0},
                          &error));
     for (const example *e = examples; e < examples + KR_COUNT(examples); e++) {
+        if (wanted && !is_named(wanted, e->name)) {
+            continue;
+        }
         trial *t = kr_allocate(1, sizeof *t);
         make_inputs(e, adapter->kind == KR_DEVICE_CPU, t);
         if (t->problems.items->workload->job_sources->language != adapter->target.language) {
@@ -199,7 +211,9 @@ static kr_context *compare_all(const kr_adapter *adapter)
 
 int main(int argument_count, char **arguments)
 {
-    (void)arguments;
+    bool takes_cpu = is_named(arguments + 1, "cpu");
+    char **wanted = argument_count > 1 + takes_cpu ? arguments + 1 : NULL;
+    setvbuf(stdout, NULL, _IOLBF, 0);
     static kr_adapters adapters;
     kr_context *first = NULL; /* CUDA's stays open, since NVIDIA lowers the clocks without one */
     for (size_t api = 0; api < kr_api_count; api++) {
@@ -209,8 +223,8 @@ int main(int argument_count, char **arguments)
         }
         for (const kr_adapter *adapter = adapters.items; adapter < adapters.items + adapters.count;
              adapter++) {
-            if (!adapter->problem[0] && (adapter->kind != KR_DEVICE_CPU || argument_count > 1)) {
-                kr_context *context = compare_all(adapter);
+            if (!adapter->problem[0] && (adapter->kind != KR_DEVICE_CPU || takes_cpu)) {
+                kr_context *context = compare_all(adapter, wanted);
                 kr_context_close(first ? context : NULL);
                 first = first ? first : context;
             }

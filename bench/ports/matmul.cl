@@ -4,8 +4,8 @@
 __kernel void matmul_float_16(int n, __global const float *a, __global const float *b,
                               __global float *c)
 {
-    __local float a_tile[TILE][TILE];
-    __local float b_tile[TILE][TILE];
+    __local float a_tile[TILE][TILE] __attribute__((aligned(16)));
+    __local float b_tile[TILE][TILE] __attribute__((aligned(16)));
     const int x = get_local_id(0);
     const int y = get_local_id(1);
     const int column = get_global_id(0);

@@ -29,22 +29,33 @@ kr_status kr_vulkan_check(VkResult result, const char *call, kr_error *error)
     return KR_FAILED;
 }
 
+/* A family without graphics starts its work a little sooner. One without a clock comes last. */
+static int merit_of(const VkQueueFamilyProperties *family)
+{
+    if (!(family->queueFlags & VK_QUEUE_COMPUTE_BIT)) {
+        return 0;
+    }
+    return family->timestampValidBits == 0 ? 1 : family->queueFlags & VK_QUEUE_GRAPHICS_BIT ? 2 : 3;
+}
+
 static kr_status choose_family(kr_vulkan_device *vulkan, kr_error *error)
 {
-    VkQueueFamilyProperties families[MOST_FAMILIES];
+    VkQueueFamilyProperties families[MOST_FAMILIES] = {0};
     VkPhysicalDeviceProperties properties;
     uint32_t count = MOST_FAMILIES;
     KR_VULKAN_CALL(vkGetPhysicalDeviceProperties, vulkan->physical, &properties);
     KR_VULKAN_CALL(vkGetPhysicalDeviceQueueFamilyProperties, vulkan->physical, &count, families);
-    for (uint32_t i = 0; i < count; i++) {
-        if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) {
-            vulkan->family = i;
-            vulkan->timer = (kr_timer){families[i].timestampValidBits,
-                                       properties.limits.timestampPeriod * 1e-9};
-            return KR_OK;
-        }
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < count; i++) {
+        best = merit_of(&families[i]) > merit_of(&families[best]) ? i : best;
     }
-    return KR_FAIL(error, KR_UNAVAILABLE, "the device has no compute queue");
+    if (merit_of(&families[best]) == 0) {
+        return KR_FAIL(error, KR_UNAVAILABLE, "the device has no compute queue");
+    }
+    vulkan->family = best;
+    vulkan->timer =
+        (kr_timer){families[best].timestampValidBits, properties.limits.timestampPeriod * 1e-9};
+    return KR_OK;
 }
 
 kr_status kr_vulkan_open(kr_vulkan_device *vulkan, uint32_t index, const char *extension,
