@@ -48,6 +48,19 @@ void kr_meeting_start(kr_invocation *call, kr_meeting *meeting)
     call->race.watcher = &meeting->progress;
 }
 
+/* Such an API's lanes are only `unavailable`, which must not pass for a missing driver. */
+static void warn_of_failed_listings(const kr_machine *machine)
+{
+    for (size_t api = 0; api < kr_api_count; api++) {
+        if (machine->absences[api] && kr_starts_with(machine->absences[api], KR_LISTING_FAILED)) {
+            char line[KR_MESSAGE_BYTES];
+            kr_format(line, sizeof line, "warning: %s: %s", kr_apis[api].title,
+                      machine->absences[api]);
+            kr_complain(line);
+        }
+    }
+}
+
 kr_status kr_meeting_open(kr_invocation *call, kr_meeting *meeting, kr_error *error)
 {
     KR_TRY(kr_settle_tuning(call, error));
@@ -57,6 +70,7 @@ kr_status kr_meeting_open(kr_invocation *call, kr_meeting *meeting, kr_error *er
     kr_meeting_start(call, meeting);
     meeting->has_audience = true;
     KR_TRY(kr_survey(call->race.timeout_seconds, &meeting->machine, error));
+    warn_of_failed_listings(&meeting->machine);
     return meeting->event->choose_lanes(&meeting->machine, &call->lanes, &meeting->results.arena,
                                         &meeting->lanes, error);
 }

@@ -15,8 +15,10 @@ NOBODY = 65534
 PATIENCE_SECONDS = 240
 PR_SET_CHILD_SUBREAPER = 36
 
+# The least that a run gets: the libraries that it was built with, and the CPU's drivers.
+BARE = {"CUDA_VISIBLE_DEVICES": "", "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", "")}
+
 ONLY_OPENMP = {
-    "CUDA_VISIBLE_DEVICES": "",
     "OCL_ICD_VENDORS": "/dev/null",
     "__EGL_VENDOR_LIBRARY_FILENAMES": "",
     "VK_ICD_FILENAMES": "none",
@@ -116,6 +118,7 @@ class Case(unittest.TestCase):
             "OMP_NUM_THREADS": 1,
             "MISHAP_MARK": self.mark,
             "MISHAP_GO": self.go,
+            **BARE,
             **ONE_RANK,
             **({} if drivers else ONLY_OPENMP),
         }

@@ -1,10 +1,10 @@
-"""No lane is lost to a cache that is missing, read-only or full, nor to an empty environment."""
+"""No lane is lost to a cache that is missing, read-only or full, nor to a bare environment."""
 
 import json
 import signal
 import unittest
 
-from sandbox import BRIEFLY, REQUIRES_LANES, Case, needs_permissions, wait_until
+from sandbox import BARE, BRIEFLY, REQUIRES_LANES, Case, needs_permissions, wait_until
 
 TUNE = f"planted tune planted {BRIEFLY} --json r.json"
 
@@ -19,8 +19,8 @@ class Drivers(Case):
         self.assertIn("caches go to a temporary folder", done.stderr)
         return done
 
-    def test_an_empty_environment(self):
-        self.assertIn("set XDG_CACHE_HOME or HOME", self.check_every_lane({"TMPDIR": str(self.temporary)}).stderr)
+    def test_no_home_and_no_path(self):
+        self.assertIn("set XDG_CACHE_HOME or HOME", self.check_every_lane({**BARE, "TMPDIR": str(self.temporary)}).stderr)
 
     @needs_permissions
     def test_a_home_that_cannot_be_written(self):

@@ -6,7 +6,7 @@ import unittest
 from sandbox import BRIEFLY, HAS_MPI, RACE, Case
 
 TWO_LANES = "--api openmp,openmp --budget 0.01"
-OPENMP = 4
+OPENCL, OPENMP = 1, 4
 
 
 class Workers(Case):
@@ -15,11 +15,12 @@ class Workers(Case):
         return self.environment(MISHAP_ASK=ask, MISHAP_SIGNAL=int(signal.SIGKILL), **changes)
 
     def test_one_that_lists_devices(self):
-        done = self.command("kernelrace devices", env=self.killing("list", MISHAP_API=1))
-        self.assertRegex(" ".join(done.stdout.split()), "OpenCL.* listing its devices failed: .*signal 9")
-        done = self.command(RACE, code=None, env=self.killing("list", MISHAP_API=OPENMP))
-        self.assertNotEqual(done.returncode, 0)
-        self.assertIn("signal 9", done.stdout)
+        done = self.command("planted --budget 0.01 --json r.json", env=self.killing("list", MISHAP_API=OPENCL))
+        self.assertRegex(done.stderr, "warning: OpenCL: listing its devices failed: .*signal 9")
+        lanes = {lane["api"]: lane for lane in self.results()["races"][0]["lanes"]}
+        self.assertEqual((lanes["opencl"]["status"], lanes["openmp"]["status"]), ("unavailable", "ok"))
+        self.assertIn("signal 9", lanes["opencl"]["reason"])
+        self.assertIn("signal 9", self.command(RACE, 3, env=self.killing("list", MISHAP_API=OPENMP)).stdout)
 
     def test_in_a_build_and_in_sampling(self):
         for ask, doing in ("build", "building"), ("turn", "timing"):
