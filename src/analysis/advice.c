@@ -5,6 +5,7 @@
 
 /* From here on, what is left of a gap is worth a sentence. */
 static const double notable_share = 0.25;
+static const double most_of_a_gap = 0.5;
 
 /* How a user's own build gets each math. GLSL has no such options. */
 static const char *flags_for(const kr_lane_result *lane, kr_math math)
@@ -100,6 +101,12 @@ static void advise_on_compiler(const kr_evidence *evidence, kr_text *text)
     }
 }
 
+static void advise_without_cause(const kr_evidence *evidence, kr_text *text)
+{
+    kr_text_format(text, " Use %s for this work here, or compare the code that --keep DIR saves.",
+                   evidence->titles[KR_FASTER]);
+}
+
 static void advise_on_cause(const kr_evidence *evidence, kr_cause cause, kr_text *text)
 {
     const char *slower = evidence->titles[KR_SLOWER];
@@ -134,40 +141,80 @@ static void advise_on_cause(const kr_evidence *evidence, kr_cause cause, kr_text
         kr_text_format(text, "On %s, build each kernel once and keep it.", slower);
         break;
     case KR_CAUSES:
-        kr_text_format(text,
-                       "No experiment accounts for this gap. Use %s for this work here, or "
-                       "compare the code that --keep DIR saves.",
-                       faster);
+        kr_text_append(text, "No experiment accounts for this gap.");
+        advise_without_cause(evidence, text);
         break;
+    }
+}
+
+static bool is_too_noisy(const kr_explanation *explanation)
+{
+    bool has_large_share = false;
+    for (kr_cause cause = 0; cause < KR_CAUSES; cause++) {
+        has_large_share |= explanation->findings[cause].share.value >= notable_share;
+    }
+    return has_large_share && explanation->main_cause == KR_CAUSES;
+}
+
+/* Advice on such a cause would be taken for the cure of the whole gap. */
+static bool has_only_a_small_cause(const kr_explanation *explanation)
+{
+    return explanation->main_cause != KR_CAUSES && explanation->unexplained.value > most_of_a_gap &&
+           explanation->findings[explanation->main_cause].share.value < most_of_a_gap;
+}
+
+static void open_with_the_unexplained(const kr_evidence *evidence,
+                                      const kr_explanation *explanation, kr_text *text)
+{
+    double left = explanation->unexplained.value;
+    kr_text_format(text, "Most of the gap is unexplained (%s%s).", kr_label_share(left).text,
+                   left > 1 ? ", as other steps widened it" : "");
+    advise_without_cause(evidence, text);
+    kr_text_format(text, " Its largest known cause, %s, is only %s of it. ",
+                   kr_cause_names[explanation->main_cause],
+                   kr_label_share(explanation->findings[explanation->main_cause].share.value).text);
+}
+
+static void advise_on_causes(const kr_evidence *evidence, const kr_explanation *explanation,
+                             kr_text *text)
+{
+    advise_on_cause(evidence, explanation->main_cause, text);
+    for (kr_cause cause = 0; cause < KR_CAUSES; cause++) {
+        const kr_interval *share = &explanation->findings[cause].share;
+        if (cause != explanation->main_cause && share->low > 0 && share->value >= notable_share) {
+            kr_text_append(text, " ");
+            advise_on_cause(evidence, cause, text);
+        }
+    }
+}
+
+static void close_with_the_unexplained(const kr_explanation *explanation, kr_text *text)
+{
+    double left = explanation->unexplained.value;
+    if (explanation->main_cause != KR_CAUSES && explanation->unexplained.low > 0 &&
+        left >= notable_share) {
+        kr_text_format(text,
+                       left <= 1 ? " No experiment accounts for %s of the gap."
+                                 : " Other steps widened the gap, and no experiment accounts for "
+                                   "what is left, which is %s of the first.",
+                       kr_label_share(left).text);
     }
 }
 
 const char *kr_write_advice(const kr_evidence *evidence, const kr_explanation *explanation,
                             kr_arena *arena)
 {
+    if (is_too_noisy(explanation)) {
+        return "The race was too noisy to be sure of any cause. Try again on a quiet machine, or "
+               "with a larger --budget.";
+    }
     kr_text text = {0};
-    for (kr_cause cause = 0; cause < KR_CAUSES && explanation->main_cause == KR_CAUSES; cause++) {
-        if (explanation->findings[cause].share.value >= notable_share) {
-            return "The race was too noisy to be sure of any cause. Try again on a quiet machine, "
-                   "or with a larger --budget.";
-        }
-    }
-    advise_on_cause(evidence, explanation->main_cause, &text);
-    for (kr_cause cause = 0; cause < KR_CAUSES; cause++) {
-        const kr_interval *share = &explanation->findings[cause].share;
-        if (cause != explanation->main_cause && share->low > 0 && share->value >= notable_share) {
-            kr_text_append(&text, " ");
-            advise_on_cause(evidence, cause, &text);
-        }
-    }
-    if (explanation->main_cause != KR_CAUSES && explanation->unexplained.low > 0 &&
-        explanation->unexplained.value >= notable_share) {
-        double left = explanation->unexplained.value;
-        kr_text_format(&text,
-                       left <= 1 ? " No experiment accounts for %s of the gap."
-                                 : " Other steps widened the gap, and no experiment accounts for "
-                                   "what is left, which is %s of the first.",
-                       kr_label_share(left).text);
+    if (has_only_a_small_cause(explanation)) {
+        open_with_the_unexplained(evidence, explanation, &text);
+        advise_on_causes(evidence, explanation, &text);
+    } else {
+        advise_on_causes(evidence, explanation, &text);
+        close_with_the_unexplained(explanation, &text);
     }
     return kr_text_finish(&text, arena);
 }

@@ -331,7 +331,7 @@ static kr_cause find_main_cause(const kr_explanation *explanation)
     return found;
 }
 
-void kr_apportion(const kr_evidence *evidence, kr_explanation *explanation)
+static void apportion(const kr_evidence *evidence, kr_explanation *explanation)
 {
     explanation->main_cause = KR_CAUSES;
     if (!kr_has_both(evidence, KR_AS_ASKED)) {
@@ -362,7 +362,7 @@ void kr_apportion(const kr_evidence *evidence, kr_explanation *explanation)
 
 void kr_conclude(const kr_evidence *evidence, kr_explanation *explanation, kr_arena *arena)
 {
-    kr_apportion(evidence, explanation);
+    apportion(evidence, explanation);
     if (!explanation->no_gap) {
         kr_weigh_whole_run(evidence, explanation);
         kr_write_details(evidence, explanation, arena);

@@ -59,9 +59,6 @@ static inline kr_stage kr_settled_stage(const kr_evidence *evidence)
                                                   : KR_AS_ASKED;
 }
 
-/* apportion.c. Fills in all but the explanation's lanes and its words. */
-void kr_apportion(const kr_evidence *evidence, kr_explanation *explanation);
-
 /* apportion.c. The time of one way over that of another, for the same work. */
 kr_interval kr_ratio_between(const kr_evidence *evidence, const kr_lane_result *a,
                              const kr_lane_result *b);
@@ -81,7 +78,7 @@ void kr_write_details(const kr_evidence *evidence, kr_explanation *explanation, 
 const char *kr_write_advice(const kr_evidence *evidence, const kr_explanation *explanation,
                             kr_arena *arena);
 
-/* All of the above. */
+/* apportion.c. Fills in all but the explanation's lanes. */
 void kr_conclude(const kr_evidence *evidence, kr_explanation *explanation, kr_arena *arena);
 
 #endif

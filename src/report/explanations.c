@@ -77,6 +77,8 @@ static void write_borrowing(const kr_race_result *race, const kr_borrowing *borr
     }
 }
 
+/* Pairs with no gap take a line each and come first, so that the advice is the last thing on the
+ * screen. */
 static void write_race(const kr_race_result *race, bool colour, kr_text *text)
 {
     const kr_explanation *end = race->explanations + race->explanation_count;

@@ -148,8 +148,32 @@ static void causes_in_a_row_each_get_their_own_factor(void **state)
 
     plant_both(KR_BEST_SHAPE, 16e-3, 1e-3);
     conclude();
+    assert_contains(found.advice,
+                    "Most of the gap is unexplained (133%, as other steps widened it).");
+
+    plant_both(KR_EQUAL_MATH, 2e-3, 1e-3);
+    conclude();
+    assert_near(share(KR_CAUSE_MATH), 2.0 / 3, 0.01);
     assert_contains(found.advice, "Other steps widened the gap");
     assert_contains(found.advice, "133% of the first.");
+}
+
+static void a_small_cause_does_not_lead_the_advice(void **state)
+{
+    (void)state;
+    start(2e-3, 1e-3);
+    *lane_at(KR_AS_ASKED, KR_SLOWER)->host_seconds = 0.12e-3;
+    conclude();
+    assert_int_equal(found.main_cause, KR_CAUSE_LAUNCH);
+    assert_true(kr_starts_with(
+        found.advice, "Most of the gap is unexplained (88%). Use OpenCL for this work here"));
+    assert_contains(found.advice,
+                    "Its largest known cause, launch, is only 12% of it. CUDA pays more");
+
+    *lane_at(KR_AS_ASKED, KR_SLOWER)->host_seconds = 0.6e-3;
+    conclude();
+    assert_true(kr_starts_with(found.advice, "CUDA pays more"));
+    assert_contains(found.advice, "No experiment accounts for 40% of the gap.");
 }
 
 static void a_step_that_widens_the_gap_is_no_cause(void **state)
@@ -395,6 +419,7 @@ int main(void)
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
         TEST(rounding_is_put_on_math_with_the_flags_to_pass),
         TEST(causes_in_a_row_each_get_their_own_factor),
+        TEST(a_small_cause_does_not_lead_the_advice),
         TEST(a_step_that_widens_the_gap_is_no_cause),
         TEST(a_tiny_kernel_is_put_on_launch),
         TEST(launches_that_hide_behind_kernels_are_no_cause),
