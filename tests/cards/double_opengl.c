@@ -1,6 +1,7 @@
 /* The double as libEGL.so.1. Versions and extensions are left to Mesa's own overrides. */
 #define EGL_NO_X11
 #include <EGL/egl.h>
+#include <EGL/eglext.h>
 #include <GL/glcorearb.h>
 #include <dlfcn.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 #include "cards/double.h"
 
 static struct {
+    PFNEGLQUERYDEVICESEXTPROC eglQueryDevicesEXT;
     PFNEGLCREATECONTEXTPROC eglCreateContext;
     PFNGLGETSTRINGPROC glGetString;
     PFNGLGETSTRINGIPROC glGetStringi;
@@ -29,6 +31,17 @@ static kr_entry_point real_function(const char *name)
 {
     PFNEGLGETPROCADDRESSPROC find = dlsym(dlopen(KR_REAL_EGL, RTLD_NOW), "eglGetProcAddress");
     return find(name);
+}
+
+/* Mesa lists the CPU last, after any real card. */
+static EGLBoolean list_the_cpu(EGLint most, EGLDeviceEXT *devices, EGLint *count)
+{
+    EGLBoolean listed = real.eglQueryDevicesEXT(most, devices, count);
+    if (listed && *count > 1) {
+        devices[0] = devices[*count - 1];
+        *count = 1;
+    }
+    return listed;
 }
 
 static EGLContext create_context(EGLDisplay display, EGLConfig config, EGLContext shared,
@@ -124,6 +137,7 @@ static void get_device_uuid(GLenum name, GLuint index, GLubyte *uuid)
 kr_entry_point eglGetProcAddress(const char *procname)
 {
     static const kr_override overrides[] = {
+        KR_OVERRIDE(eglQueryDevicesEXT, list_the_cpu),
         KR_OVERRIDE(eglCreateContext, create_context),
         KR_OVERRIDE(glGetString, get_string),
         KR_OVERRIDE(glGetStringi, get_listed_string),

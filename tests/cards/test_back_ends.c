@@ -39,8 +39,8 @@ static kr_adapter *find(const char *api_name, const char *card, const char *faul
     kr_double_become(card, fault);
     assert_ok(kr_api_find(api_name, &api, &error), &error);
     assert_ok(kr_api_enumerate(api, &(kr_visibility){0}, &adapters, &error), &error);
-    lane.adapter = &adapters.items[adapters.count - 1]; /* Mesa lists the CPU last */
-    return &adapters.items[adapters.count - 1];
+    lane.adapter = &adapters.items[0];
+    return &adapters.items[0];
 }
 
 static kr_status start_on(const kr_adapter *adapter)
