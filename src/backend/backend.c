@@ -51,8 +51,8 @@ void kr_report_glsl_math(kr_math math, const kr_translation *translation, kr_bui
     }
     if (translation->uses & (KR_USES_FLOAT_DIVIDE | KR_USES_FLOAT_ROOT)) {
         report->breaks_contract = true;
-        kr_notes_add(&report->notes,
-                     "GLSL has no precise division or roots, which the kernel uses");
+        kr_notes_add(&report->notes, "GLSL has no precise division or roots, which the kernel "
+                                     "uses; --math fast puts the APIs on equal terms");
     } else {
         kr_notes_add(&report->notes, "GLSL leaves it to the driver whether denormals are kept");
     }

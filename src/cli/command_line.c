@@ -4,6 +4,60 @@
 #include "base/names.h"
 #include "cli/options.h"
 #include "report/grid.h"
+#include "workloads/problem.h"
+
+/* Options that other programs or our other commands have, and what serves in their place. */
+static const struct {
+    const char *names[5];
+    const char *needed; /* the hint is for the commands that take this option */
+    const char *hint;
+} mistakes[] = {
+    {{"--grid", "--blocks"},
+     "--groups",
+     "a grid is --groups in CUDA's blocks, or --global in threads"},
+    {{"--block", "--threads"}, "--local", "--local is the threads of a block"},
+    {{"--kernel"}, "-D", "a kernel is named as in FILE:KERNEL"},
+    {{"-o", "--output"}, "--report", "--json FILE writes the results, and --report FILE a page"},
+    {{"--for", "--vendors", "--need", "--price"},
+     "--report",
+     "advise and report take it, with the file that --json writes"},
+    {{"-o", "--output", "--report"},
+     "--for",
+     "'kernelrace report RESULTS -o FILE' writes a page, and takes --for and the like too"},
+};
+
+static bool takes_option(kr_command_id command, const char *name)
+{
+    bool takes = false;
+    for (const kr_option_row *row = kr_options; row < kr_options + kr_option_count; row++) {
+        takes |= (row->commands & command) && strcmp(row->name, name) == 0;
+    }
+    return takes;
+}
+
+static const char *hint_for_option(kr_command_id command, const char *name)
+{
+    for (size_t i = 0; i < KR_COUNT(mistakes); i++) {
+        for (const char *const *wrong = mistakes[i].names; *wrong; wrong++) {
+            if (strcmp(*wrong, name) == 0 && takes_option(command, mistakes[i].needed)) {
+                return mistakes[i].hint;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* Whether the option is `--` and a parameter of the workload that the first word names. */
+static bool is_a_parameter(const kr_invocation *call, const char *name)
+{
+    for (const kr_workload *const *next = call->workloads; call->words.count > 0 && *next; next++) {
+        if (strcmp((*next)->name, call->words.items[0]) == 0 && kr_starts_with(name, "--")) {
+            kr_error ignored;
+            return kr_param_find(*next, name + 2, &(size_t){0}, &ignored) == KR_OK;
+        }
+    }
+    return false;
+}
 
 /* An option that means something else to one command has a row of its own for that one. */
 static kr_status find_option(kr_command_id command, const char *name, const kr_option_row **found,
@@ -21,6 +75,10 @@ static kr_status find_option(kr_command_id command, const char *name, const kr_o
             }
             names[count++] = (*found)->name;
         }
+    }
+    const char *hint = hint_for_option(command, name);
+    if (hint) {
+        return KR_FAIL(error, KR_BAD_INPUT, "this command does not take %s; %s", name, hint);
     }
     if (is_known) {
         return KR_FAIL(error, KR_BAD_INPUT, "this command does not take %s (see its --help)", name);
@@ -100,7 +158,13 @@ kr_status kr_options_parse(kr_command_id command, const char *const *words, size
         }
         const kr_option_row *row;
         kr_assignment item = kr_split_option(words[i], &call->arena);
-        KR_TRY(find_option(command, item.name, &row, error));
+        if (find_option(command, item.name, &row, error) != KR_OK) {
+            return is_a_parameter(call, item.name)
+                       ? KR_FAIL(error, KR_BAD_INPUT,
+                                 "%s is a parameter, and no option; write %s=VALUE", item.name + 2,
+                                 item.name + 2)
+                       : KR_BAD_INPUT;
+        }
         item.value = item.value || row->value[0] ? item.value : "";
         if (!item.value && (i + 1 == count || kr_starts_with(words[i + 1], "--"))) {
             return KR_FAIL(error, KR_BAD_INPUT, "%s needs a value: %s", row->name, row->value);
@@ -133,4 +197,11 @@ void kr_options_describe(kr_command_id command, kr_text *text)
     }
     kr_text_append(text, grid.row_count > 0 ? "\nOptions:\n" : "");
     kr_grid_finish(&grid, false, text);
+    if (takes_option(command, "--groups")) {
+        kr_text_append(text, "\n'kernelrace list' shows the workloads' parameters. Those of a "
+                             "kernel are given by name: a number\n"
+                             "as a formula, and a buffer as zero[n], rand[n], rand(lo,hi)[n], "
+                             "iota[n], (FORMULA)[n], {1,2,3} or\n"
+                             "@FILE. Give FILE:KERNEL alone to get a command to complete.\n");
+    }
 }

@@ -105,10 +105,14 @@ static kr_status read_expectation(kr_case *c, const kr_assignment *option, kr_er
     KR_TRY(kr_find_buffer(c, name, &buffer, error));
     const char *path = kr_path_beside(equals + 1 + (equals[1] == '@'), option->file, &c->arena);
     KR_TRY(kr_load_array(c, path, &buffer->input->element, &buffer->expected, error));
-    if (buffer->expected->count != buffer->count) {
-        return KR_FAIL(error, KR_BAD_INPUT,
-                       "the file has %" PRIu64 " elements, and '%s' has %" PRIu64,
-                       buffer->expected->count, name, buffer->count);
+    const kr_array *expected = buffer->expected;
+    if (expected->count != buffer->count) {
+        bool has_extra_columns =
+            expected->columns > 1 && expected->count / expected->columns == buffer->count;
+        return KR_FAIL(
+            error, KR_BAD_INPUT, "the file has %" PRIu64 " elements, and '%s' has %" PRIu64 "%s",
+            expected->count, name, buffer->count,
+            has_extra_columns ? "; every column of numbers counts, so keep only one" : "");
     }
     return KR_OK;
 }

@@ -153,7 +153,9 @@ static kr_status read_range(kr_case *c, const char *text, kr_filling *filling, k
     KR_TRY(read_list(c, text, filling, error));
     if (filling->list_count != 2 ||
         !(kr_number_real(filling->list[0]) < kr_number_real(filling->list[1]))) {
-        return KR_FAIL(error, KR_BAD_INPUT, "rand(lo,hi) takes two bounds, the lower first");
+        return KR_FAIL(error, KR_BAD_INPUT,
+                       "rand(lo,hi) takes two bounds, the lower first; a length follows in "
+                       "brackets, as in rand[n]");
     }
     filling->has_range = true;
     memcpy(filling->range, filling->list, sizeof filling->range);

@@ -109,8 +109,11 @@ kr_status kr_only_kernel(const kr_source *source, kr_arena *arena, const char **
     const char *const *names;
     KR_TRY(kr_list_kernels(source, arena, &names, error));
     if (!names[0]) {
-        return KR_FAIL(error, KR_BAD_INPUT, "%s: there is no kernel in it, read as %s",
-                       source->path, source->language == KR_LANGUAGE_CUDA ? "CUDA" : "OpenCL C");
+        return KR_FAIL(error, KR_BAD_INPUT, "%s: there is no kernel in it, read as %s%s",
+                       source->path, source->language == KR_LANGUAGE_CUDA ? "CUDA" : "OpenCL C",
+                       source->language == KR_LANGUAGE_CUDA || kr_has_extension(source->path, ".cl")
+                           ? ""
+                           : ". Data goes to a workload, as in 'run cg matrix=FILE'");
     }
     if (!names[1]) {
         *name = names[0];

@@ -183,9 +183,15 @@ static kr_status read_loop(reader *r, kr_instruction *loop)
         loop->counter = r->words[end - 1];
         end -= 2;
     }
-    if (is(r->words[1], "while")) {
-        if (end < 6 || !is(r->words[3], "at") || !is(r->words[4], "most")) {
-            return misshapen(r, "repeat while FLAG at most TURNS [as COUNTER]");
+    if (is(r->words[1], "while") || (end > 2 && is(r->words[1], "until"))) {
+        if (end < 6 || !is(r->words[1], "while") || !is(r->words[3], "at") ||
+            !is(r->words[4], "most")) {
+            kr_error_set(
+                r->error,
+                "expected 'repeat while FLAG at most TURNS [as COUNTER]'. FLAG is a buffer of "
+                "one number, and no condition: let a kernel make the test, and write 0 there to "
+                "stop");
+            return kr_blame(&r->line, r->error);
         }
         loop->verb = KR_DO_WHILE;
         loop->buffers[0] = r->words[2];
@@ -246,6 +252,11 @@ static kr_status read_file_word(reader *r, size_t end)
     if (access(file.name, F_OK) != 0) {
         if (strpbrk(r->words[0], "./")) {
             kr_error_set(r->error, "there is no file %s", file.name);
+        } else if (end == 1) {
+            kr_error_set(
+                r->error,
+                "'%s' is neither a file, NAME=VALUE nor a step; a kernel is run by 'launch KERNEL'",
+                kr_label_excerpt(r->words[0]).text);
         } else {
             kr_error_set(r->error,
                          "'%s' is neither a file, NAME=VALUE nor a step; did you mean '%s'?",

@@ -104,8 +104,9 @@ static kr_status read_axis(launch *l, size_t axis, const char *text, uint32_t pe
     if (size % per_group != 0) {
         kr_notes_add(&l->c->problem->notes,
                      "--global was rounded up from %" PRIu64 " to %" PRIu64
-                     " in %c, for whole groups of %u",
-                     size, kr_round_up(size, per_group), "xyz"[axis], per_group);
+                     " in %c, for %s's whole groups of %u",
+                     size, kr_round_up(size, per_group), "xyz"[axis], l -> kernel -> name,
+                     per_group);
     }
     return KR_OK;
 }

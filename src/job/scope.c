@@ -121,18 +121,43 @@ static kr_status answer(kr_case *c, const char *question, kr_number *number, kr_
     return KR_OK;
 }
 
-static kr_status refuse_name(const char *name, const kr_slots *slots, kr_error *error)
+/* "FILE:LINE" where a source declares the name, or NULL. */
+static const char *find_declaration(kr_case *c, const char *name)
+{
+    for (size_t i = 0; i < c->job->source_count; i++) {
+        kr_name_use use;
+        kr_error ignored;
+        if (kr_study_name(&c->job->sources[i], name, &c->arena, &use, &ignored) == KR_OK &&
+            use.declaration) {
+            return use.declaration;
+        }
+    }
+    return NULL;
+}
+
+static kr_status refuse_name(const scope *in, const char *name, kr_error *error)
 {
     if (access(name, F_OK) == 0 && strchr(name, '.')) {
         return KR_FAIL(error, KR_BAD_INPUT, "a file is written with @, as in @%s", name);
     }
-    bool fills =
-        slots && slots->names[KR_SLOT_RANDOM] && kr_is_named(slots->names[KR_SLOT_RANDOM], "rand");
-    return KR_FAIL(error, KR_BAD_INPUT, "'%s' has no value; give it one, as in %s=1024%s", name,
-                   name,
-                   fills ? ". A buffer is zero[n], rand[n], rand(lo,hi)[n], iota[n], (FORMULA)[n], "
-                           "{1,2,3} or @FILE"
-                         : "");
+    const char *random = in->slots ? in->slots->names[KR_SLOT_RANDOM] : NULL;
+    if (random && kr_is_named(random, "rand")) {
+        return KR_FAIL(
+            error, KR_BAD_INPUT,
+            "'%s' has no value. A buffer is zero[n], rand[n], rand(lo,hi)[n], iota[n], "
+            "(FORMULA)[n], {1,2,3} or @FILE, and a formula's names are given as NAME=VALUE",
+            name);
+    }
+    const char *declaration = find_declaration(in->c, name);
+    if (declaration) {
+        return KR_FAIL(
+            error, KR_BAD_INPUT,
+            "'%s' has no value. It is declared at %s, but a formula reads only a source's "
+            "macros; repeat its value as %s=VALUE",
+            name, declaration, name);
+    }
+    return KR_FAIL(error, KR_BAD_INPUT, "'%s' has no value; give it one, as in %s=1024", name,
+                   name);
 }
 
 static kr_status resolve_elsewhere(const scope *in, const char *name, kr_answer *value,
@@ -155,7 +180,7 @@ static kr_status resolve_elsewhere(const scope *in, const char *name, kr_answer 
     } else if (kr_is_named(name, "true") || kr_is_named(name, "false")) {
         value->number = kr_whole(kr_is_named(name, "true"));
     } else {
-        return refuse_name(name, in->slots, error);
+        return refuse_name(in, name, error);
     }
     return KR_OK;
 }

@@ -133,12 +133,22 @@ static kr_status assign(const kr_assignment *made, kr_assignments *list, kr_aren
     return KR_OK;
 }
 
+static const char *hint_for_word(const kr_assignment *word)
+{
+    if (strstr(word->value, "<<<")) {
+        return word->file ? "; KERNEL<<<G, L>>> is written 'launch KERNEL --groups G --local L'"
+                          : "; <<<G, L>>> is written --groups G --local L";
+    }
+    return !word->file && is_name(word->value) ? "; a kernel is named as in FILE:KERNEL" : "";
+}
+
 kr_status kr_assign_word(const kr_assignment *word, kr_assignments *list, kr_arena *arena,
                          kr_error *error)
 {
     const char *equals = strchr(word->value, '=');
     if (!equals) {
-        kr_error_set(error, "'%.80s' is not NAME=VALUE, such as n=1024", word->value);
+        kr_error_set(error, "'%.80s' is not NAME=VALUE, such as n=1024%s", word->value,
+                     hint_for_word(word));
         return kr_blame(word, error);
     }
     size_t count;

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "base/names.h"
+#include "job/guesses.h"
 #include "job/parts.h"
 
 static bool mentions(const char *text, const char *name)
@@ -200,38 +201,6 @@ static void write_word(kr_text *text, const char *start, const char *rest)
     kr_text_append(text, is_plain ? "" : "'");
 }
 
-/* The parameter that is most likely the length of the buffers. */
-static const char *likely_length(const kr_signature *signature)
-{
-    for (size_t i = 0; i < signature->input_count; i++) {
-        const kr_input *input = &signature->inputs[i];
-        if (input->kind == KR_TAKES_SCALAR && kr_is_plain(&input->element) &&
-            mentions("n N size count length len", input->name)) {
-            return input->name;
-        }
-    }
-    return "1024";
-}
-
-static const char *likely_value(const kr_input *input, const char *length, kr_arena *arena)
-{
-    if (input->kind == KR_TAKES_LOCAL) {
-        return "=local[256]";
-    }
-    if (input->image.type && !strchr(input->image.type, '1') &&
-        !strchr(input->image.function, '1')) {
-        return "=rand[512][512]";
-    }
-    if (input->kind == KR_TAKES_BUFFER) {
-        return kr_arena_format(arena, "=%s[%s]", input->may_read ? "rand" : "zero", length);
-    }
-    if (!kr_is_plain(&input->element)) {
-        return "=zero";
-    }
-    kr_number_type type = input->element.fields[0].type;
-    return type.kind == KR_NUMBER_REAL ? "=1.0" : type.size_bytes > 1 ? "=1024" : "=1";
-}
-
 static bool is_given(const kr_script *script, const kr_instruction *launch, const kr_input *input)
 {
     bool given = input->kind == KR_TAKES_VARIABLE || kr_is_sampler(input);
@@ -258,11 +227,13 @@ static void find_missing(const kr_job *job, size_t index, kr_text *missing, kr_t
     const kr_script *script = job->script;
     const kr_instruction *launch = &script->instructions[index];
     const kr_signature *signature = &job->kernels[index].signature;
-    const char *length = likely_length(signature);
+    const kr_likely_sizes sizes =
+        kr_guess_sizes(&job->sources[job->kernels[index].source], signature, job->arena);
     for (const kr_input *input = signature->inputs;
          input < signature->inputs + signature->input_count; input++) {
         if (!is_given(script, launch, input)) {
-            add_missing(input->name, likely_value(input, length, job->arena), missing, words);
+            add_missing(input->name, kr_guess_value(input, sizes.length, job->arena), missing,
+                        words);
         }
     }
     if (signature->uses_extern_shared && !kr_given_for(launch, &script->options, "--shared")) {
@@ -270,10 +241,12 @@ static void find_missing(const kr_job *job, size_t index, kr_text *missing, kr_t
     }
     if (!kr_given_for(launch, &script->options, "--global") &&
         !kr_given_for(launch, &script->options, "--groups")) {
-        add_missing("--global", length, missing, words);
+        add_missing("--global", sizes.global, missing, words);
         bool has_local =
             signature->required_size[0] || kr_given_for(launch, &script->options, "--local");
-        kr_text_append(words, has_local ? "" : " --local 256");
+        if (!has_local) {
+            kr_text_format(words, " --local %s", sizes.local);
+        }
     }
 }
 
@@ -297,6 +270,16 @@ static void write_command(const kr_job *job, kr_text *text)
     }
 }
 
+static void write_host_launch(const kr_job *job, const kr_launched *kernel, kr_text *text)
+{
+    const char *launch =
+        kr_find_host_launch(&job->sources[kernel->source], kernel->name, job->arena);
+    if (launch) {
+        kr_text_format(
+            text, "\nHost code is not run. Its <<<G, L>>> is --groups G --local L:\n  %s", launch);
+    }
+}
+
 static kr_status check_launch(const kr_job *job, size_t index, kr_error *error)
 {
     kr_text missing = {0};
@@ -309,6 +292,7 @@ static kr_status check_launch(const kr_job *job, size_t index, kr_error *error)
     kr_text_format(&text, "%s still needs %s", job->kernels[index].name,
                    kr_text_finish(&missing, job->arena));
     write_signature(&job->kernels[index], &text);
+    write_host_launch(job, &job->kernels[index], &text);
     kr_text_append(&text, "\nPut in your own values and sizes:");
     write_command(job, &text);
     kr_error_set(error, "%s%s", kr_text_finish(&text, job->arena),

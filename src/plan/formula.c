@@ -122,6 +122,11 @@ static kr_status add_name(reader *r, const char *name)
 
 static kr_status refuse_function(const reader *r, const char *name)
 {
+    if (strcmp(name, "sizeof") == 0) {
+        return KR_FAIL(r->error, KR_BAD_INPUT,
+                       "there is no sizeof: a buffer's length counts elements, and bytes are "
+                       "written as a number");
+    }
     const char *names[WORD_BYTES] = {0};
     size_t count = KR_COUNT(questions);
     memcpy(names, questions, sizeof questions);

@@ -79,7 +79,7 @@ kr_status kr_results_parse(const kr_file *file, kr_results *results, kr_error *e
         return KR_FAIL(error, KR_BAD_INPUT, "%s:%d: %s (%s)", results->path, fault.line,
                        file->size_bytes == 0 ? "the file is empty"
                        : is_cut              ? "the file is cut short"
-                                             : "this is not sound JSON, as a results file is",
+                                : "this is not sound JSON, so it is no results file from --json",
                        fault.text);
     }
     check_schema(&root);

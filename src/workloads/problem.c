@@ -133,14 +133,25 @@ static kr_status parse_list(const kr_param *param, char *list, kr_arena *arena, 
     return KR_OK;
 }
 
+static kr_status refuse_word(const kr_workload *workload, const char *word, kr_error *error)
+{
+    for (const kr_param *param = workload->params; param->name; param++) {
+        if (param->kind == KR_PARAM_FILE && access(word, F_OK) == 0) {
+            return KR_FAIL(error, KR_BAD_INPUT, "write a file as a parameter, such as %s=%s",
+                           param->name, word);
+        }
+    }
+    return KR_FAIL(error, KR_BAD_INPUT,
+                   "write a parameter as NAME=VALUE, or NAME=VALUE,VALUE with no blanks");
+}
+
 static kr_status parse_word(const kr_workload *workload, const char *word, kr_arena *arena,
                             sweeps *all, kr_error *error)
 {
     char *list = kr_arena_copy(arena, word, strlen(word));
     const char *name = strsep(&list, "=");
     if (!list || name[0] == '\0') {
-        return KR_FAIL(error, KR_BAD_INPUT,
-                       "write a parameter as NAME=VALUE, or NAME=VALUE,VALUE with no blanks");
+        return refuse_word(workload, word, error);
     }
     sweep made = {0};
     KR_TRY(kr_param_find(workload, name, &made.param, error));

@@ -142,6 +142,30 @@ static void missing_arguments_get_a_command_to_complete(void **state)
                     "still needs --shared");
 }
 
+static void a_whole_program_lends_its_launch_and_its_plane(void **state)
+{
+    (void)state;
+    static const char program[] =
+        "constexpr int SIDE = 8;\n"
+        "__global__ void k(float *u, int nx, int ny) { u[threadIdx.y * nx] = ny; }\n"
+        "int main() { int ok = 1; if (ok < 2) {}\n"
+        "k<<<grid, dim3(SIDE, SIDE)>>>(u, 4, 4); }\n";
+    const char *message = kr_test_refusal(program, "");
+    assert_contains(message, "k.cu:4: k<<<grid, dim3(SIDE, SIDE)>>>(u, 4, 4)\n");
+    assert_contains(message, "'u=zero[nx*ny]' nx=1024 ny=1024 --global nx,ny --local 16,16");
+    message = kr_test_refusal(program, "u=zero[64]\nnx,ny=8\n--groups 1\n--local SIDE,SIDE");
+    assert_contains(message, "k.cu:1, but a formula reads only a source's macros");
+    assert_lacks(kr_test_refusal(saxpy, "a=1"), "Host code");
+}
+
+static void an_expected_table_with_an_extra_column_is_told_so(void **state)
+{
+    (void)state;
+    kr_test_write("bins.csv", "bin,count\n0,5\n1,7\n2,9\n");
+    assert_contains(kr_test_refusal(saxpy, "n,a=1\nx,y=zero[3]\n--groups 1\n--expect y=bins.csv"),
+                    "6 elements, and 'y' has 3; every column of numbers counts");
+}
+
 static void faults_name_their_line_and_cause(void **state)
 {
     (void)state;
@@ -155,6 +179,9 @@ static void faults_name_their_line_and_cause(void **state)
         {"n=1\na=1\nx,y=zero[len(x)]", "t.job:4", "depends on itself"},
         {"n=1\na=1\nx,y=zero[m]", "t.job:4", "'m' has no value"},
         {"n=1\na=1\nx,y=zero[n-1]", "t.job:4", "0 is not a whole number from 1"},
+        {"n=1\na=1\nx,y=zero[n*sizeof(int)]", "t.job:4", "length counts elements"},
+        {"n=1\na=1\nx,y=zero[1]\nk<<<1, 64>>>", "t.job:5", "'launch KERNEL --groups G"},
+        {"n=1\na=1\nx,y=zero[1]\nk --local 64", "t.job:5", "run by 'launch KERNEL'"},
         {"n=1\na=1\nx,y=rand", "t.job:4", "needs a length"},
         {"n=1\na=1\nx,y=random[4]", "t.job:4", "A buffer is zero[n]"},
         {"n=1\na=1\nx,y=rand(2,1)[4]", "t.job:4", "the lower first"},
@@ -200,6 +227,8 @@ int main(void)
         cmocka_unit_test(a_chosen_group_divides_the_grid),
         cmocka_unit_test(a_list_sweeps),
         cmocka_unit_test(missing_arguments_get_a_command_to_complete),
+        cmocka_unit_test(a_whole_program_lends_its_launch_and_its_plane),
+        cmocka_unit_test(an_expected_table_with_an_extra_column_is_told_so),
         cmocka_unit_test(faults_name_their_line_and_cause),
     };
     return cmocka_run_group_tests(tests, NULL, kr_test_unload);

@@ -146,6 +146,8 @@ static void faults_name_their_line_and_cause(void **state)
         {"repeat 2\nend", "t.job:6", "empty"},
         {"repeat 2\nk=1\nend", "t.job:6", "in a loop"},
         {"repeat while flag\nlaunch raise\nend", "t.job:5", "at most TURNS"},
+        {"repeat until flag\nlaunch raise\nend", "t.job:5", "at most TURNS"},
+        {"repeat while flag > 0.1 at most 9\nlaunch raise\nend", "t.job:5", "let a kernel"},
         {"repeat 1\nrepeat 1\nrepeat 1\nrepeat 1\nrepeat 1", "t.job:9", "more than 4 deep"},
         {"launch raise\nlaunch raise flag=a\nswap a flag\nswap a b", "t.job:7", "of one size"},
         {"repeat while a at most 2\nlaunch raise flag=a\nlaunch raise\nend\nswap a b", "t.job:5",
