@@ -1,5 +1,7 @@
 /* What the stand-ins for the CUDA driver have in common: one card's limits, and an idle body for
  * each call that a stand-in may leave out. */
+#include <stdlib.h>
+
 #include "backend/cuda/driver.h"
 #include "stand_in_cuda.h"
 
@@ -103,5 +105,6 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         [KR_CU_SINGLE_TO_DOUBLE_PERF_RATIO] = 32,
     };
     *value = attribute < KR_COUNT(values) ? values[attribute] : 0;
+    *value |= attribute == KR_CU_KERNEL_EXEC_TIMEOUT && getenv("KR_STAND_IN_WATCHDOG");
     return device == 0 ? 0 : INVALID_VALUE;
 }

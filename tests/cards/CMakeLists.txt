@@ -21,6 +21,9 @@ file(GENERATE OUTPUT ${folder}/driver.json CONTENT "{\"file_format_version\": \"
   \"ICD\": {\"api_version\": \"1.1.0\", \"library_path\": \"${folder}/libEGL.so.1\"}}\n")
 
 kr_add_test(back_ends lanes kr_race kr_test_lanes kr_volk card_double)
+if("KR_HAVE_OPENCL" IN_LIST back_ends)
+  target_include_directories(test_cards_back_ends SYSTEM PRIVATE ${OPENCL_HEADERS})
+endif()
 kr_add_test(commands lanes kr_test_program)
 add_dependencies(test_cards_commands card_double)
 set_property(TEST cards_back_ends cards_commands APPEND PROPERTY ENVIRONMENT KERNELRACE_VALIDATE=1

@@ -8,6 +8,9 @@
 #include "cards/double.h"
 #include "race/worker/passes.h"
 #include "support/lanes.h"
+#ifdef KR_HAVE_OPENCL
+#include "backend/opencl/loader.h"
+#endif
 
 enum {
     LAUNCHES = 200,
@@ -192,7 +195,7 @@ static CUresult name_no_error(CUresult result, const char **name)
     return result;
 }
 
-static void cudas_launch_timeout_says_the_same(void **state)
+static void cuda_and_opencl_say_the_same_of_theirs(void **state)
 {
     (void)state;
     kr_cuda.cuGetErrorName = name_no_error;
@@ -201,6 +204,12 @@ static void cudas_launch_timeout_says_the_same(void **state)
     assert_contains(error.message, "watchdog");
     assert_int_equal(kr_cuda_check(1, "cuStreamSynchronize", &error), KR_FAILED);
     assert_lacks(error.message, "watchdog");
+#ifdef KR_HAVE_OPENCL
+    assert_int_equal(kr_opencl_check(CL_OUT_OF_RESOURCES, "clFinish", &error), KR_FAILED);
+    assert_contains(error.message, "watchdog");
+    assert_int_equal(kr_opencl_check(CL_OUT_OF_RESOURCES, "clCreateBuffer", &error), KR_FAILED);
+    assert_lacks(error.message, "watchdog");
+#endif
 }
 
 static void leave_barrier_out(VkCommandBuffer commands, ...)
@@ -335,7 +344,7 @@ int main(void)
         cmocka_unit_test(slow_launches_are_submitted_a_quarter_of_a_second_at_a_time),
         cmocka_unit_test(quick_launches_get_no_more_submissions_for_it),
         cmocka_unit_test(a_reset_is_a_failure_that_says_what_to_do),
-        cmocka_unit_test(cudas_launch_timeout_says_the_same),
+        cmocka_unit_test(cuda_and_opencl_say_the_same_of_theirs),
         cmocka_unit_test(validation_finds_a_missing_barrier),
         cmocka_unit_test(what_a_failed_call_leaves_in_a_handle_is_not_destroyed),
         cmocka_unit_test(a_shader_that_needs_what_is_lacking_is_unsupported),

@@ -1,4 +1,6 @@
 /* Facts, conditions and energy, from the simulated card to the table and the file. */
+#include <stdlib.h>
+
 #include "simulated/simulation.h"
 
 #define METERED "card: watts 300"
@@ -27,6 +29,16 @@ static void devices_shows_facts_and_what_is_unknown(void **state)
     assert_contains(words, "power limit 450 W kernel driver nvidia 999.1");
     assert_contains(words, "CUDA yes yes yes yes 64 GiB 48 KiB 1,024 OpenCL no yes no no 16 GiB");
     assert_contains(kr_simulate("", "devices").words, "power limit unknown kernel driver unknown");
+}
+
+static void a_card_with_a_watchdog_is_said_to_have_one(void **state)
+{
+    (void)state;
+    assert_lacks(kr_simulate("", RUN).words, "watchdog");
+    setenv("KR_STAND_IN_WATCHDOG", "1", 1);
+    const char *words = kr_simulate("", RUN).words;
+    unsetenv("KR_STAND_IN_WATCHDOG");
+    assert_contains(words, "CUDA: the GPU has a watchdog");
 }
 
 static void each_lane_gets_its_own_energy(void **state)
@@ -132,6 +144,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(devices_shows_facts_and_what_is_unknown),
+        cmocka_unit_test(a_card_with_a_watchdog_is_said_to_have_one),
         cmocka_unit_test(each_lane_gets_its_own_energy),
         cmocka_unit_test(restoring_is_taken_off),
         cmocka_unit_test(lanes_in_turn_and_tuned_are_metered),
