@@ -36,30 +36,14 @@ static series plus(series a, double factor, series b)
     return a;
 }
 
-typedef struct {
-    double mean;
-    double error; /* standard */
-    double count;
-} estimate;
-
-static estimate estimate_of(series values)
+static kr_mean mean_of(series values)
 {
-    double count = 0;
-    double sum = 0;
-    double squares = 0;
-    for (size_t block = 0; block < KR_MOST_BLOCKS; block++) {
-        count += isfinite(values.at[block]) != 0;
-        sum += isfinite(values.at[block]) ? values.at[block] : 0;
-    }
-    for (size_t block = 0; block < KR_MOST_BLOCKS; block++) {
-        squares += isfinite(values.at[block]) ? pow(values.at[block] - sum / count, 2) : 0;
-    }
-    return (estimate){sum / count, sqrt(squares / (count - 1) / count), count};
+    return kr_mean_of(values.at, KR_MOST_BLOCKS);
 }
 
 static kr_interval ratio_of(series logarithms)
 {
-    estimate found = estimate_of(logarithms);
+    const kr_mean found = mean_of(logarithms);
     double reach = kr_student_t95(found.count - 1) * found.error;
     return (kr_interval){exp(found.mean), exp(found.mean - reach), exp(found.mean + reach)};
 }
@@ -67,9 +51,9 @@ static kr_interval ratio_of(series logarithms)
 /* The quotient of two means, by the delta method. `more_error` is the part's, from another race. */
 static kr_interval share_of(series part, series whole, double more_error)
 {
-    double size = estimate_of(whole).mean;
-    double share = estimate_of(part).mean / size;
-    estimate rest = estimate_of(plus(part, -share, whole));
+    double size = mean_of(whole).mean;
+    double share = mean_of(part).mean / size;
+    const kr_mean rest = mean_of(plus(part, -share, whole));
     double reach = kr_student_t95(rest.count - 1) * hypot(rest.error, more_error) / size;
     return (kr_interval){share, share - reach, share + reach};
 }
@@ -123,7 +107,7 @@ static series at_most(series part, series whole)
     for (size_t block = 0; block < KR_MOST_BLOCKS; block++) {
         ratios.at[block] = part.at[block] / whole.at[block];
     }
-    return plus(constant(0), 1 / fmax(1, estimate_of(ratios).mean), part);
+    return plus(constant(0), 1 / fmax(1, mean_of(ratios).mean), part);
 }
 
 static series seconds_at(const kr_evidence *evidence, kr_stage stage, size_t side)
@@ -205,7 +189,7 @@ static series launch_seconds(const kr_evidence *evidence, kr_stage stage, size_t
     }
     series seconds = constant(0);
     if (evidence->has_chain && kr_has_both(evidence, KR_REPLAYED) &&
-        estimate_of(gap_between(evidence, lane, replayed)).mean > 0) {
+        mean_of(gap_between(evidence, lane, replayed)).mean > 0) {
         seconds =
             plus(seconds_at(evidence, stage, side), -1, seconds_at(evidence, KR_REPLAYED, side));
         lane = replayed;
@@ -266,8 +250,8 @@ static series find_memory_part(const kr_evidence *evidence, kr_stage stage, seri
     const series seconds[] = {constant(evidence->race->bytes / evidence->roofs[KR_SLOWER]),
                               constant(evidence->race->bytes / evidence->roofs[KR_FASTER])};
     series part = part_of_gap(evidence, stage, seconds);
-    double size = estimate_of(part).mean;
-    double room = estimate_of(left).mean;
+    double size = mean_of(part).mean;
+    double room = mean_of(left).mean;
     if (!kr_is_bound_by_memory(evidence) || size <= 0 || room <= 0) {
         return constant(0);
     }

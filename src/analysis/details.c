@@ -159,9 +159,9 @@ static void describe_memory(writer *w)
     double share = kr_share_of_own_roof(evidence, KR_SLOWER);
     kr_text_format(&w->text, "%s is at %s of its own stream roof of %s GB/s, and %s at %s of %s",
                    w->slower, kr_label_share(share).text,
-                   kr_label_figure(1e-9 * evidence->roofs[KR_SLOWER]).text, w->faster,
+                   kr_label_figure(evidence->roofs[KR_SLOWER] / KR_GIGA).text, w->faster,
                    kr_label_share(kr_share_of_own_roof(evidence, KR_FASTER)).text,
-                   kr_label_figure(1e-9 * evidence->roofs[KR_FASTER]).text);
+                   kr_label_figure(evidence->roofs[KR_FASTER] / KR_GIGA).text);
     if (!kr_is_bound_by_memory(evidence)) {
         kr_text_append(&w->text, share > 1 ? ", so the data stays in a cache"
                                            : ", so that roof is not what binds");

@@ -57,3 +57,13 @@ size_t kr_evenly(size_t i, size_t chosen, size_t count)
 {
     return chosen > 1 ? i * (count - 1) / (chosen - 1) : count - 1;
 }
+
+static int compare_reals(const void *first, const void *second)
+{
+    return KR_ORDER(*(const double *)first, *(const double *)second);
+}
+
+void kr_sort_reals(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_reals);
+}

@@ -1,8 +1,14 @@
-/* Sorting things into groups by a key, and choosing a few from many. */
+/* Putting things in order, or into groups by a key, and choosing a few from many. */
 #ifndef KR_BASE_GROUPS_H
 #define KR_BASE_GROUPS_H
 
 #include "base/text.h"
+
+/* -1, 0 or 1 for two numbers, as qsort wants. */
+#define KR_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Rising. */
+void kr_sort_reals(double *values, size_t count);
 
 typedef struct {
     size_t *members; /* indexes of the keys, rising */

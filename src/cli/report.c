@@ -11,6 +11,7 @@
 #include "report/split.h"
 #include "report/terminal.h"
 #include "results/read.h"
+#include "results/speeds.h"
 
 /* The names of the charts are known only now, so all are checked before any is written. */
 static kr_status write_files(kr_invocation *call, const char *path, const kr_report_files *files,

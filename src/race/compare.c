@@ -1,5 +1,6 @@
 #include "race/compare.h"
 
+#include "results/speeds.h"
 #include "results/statistics.h"
 
 static void list_own_instructions(const kr_lane_result *lane, const kr_lane_result *other,
@@ -66,7 +67,7 @@ static void compare_pair(kr_race_result *race, size_t a, size_t b, kr_arena *are
     pair.launch_bound = (pair.ratio > 1 ? first : second)->launch_bound;
     set_mismatch(&pair, find_mismatch(race->mode, first, second, arena));
 
-    bool is_solver = race->is_iterative && race->domain == KR_DOMAIN_SPARSE;
+    bool is_solver = kr_race_is_solver(race);
     if (is_solver && first->iterations > 0 && second->iterations > 0) {
         kr_comparison each = pair;
         kr_scale_ratio(&each, (double)second->iterations / (double)first->iterations);

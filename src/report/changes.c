@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/words.h"
 #include "report/grid.h"
 #include "report/markup.h"
 
@@ -11,21 +12,6 @@ enum {
     MOST_NAMED = 3,   /* workloads in a sentence */
     MOST_DEVICES_IN_FULL = 32,
 };
-
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
-static void add_left(kr_grid *grid, const char *words)
-{
-    kr_grid_add(grid, (kr_cell){.text = words, .left = true});
-}
-
-static void add_right(kr_grid *grid, const char *words)
-{
-    kr_grid_add(grid, (kr_cell){.text = words});
-}
 
 static void describe_given(const kr_settings *settings, bool only_given, kr_text *text)
 {
@@ -68,8 +54,8 @@ static kr_label label_threshold(const kr_changes *changes)
 
 static void add_judgement(kr_grid *grid, kr_fate fate, const kr_shift *shift)
 {
-    add_right(grid, label_shift(shift).text);
-    add_right(grid, kr_arena_format(&grid->arena, "%.2f", shift->alarm));
+    kr_grid_add_figure(grid, label_shift(shift).text);
+    kr_grid_add_figure(grid, kr_arena_format(&grid->arena, "%.2f", shift->alarm));
     kr_grid_add(
         grid, (kr_cell){.text = kr_fate_names[fate], .left = true, .bold = fate == KR_FATE_SLOWER});
 }
@@ -78,18 +64,18 @@ static void add_timed_row(kr_grid *grid, const kr_change *change, bool names_rac
 {
     const kr_outing *after = &change->outings[KR_NEW];
     kr_grid_start_row(grid);
-    add_left(grid, names_race ? name_race(after->race, false, &grid->arena) : "");
-    add_left(grid, name_lane(after).text);
-    add_right(grid, kr_label_seconds(change->outings[KR_OLD].lane->seconds).text);
-    add_right(grid, kr_label_seconds(after->lane->seconds).text);
+    kr_grid_add_words(grid, names_race ? name_race(after->race, false, &grid->arena) : "");
+    kr_grid_add_words(grid, name_lane(after).text);
+    kr_grid_add_figure(grid, kr_label_seconds(change->outings[KR_OLD].lane->seconds).text);
+    kr_grid_add_figure(grid, kr_label_seconds(after->lane->seconds).text);
     add_judgement(grid, change->fate, &change->time);
     if (change->iterations[KR_OLD] != change->iterations[KR_NEW]) {
         kr_grid_start_row(grid);
-        add_left(grid, "");
-        add_left(grid, "  iterations");
-        add_right(grid, kr_label_count(change->iterations[KR_OLD]).text);
-        add_right(grid, kr_label_count(change->iterations[KR_NEW]).text);
-        add_right(grid, label_shift(&change->equal_work).text);
+        kr_grid_add_words(grid, "");
+        kr_grid_add_words(grid, "  iterations");
+        kr_grid_add_figure(grid, kr_label_count(change->iterations[KR_OLD]).text);
+        kr_grid_add_figure(grid, kr_label_count(change->iterations[KR_NEW]).text);
+        kr_grid_add_figure(grid, label_shift(&change->equal_work).text);
         kr_grid_add(grid, (kr_cell){.text = "for each one", .left = true, .joined = 1});
     }
 }
@@ -105,7 +91,8 @@ static void add_means(kr_grid *grid, const kr_changes *changes, const kr_device 
          mean++) {
         if (device_of(mean->first) == device) {
             kr_grid_start_row(grid);
-            add_left(grid, kr_arena_format(&grid->arena, "mean of %zu races", mean->race_count));
+            kr_grid_add_words(grid,
+                              kr_arena_format(&grid->arena, "mean of %zu races", mean->race_count));
             kr_grid_add(grid, (kr_cell){.text = name_lane(kr_change_latest(mean->first)).text,
                                         .left = true,
                                         .joined = 2});
@@ -123,7 +110,7 @@ static void start_table(kr_grid *grid, const kr_device *device)
                                 .bold = true,
                                 .joined = 1});
     for (size_t i = 0; i < KR_COUNT(headings); i++) {
-        add_right(grid, headings[i]);
+        kr_grid_add_figure(grid, headings[i]);
     }
 }
 
@@ -188,9 +175,10 @@ static void report_differences(const kr_changes *changes, kr_text *text)
     for (size_t i = 0; i < kr_min(changes->difference_count, MOST_LISTED); i++) {
         const kr_difference *difference = &changes->differences[i];
         kr_grid_start_row(&grid);
-        add_left(&grid, kr_arena_format(&grid.arena, "  %s", difference->what));
-        add_left(&grid, kr_arena_format(&grid.arena, "%s  ->  %s", difference->values[KR_OLD],
-                                        difference->values[KR_NEW]));
+        kr_grid_add_words(&grid, kr_arena_format(&grid.arena, "  %s", difference->what));
+        kr_grid_add_words(&grid,
+                          kr_arena_format(&grid.arena, "%s  ->  %s", difference->values[KR_OLD],
+                                          difference->values[KR_NEW]));
     }
     kr_grid_finish(&grid, false, text);
     end_list(changes->difference_count, MOST_LISTED, text);
@@ -213,7 +201,7 @@ static void describe_outcome(const kr_change *change, kr_text *line)
 static void add_line(kr_grid *grid, const char *words)
 {
     kr_grid_start_row(grid);
-    add_left(grid, words);
+    kr_grid_add_words(grid, words);
 }
 
 static void report_fate(const kr_changes *changes, kr_fate fate, const char *heading, kr_text *text)
@@ -247,8 +235,9 @@ static void describe_regression(const kr_changes *changes, kr_text *text)
     size_t slower = changes->counts[KR_FATE_SLOWER];
     kr_text_append(text, "Regression: ");
     if (lost > 0) {
-        kr_text_format(text, "%zu lane%s that passed no longer do%s%s", lost, plural(lost),
-                       lost == 1 ? "es" : "", slower > 0 ? ", and " : ".");
+        kr_text_format(text, "%zu lane%s that passed no longer do%s%s", lost,
+                       kr_plural(lost, "", "s"), lost == 1 ? "es" : "",
+                       slower > 0 ? ", and " : ".");
     }
     if (slower > 0) {
         kr_text_format(text, "%zu lane%s slower by more than %s and by more than noise.", slower,
@@ -292,7 +281,7 @@ static void describe_doubt(const kr_changes *changes, const kr_device *device, k
                        "\nOn %s, noise could hide a slowing of %s in %zu of %zu lane%s (%s), whose "
                        "highest ratio is %.2f.",
                        kr_plain_line(kr_device_title(device, &arena), &arena),
-                       label_threshold(changes).text, unclear, timed, plural(timed),
+                       label_threshold(changes).text, unclear, timed, kr_plural(timed, "", "s"),
                        kr_plain_line(kr_text_string(&workloads), &arena), highest);
         kr_arena_free(&arena);
     }
@@ -310,7 +299,7 @@ void kr_describe_verdict(const kr_changes *changes, kr_text *text)
         describe_regression(changes, text);
     } else if (verdict == KR_FATE_STEADY) {
         kr_text_format(text, "No regression: of %zu lane%s, none is slower by more than %s.", timed,
-                       plural(timed), label_threshold(changes).text);
+                       kr_plural(timed, "", "s"), label_threshold(changes).text);
     } else {
         kr_text_append(text, unclear == timed ? "Too noisy to tell." : "No regression was found.");
     }
@@ -320,7 +309,7 @@ void kr_describe_verdict(const kr_changes *changes, kr_text *text)
     }
     if (has_many_devices(changes) && unclear > 0) {
         kr_text_format(text, "\nNoise could hide a slowing of %s in %zu of %zu lane%s.",
-                       label_threshold(changes).text, unclear, timed, plural(timed));
+                       label_threshold(changes).text, unclear, timed, kr_plural(timed, "", "s"));
     }
     if (changes->disturbed_count > 0) {
         kr_text_format(text, "\n%zu lane%s disturbed in one run or both, and so in doubt.",
@@ -328,7 +317,7 @@ void kr_describe_verdict(const kr_changes *changes, kr_text *text)
     }
     size_t left = counts[KR_FATE_ONLY_OLD];
     if (left > 0) {
-        kr_text_format(text, "\n%zu old lane%s matched nothing%s.", left, plural(left),
+        kr_text_format(text, "\n%zu old lane%s matched nothing%s.", left, kr_plural(left, "", "s"),
                        changes->results[KR_NEW]->complete ? ""
                                                           : ", and the new run was interrupted");
     }
@@ -353,8 +342,8 @@ void kr_report_changes(const kr_changes *changes, bool colour, kr_text *text)
     kr_grid files = {0};
     for (kr_age age = KR_OLD; age < KR_AGES; age++) {
         add_line(&files, age == KR_OLD ? "old" : "new");
-        add_left(&files, changes->results[age]->path);
-        add_left(&files, changes->results[age]->started);
+        kr_grid_add_words(&files, changes->results[age]->path);
+        kr_grid_add_words(&files, changes->results[age]->started);
     }
     kr_grid_finish(&files, false, text);
     kr_text_append(text, "\n");

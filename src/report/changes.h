@@ -6,7 +6,7 @@
 
 void kr_report_changes(const kr_changes *changes, bool colour, kr_text *text);
 
-/* The answer alone, with no newline at its end. It holds none of the files' text. */
+/* The answer alone, with no newline at its end. The files' text in it is made printable. */
 void kr_describe_verdict(const kr_changes *changes, kr_text *text);
 
 /* changes_json.c */

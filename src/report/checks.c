@@ -10,7 +10,7 @@ static void add_row(kr_grid *grid, const char *const *cells, size_t count)
 {
     kr_grid_start_row(grid);
     for (size_t i = 0; i < count; i++) {
-        kr_grid_add(grid, (kr_cell){.text = cells[i], .left = true});
+        kr_grid_add_words(grid, cells[i]);
     }
 }
 

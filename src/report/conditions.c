@@ -1,17 +1,10 @@
 /* One line on the conditions of a device over a series. remarks.c flags a disturbance. */
-#include <math.h>
-
 #include "report/parts.h"
+#include "results/extremes.h"
 
 static void widen(kr_conditions *all, const kr_conditions *seen, kr_text *brakes)
 {
-    all->least_clock_hertz = fmin(all->least_clock_hertz, seen->least_clock_hertz);
-    all->most_clock_hertz = fmax(all->most_clock_hertz, seen->most_clock_hertz);
-    all->most_celsius = fmax(all->most_celsius, seen->most_celsius);
-    if (seen->other_processes > all->other_processes) {
-        all->other_processes = seen->other_processes;
-    }
-    all->throttling = all->throttling ? all->throttling : seen->throttling;
+    kr_extremes_take_in(all, seen);
     if (seen->throttling && strcmp(seen->throttling, "none") != 0 &&
         !strstr(kr_text_string(brakes), seen->throttling)) {
         kr_text_format(brakes, "%s%s", brakes->length > 0 ? " or " : "", seen->throttling);
@@ -20,7 +13,7 @@ static void widen(kr_conditions *all, const kr_conditions *seen, kr_text *brakes
 
 static void describe(const kr_conditions *all, const kr_text *brakes, kr_text *line)
 {
-    if (all->least_clock_hertz < all->most_clock_hertz) {
+    if (all->least_clock_hertz > 0 && all->least_clock_hertz < all->most_clock_hertz) {
         kr_text_format(line, "%s to ", kr_label_figure(all->least_clock_hertz / KR_MEGA).text);
     }
     kr_text_format(line, "%s MHz", kr_label_figure(all->most_clock_hertz / KR_MEGA).text);
@@ -38,7 +31,7 @@ static void describe(const kr_conditions *all, const kr_text *brakes, kr_text *l
 
 void kr_report_conditions(const kr_series *series, const kr_device *device, kr_text *text)
 {
-    kr_conditions all = {.least_clock_hertz = INFINITY, .other_processes = -1};
+    kr_conditions all = KR_NO_EXTREMES;
     kr_text brakes = {0};
     for (size_t r = 0; r < series->race_count; r++) {
         for (size_t i = 0; i < series->races[r].condition_count; i++) {

@@ -27,11 +27,6 @@ static kr_label label_bits(uint32_t bits)
     return bits > 0 ? label : unknown;
 }
 
-static void add_left(kr_grid *grid, const char *text)
-{
-    kr_grid_add(grid, (kr_cell){.text = text, .left = true});
-}
-
 static void finish_indented(kr_grid *grid, kr_text *text)
 {
     kr_text lines = {0};
@@ -46,12 +41,11 @@ static void finish_indented(kr_grid *grid, kr_text *text)
 
 static void write_facts(const kr_device *device, kr_text *text)
 {
-    static const char *const kinds[] = {"GPU", "integrated GPU", "accelerator", "CPU"};
     const kr_facts *facts = &device->facts;
     const char *address = device->identity.pci_address;
     bool is_cpu = device->kind == KR_DEVICE_CPU;
-    kr_paragraph(text, 0, "Device %zu: %s (%s%s%s)", device->id, device->name, kinds[device->kind],
-                 address[0] ? ", PCI " : "", address);
+    kr_paragraph(text, 0, "Device %zu: %s (%s%s%s)", device->id, device->name,
+                 kr_device_kind_title(device->kind), address[0] ? ", PCI " : "", address);
 
     /* They stand two to a line. */
     const struct {
@@ -75,13 +69,13 @@ static void write_facts(const kr_device *device, kr_text *text)
         if (i % 2 == 0) {
             kr_grid_start_row(&grid);
         }
-        add_left(&grid, items[i].name);
-        add_left(&grid, items[i].value.text);
-        add_left(&grid, "");
+        kr_grid_add_words(&grid, items[i].name);
+        kr_grid_add_words(&grid, items[i].value.text);
+        kr_grid_add_words(&grid, "");
     }
     if (!is_cpu) {
-        add_left(&grid, "kernel driver");
-        add_left(&grid, facts->kernel_driver[0] ? facts->kernel_driver : unknown.text);
+        kr_grid_add_words(&grid, "kernel driver");
+        kr_grid_add_words(&grid, facts->kernel_driver[0] ? facts->kernel_driver : unknown.text);
     }
     finish_indented(&grid, text);
 }
@@ -102,9 +96,9 @@ static void add_abilities(kr_grid *grid, const kr_adapter *adapter)
         is_host ? none : label_count(adapter->limits.group_items),
     };
     kr_grid_start_row(grid);
-    add_left(grid, kr_apis[adapter->api].title);
+    kr_grid_add_words(grid, kr_apis[adapter->api].title);
     for (size_t i = 0; i < KR_COUNT(cells); i++) {
-        kr_grid_add(grid, (kr_cell){.text = cells[i].text});
+        kr_grid_add_figure(grid, cells[i].text);
     }
 }
 
@@ -115,18 +109,16 @@ static void write_abilities(const kr_device *device, kr_text *text)
     kr_grid grid = {0};
     kr_grid_start_row(&grid);
     for (size_t i = 0; i < KR_COUNT(headings); i++) {
-        kr_grid_add(&grid, (kr_cell){.text = headings[i]});
+        kr_grid_add_figure(&grid, headings[i]);
     }
     for (size_t i = 0; i < device->adapter_count; i++) {
         if (!device->adapters[i].problem[0]) {
             add_abilities(&grid, &device->adapters[i]);
         }
     }
-    if (grid.row_count > 1) {
+    if (!kr_grid_drop_if_bare(&grid)) {
         kr_text_append(text, "\n");
         finish_indented(&grid, text);
-    } else {
-        kr_arena_free(&grid.arena);
     }
 }
 

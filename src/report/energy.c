@@ -43,9 +43,9 @@ static void add_rows(kr_grid *grid, const kr_series *series, const kr_race_resul
     for (row_kind row = 0; row < ROWS; row++) {
         kr_grid_start_row(grid);
         if (series->race_count > 1) {
-            kr_grid_add(grid, (kr_cell){row == WATTS ? kr_text_string(&where) : "", .left = true});
+            kr_grid_add_words(grid, row == WATTS ? kr_text_string(&where) : "");
         }
-        kr_grid_add(grid, (kr_cell){headings[row] ? headings[row] : "", .left = true});
+        kr_grid_add_words(grid, headings[row] ? headings[row] : "");
         for (size_t i = 0; i < kr_min(columns_of(series), race->lane_count); i++) {
             const kr_lane_result *lane = &race->lanes[i];
             kr_label label = {"-"};
@@ -56,7 +56,7 @@ static void add_rows(kr_grid *grid, const kr_series *series, const kr_race_resul
                 label = kr_label_figure(values[row]);
             }
             if (kr_has_column(lane)) {
-                kr_grid_add(grid, (kr_cell){.text = label.text});
+                kr_grid_add_figure(grid, label.text);
             }
         }
     }
@@ -93,24 +93,16 @@ void kr_report_energy(const kr_series *series, bool colour, kr_text *text)
     kr_grid grid = {0};
     kr_grid_start_row(&grid);
     kr_grid_add(&grid, (kr_cell){"Energy", .left = true, .joined = series->race_count > 1});
-    for (size_t i = 0; i < columns_of(series); i++) {
-        if (kr_has_column(&series->races->lanes[i])) {
-            kr_grid_add(&grid, (kr_cell){kr_lane_label(series->races, i).text, .bold = true});
-        }
-    }
+    kr_add_lane_headings(&grid, series->races, columns_of(series));
     for (size_t i = 0; i < series->race_count; i++) {
         const kr_lane_result *first = first_with_reading(&series->races[i]);
         if (first) {
             add_rows(&grid, series, &series->races[i], first);
         }
     }
-    kr_text lines = {0};
-    bool has_rows = grid.row_count > 1;
-    kr_grid_finish(&grid, colour, &lines);
-    if (has_rows) {
-        kr_text_append(text, kr_text_string(&lines));
+    if (!kr_grid_drop_if_bare(&grid)) {
+        kr_grid_finish(&grid, colour, text);
         write_legend(series, text);
         kr_text_append(text, "\n");
     }
-    kr_text_free(&lines);
 }

@@ -49,9 +49,9 @@ static void start_row(findings *table, const kr_series *series, const kr_race_re
     table->named = race;
     kr_grid_start_row(&table->grid);
     if (series->race_count > 1) {
-        kr_grid_add(&table->grid, (kr_cell){.text = kr_text_string(&where), .left = true});
+        kr_grid_add_words(&table->grid, kr_text_string(&where));
     }
-    kr_grid_add(&table->grid, (kr_cell){.text = what, .left = true});
+    kr_grid_add_words(&table->grid, what);
     kr_text_free(&where);
 }
 
@@ -70,7 +70,7 @@ static void add_figures(findings *table, const kr_series *series, const kr_race_
                     ? label_figure(&lane->figures[row], lane->status == KR_LANE_DIVERGED)
                     : (kr_label){"-"};
             if (kr_has_column(lane)) {
-                kr_grid_add(&table->grid, (kr_cell){.text = label.text});
+                kr_grid_add_figure(&table->grid, label.text);
             }
         }
     }
@@ -94,7 +94,7 @@ static double add_shares(findings *table, const kr_series *series, const kr_race
     }
     for (size_t i = 0; largest > 0 && i < race->lane_count; i++) {
         if (kr_has_column(&race->lanes[i])) {
-            kr_grid_add(&table->grid, (kr_cell){.text = labels[i].text});
+            kr_grid_add_figure(&table->grid, labels[i].text);
         }
     }
     return largest;
@@ -106,22 +106,15 @@ void kr_report_findings(const kr_series *series, bool colour, kr_text *text)
     findings table = {0};
     kr_grid_start_row(&table.grid);
     kr_grid_add(&table.grid, (kr_cell){.text = "", .joined = series->race_count > 1});
-    for (size_t i = 0; i < first->lane_count; i++) {
-        if (kr_has_column(&first->lanes[i])) {
-            kr_grid_add(&table.grid, (kr_cell){.text = kr_lane_label(first, i).text, .bold = true});
-        }
-    }
+    kr_add_lane_headings(&table.grid, first, first->lane_count);
     double of_memory = 0;
     for (const kr_race_result *race = first; race < first + series->race_count; race++) {
         add_figures(&table, series, race);
         of_memory = fmax(of_memory, add_shares(&table, series, race, "memory"));
         add_shares(&table, series, race, "arithmetic");
     }
-    kr_text lines = {0};
-    bool has_rows = table.grid.row_count > 1;
-    kr_grid_finish(&table.grid, colour, &lines);
-    if (has_rows) {
-        kr_text_format(text, "%s%s\n", kr_text_string(&lines), kr_excess_remark(of_memory));
+    if (!kr_grid_drop_if_bare(&table.grid)) {
+        kr_grid_finish(&table.grid, colour, text);
+        kr_text_format(text, "%s\n", kr_excess_remark(of_memory));
     }
-    kr_text_free(&lines);
 }

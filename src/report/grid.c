@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "report/markup.h"
 
 enum {
     GAP = 2
@@ -24,18 +25,53 @@ void kr_grid_start_row(kr_grid *grid)
 
 void kr_grid_add(kr_grid *grid, kr_cell cell)
 {
-    kr_text printable = {0};
-    kr_text_append_printable(&printable, cell.text);
-    char *text = kr_text_finish(&printable, &grid->arena);
-    for (char *at = strpbrk(text, "\n\t"); at; at = strpbrk(at, "\n\t")) {
-        *at = ' ';
-    }
-    cell.text = text;
+    cell.text = kr_plain_line(cell.text, &grid->arena);
     struct kr_grid_row *row = &grid->rows[grid->row_count - 1];
     row->cells = kr_arena_grow(&grid->arena, row->cells, row->cell_count, sizeof cell);
     row->cells[row->cell_count++] = cell;
     row->column_count += 1 + cell.joined;
     grid->column_count = kr_max(grid->column_count, row->column_count);
+}
+
+void kr_grid_add_words(kr_grid *grid, const char *words)
+{
+    kr_grid_add(grid, (kr_cell){.text = words, .left = true});
+}
+
+void kr_grid_add_figure(kr_grid *grid, const char *figure)
+{
+    kr_grid_add(grid, (kr_cell){.text = figure});
+}
+
+void kr_grid_add_table(kr_grid *grid, const kr_plain_table *table, kr_table_style style)
+{
+    for (size_t first = 0; first < table->cells.count; first += table->column_count) {
+        kr_grid_start_row(grid);
+        if (style.is_indented) {
+            kr_grid_add_words(grid, "");
+        }
+        uint64_t word_columns = table->word_columns;
+        for (size_t i = first; i < first + table->column_count; i++, word_columns >>= 1) {
+            kr_grid_add(grid, (kr_cell){.text = table->cells.items[i],
+                                        .left = word_columns & 1,
+                                        .bold = style.has_bold_headings && first == 0});
+        }
+    }
+}
+
+static void release(kr_grid *grid)
+{
+    kr_arena_free(&grid->arena);
+    *grid = (kr_grid){0};
+}
+
+bool kr_grid_drop_if_bare(kr_grid *grid)
+{
+    bool is_bare = grid->row_count < 2;
+    if (is_bare) {
+        release(grid);
+    }
+    return is_bare;
 }
 
 static size_t count_characters(const char *text)
@@ -92,8 +128,7 @@ void kr_grid_finish(kr_grid *grid, bool colour, kr_text *text)
         }
         kr_text_append(text, "\n");
     }
-    kr_arena_free(&grid->arena);
-    *grid = (kr_grid){0};
+    release(grid);
 }
 
 void kr_paragraph(kr_text *text, size_t indent, const char *format, ...)

@@ -2,7 +2,7 @@
 #ifndef KR_REPORT_GRID_H
 #define KR_REPORT_GRID_H
 
-#include "base/text.h"
+#include "report/plain_table.h"
 
 typedef struct {
     const char *text;
@@ -23,6 +23,21 @@ void kr_grid_start_row(kr_grid *grid);
 
 /* Copies the cell to the end of the last row. */
 void kr_grid_add(kr_grid *grid, kr_cell cell);
+
+/* The same for words, which stand to the left, and for a figure. */
+void kr_grid_add_words(kr_grid *grid, const char *words);
+void kr_grid_add_figure(kr_grid *grid, const char *figure);
+
+typedef struct {
+    bool is_indented;
+    bool has_bold_headings;
+} kr_table_style;
+
+/* Adds a row for each of the table's. */
+void kr_grid_add_table(kr_grid *grid, const kr_plain_table *table, kr_table_style style);
+
+/* Frees a grid that has nothing below its headings, and tells whether it did. */
+bool kr_grid_drop_if_bare(kr_grid *grid);
 
 /* Appends the grid and frees it. Bold shows only with `colour`. */
 void kr_grid_finish(kr_grid *grid, bool colour, kr_text *text);

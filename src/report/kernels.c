@@ -36,14 +36,13 @@ static void add_row(table *t, const char *what, const double *values, bool is_sh
         return;
     }
     kr_grid_start_row(&t->grid);
-    kr_grid_add(&t->grid,
-                (kr_cell){.text = kr_arena_format(&t->grid.arena, "  %s", what), .left = true});
+    kr_grid_add_words(&t->grid, kr_arena_format(&t->grid.arena, "  %s", what));
     for (size_t i = 0; i < t->race->lane_count; i++) {
         kr_label label = values[i] < 0 ? (kr_label){"-"}
                          : is_share    ? kr_label_share(values[i])
                                        : kr_label_count((uint64_t)values[i]);
         if (t->race->lanes[i].kernel_count > 0) {
-            kr_grid_add(&t->grid, (kr_cell){.text = label.text});
+            kr_grid_add_figure(&t->grid, label.text);
         }
     }
 }
@@ -109,9 +108,8 @@ static void add_instructions(table *t)
 static void write_kernel(table *t, bool colour, kr_text *text)
 {
     kr_grid_start_row(&t->grid);
-    kr_grid_add(&t->grid, (kr_cell){.text = kr_arena_format(&t->grid.arena,
-                                                            "What the drivers tell of %s", t->name),
-                                    .left = true});
+    kr_grid_add_words(&t->grid,
+                      kr_arena_format(&t->grid.arena, "What the drivers tell of %s", t->name));
     for (size_t i = 0; i < t->race->lane_count; i++) {
         if (t->race->lanes[i].kernel_count > 0) {
             kr_grid_add(&t->grid, (kr_cell){.text = kr_lane_label(t->race, i).text, .bold = true});
@@ -119,13 +117,10 @@ static void write_kernel(table *t, bool colour, kr_text *text)
     }
     add_resources(t);
     add_instructions(t);
-    kr_text lines = {0};
-    bool has_rows = t->grid.row_count > 1;
-    kr_grid_finish(&t->grid, colour, &lines);
-    if (has_rows) {
-        kr_text_format(text, "\n%s", lines.data);
+    if (!kr_grid_drop_if_bare(&t->grid)) {
+        kr_text_append(text, "\n");
+        kr_grid_finish(&t->grid, colour, text);
     }
-    kr_text_free(&lines);
 }
 
 void kr_report_kernels(const kr_race_result *race, bool colour, kr_text *text)

@@ -25,8 +25,8 @@ static bool add_row(kr_grid *grid, const char *name, const kr_race_result *race)
 {
     bool has_mark = false;
     kr_grid_start_row(grid);
-    kr_grid_add(grid, (kr_cell){.text = name, .left = true});
-    kr_grid_add(grid, (kr_cell){.text = kr_mode_names[race->mode], .left = true});
+    kr_grid_add_words(grid, name);
+    kr_grid_add_words(grid, kr_mode_names[race->mode]);
     for (const kr_lane_result *lane = race->lanes; lane < race->lanes + race->lane_count; lane++) {
         const char *text = kr_lane_status_names[lane->status];
         if (lane->status == KR_LANE_OK) {
@@ -35,7 +35,7 @@ static bool add_row(kr_grid *grid, const char *name, const kr_race_result *race)
                                    kr_label_rate(race->rates, race, lane).text);
         }
         if (kr_has_column(lane)) {
-            kr_grid_add(grid, (kr_cell){.text = text});
+            kr_grid_add_figure(grid, text);
         }
     }
     return has_mark;
@@ -49,11 +49,7 @@ static void write_series(const kr_series *series, size_t stride, bool colour, kr
     kr_grid grid = {0};
     kr_grid_start_row(&grid);
     kr_grid_add(&grid, (kr_cell){.text = "", .joined = 1});
-    for (size_t i = 0; i < first->lane_count; i++) {
-        if (kr_has_column(&first->lanes[i])) {
-            kr_grid_add(&grid, (kr_cell){.text = kr_lane_label(first, i).text, .bold = true});
-        }
-    }
+    kr_add_lane_headings(&grid, first, first->lane_count);
     for (const kr_race_result *race = first; race < first + series->race_count; race++) {
         kr_text name = {0};
         if (series->race_count > 1) {

@@ -39,10 +39,9 @@ static double add_row(kr_grid *grid, const kr_series *series, const kr_race_resu
     kr_text size = {0};
     name_race(series, race, &size);
     kr_grid_start_row(grid);
-    kr_grid_add(grid, (kr_cell){.text = kr_arena_format(&grid->arena, "%s%s", race->workload,
-                                                        kr_text_string(&size)),
-                                .left = true});
-    kr_grid_add(grid, (kr_cell){.text = race->rates->heading, .left = true});
+    kr_grid_add_words(grid,
+                      kr_arena_format(&grid->arena, "%s%s", race->workload, kr_text_string(&size)));
+    kr_grid_add_words(grid, race->rates->heading);
     kr_text_free(&size);
 
     kr_roof_share best = {0};
@@ -51,14 +50,14 @@ static double add_row(kr_grid *grid, const kr_series *series, const kr_race_resu
         kr_roof_share roof = kr_roof_share_of(series->results, race, lane);
         best = roof.share > best.share ? roof : best;
         if (kr_has_column(lane)) {
-            kr_grid_add(grid, (kr_cell){.text = lane->status == KR_LANE_OK
-                                                    ? kr_label_rate(race->rates, race, lane).text
-                                                    : kr_lane_status_names[lane->status]});
+            kr_grid_add_figure(grid, lane->status == KR_LANE_OK
+                                         ? kr_label_rate(race->rates, race, lane).text
+                                         : kr_lane_status_names[lane->status]);
         }
     }
     if (best.bound) {
-        kr_grid_add(grid, (kr_cell){.text = kr_label_share(best.share).text});
-        kr_grid_add(grid, (kr_cell){.text = best.bound, .left = true});
+        kr_grid_add_figure(grid, kr_label_share(best.share).text);
+        kr_grid_add_words(grid, best.bound);
     }
     return best.bound && strcmp(best.bound, "memory") == 0 ? best.share : 0;
 }
@@ -69,11 +68,7 @@ void kr_report_overview(const kr_series *series, bool colour, kr_text *text)
     kr_grid grid = {0};
     kr_grid_start_row(&grid);
     kr_grid_add(&grid, (kr_cell){.text = "", .joined = 1});
-    for (size_t i = 0; i < kr_own_lane_count(first); i++) {
-        if (kr_has_column(&first->lanes[i])) {
-            kr_grid_add(&grid, (kr_cell){.text = kr_lane_label(first, i).text, .bold = true});
-        }
-    }
+    kr_add_lane_headings(&grid, first, kr_own_lane_count(first));
     kr_grid_add(&grid, (kr_cell){.text = "best, of its roof", .joined = 1});
     double of_memory = 0;
     for (size_t i = 0; i < series->race_count; i++) {

@@ -10,6 +10,26 @@ kr_series kr_series_of(const kr_results *results, const kr_summary *summary)
     return (kr_series){&results->races[summary->first_race], summary->race_count, summary, results};
 }
 
+void kr_add_lane_headings(kr_grid *grid, const kr_race_result *race, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (kr_has_column(&race->lanes[i])) {
+            kr_grid_add(grid, (kr_cell){.text = kr_lane_label(race, i).text, .bold = true});
+        }
+    }
+}
+
+const char *kr_device_kind_title(kr_device_kind kind)
+{
+    static const char *const titles[] = {"GPU", "integrated GPU", "accelerator", "CPU"};
+    return titles[kind];
+}
+
+bool kr_race_is_in_doubt(const kr_race_result *race)
+{
+    return kr_race_disturbance(race) || race->warnings.count > 0;
+}
+
 kr_label kr_label_rate(const kr_rate *rate, const kr_race_result *race, const kr_lane_result *lane)
 {
     double value = kr_rate_of(rate, race, lane);

@@ -20,6 +20,15 @@ static inline bool kr_has_column(const kr_lane_result *lane)
     return !lane->lane.absence;
 }
 
+/* Heads the columns of a race's first `count` lanes. */
+void kr_add_lane_headings(kr_grid *grid, const kr_race_result *race, size_t count);
+
+/* "GPU", "integrated GPU", "accelerator" or "CPU". */
+const char *kr_device_kind_title(kr_device_kind kind);
+
+/* Whether it was disturbed, or has a warning. */
+bool kr_race_is_in_doubt(const kr_race_result *race);
+
 kr_label kr_label_rate(const kr_rate *rate, const kr_race_result *race, const kr_lane_result *lane);
 
 /* The line that explains a share of the memory roof above 100%, or "". */

@@ -48,20 +48,20 @@ static void add_headings(kr_grid *grid, const kr_race_result *race, const row_ke
     for (int line = 0; line < 2; line++) {
         kr_grid_start_row(grid);
         for (size_t i = 0; i < keys->count; i++) {
-            kr_grid_add(grid, (kr_cell){.text = line == 0 ? "" : keys->names[i]});
+            kr_grid_add_figure(grid, line == 0 ? "" : keys->names[i]);
         }
         for (size_t lane = 0; lane < race->lane_count; lane++) {
             if (!kr_has_column(&race->lanes[lane])) {
                 continue;
             }
-            kr_grid_add(grid, (kr_cell){.text = ""});
+            kr_grid_add_figure(grid, "");
             if (line == 0) {
                 kr_grid_add(grid, (kr_cell){.text = kr_lane_label(race, lane).text,
                                             .bold = true,
                                             .joined = race->rate_count - 1});
             }
             for (size_t i = 0; line == 1 && i < race->rate_count; i++) {
-                kr_grid_add(grid, (kr_cell){.text = race->rates[i].heading});
+                kr_grid_add_figure(grid, race->rates[i].heading);
             }
         }
     }
@@ -73,21 +73,21 @@ static void add_row(kr_grid *grid, const kr_race_result *race, const row_keys *k
     for (size_t i = 0; i < keys->count; i++) {
         const kr_setting *setting = kr_setting_find(race, keys->names[i]);
         kr_label size = kr_label_count(setting ? setting->size : 0);
-        kr_grid_add(grid, (kr_cell){.text = !setting                           ? "-"
-                                            : setting->kind == KR_SETTING_SIZE ? size.text
-                                                                               : setting->text});
+        kr_grid_add_figure(grid, !setting                           ? "-"
+                                 : setting->kind == KR_SETTING_SIZE ? size.text
+                                                                    : setting->text);
     }
     for (const kr_lane_result *lane = race->lanes; lane < race->lanes + race->lane_count; lane++) {
         if (!kr_has_column(lane)) {
             continue;
         }
-        kr_grid_add(grid, (kr_cell){.text = ""});
+        kr_grid_add_figure(grid, "");
         if (lane->status != KR_LANE_OK) {
             kr_grid_add(grid, (kr_cell){.text = kr_lane_status_names[lane->status],
                                         .joined = race->rate_count - 1});
         }
         for (size_t i = 0; lane->status == KR_LANE_OK && i < race->rate_count; i++) {
-            kr_grid_add(grid, (kr_cell){.text = kr_label_rate(&race->rates[i], race, lane).text});
+            kr_grid_add_figure(grid, kr_label_rate(&race->rates[i], race, lane).text);
         }
     }
 }
@@ -97,7 +97,7 @@ static void write_roof(const kr_device *device, const kr_roof *roof, kr_text *te
     static const char *const units[] = {"GB/s", "TFLOP/s in float", "TFLOP/s in double"};
     kr_text list = {0};
     for (kr_roof_kind kind = 0; kind < KR_ROOF_KINDS; kind++) {
-        double rate = roof->rates[kind] * (kind == KR_ROOF_MEMORY ? 1e-9 : 1e-12);
+        double rate = roof->rates[kind] / (kind == KR_ROOF_MEMORY ? KR_GIGA : KR_TERA);
         if (rate > 0) {
             kr_text_format(&list, "%s%s %s", list.length > 0 ? ", " : "",
                            kr_label_figure(rate).text, units[kind]);
@@ -126,15 +126,11 @@ static void write_lanes(const kr_series *series, kr_text *text)
         const kr_lane *lane = &race->lanes[i].lane;
         if (kr_has_column(&race->lanes[i])) {
             kr_grid_start_row(&grid);
-            kr_grid_add(&grid, (kr_cell){.text = kr_lane_label(race, i).text, .left = true});
-            kr_grid_add(&grid,
-                        (kr_cell){.text = kr_arena_format(&grid.arena, "device %zu, %s",
-                                                          lane->device->id, lane->device->name),
-                                  .left = true});
-            kr_grid_add(&grid,
-                        (kr_cell){.text = lane->library ? race->lanes[i].report.library_version
-                                                        : lane->adapter->driver,
-                                  .left = true});
+            kr_grid_add_words(&grid, kr_lane_label(race, i).text);
+            kr_grid_add_words(&grid, kr_arena_format(&grid.arena, "device %zu, %s",
+                                                     lane->device->id, lane->device->name));
+            kr_grid_add_words(&grid, lane->library ? race->lanes[i].report.library_version
+                                                   : lane->adapter->driver);
         }
     }
     kr_grid_finish(&grid, false, text);

@@ -1,5 +1,6 @@
 /* Puts a recommendation together, and lays it out for a terminal. */
 #include "report/grid.h"
+#include "report/markup.h"
 #include "report/recommendation_parts.h"
 
 kr_recommendation kr_recommendation_of(const kr_advice *advice, kr_arena *arena)
@@ -25,28 +26,25 @@ kr_recommendation kr_recommendation_of(const kr_advice *advice, kr_arena *arena)
     return words;
 }
 
-/* A grid keeps each of its cells on one line. */
-static void lay_out_table(const kr_plain_table *table, bool has_headings, bool colour,
-                          kr_text *text)
+static void lay_out_table(const kr_plain_table *table, bool colour, kr_text *text)
 {
     kr_grid grid = {0};
-    for (size_t row = 0; row < table->row_count; row++) {
-        kr_grid_start_row(&grid);
-        kr_grid_add(&grid, (kr_cell){.text = ""});
-        for (size_t column = 0; column < table->column_count; column++) {
-            kr_grid_add(&grid, (kr_cell){table->cells[row * table->column_count + column],
-                                         .left = !(table->figure_columns >> column & 1),
-                                         .bold = has_headings && row == 0});
-        }
-    }
+    kr_grid_add_table(&grid, table,
+                      (kr_table_style){.is_indented = true, .has_bold_headings = true});
     kr_grid_finish(&grid, colour, text);
+}
+
+static void lay_out_command(const char *command, kr_text *text)
+{
+    kr_arena arena = {0};
+    kr_text_format(text, "    %s\n", kr_plain_line(command, &arena));
+    kr_arena_free(&arena);
 }
 
 static void lay_out_section(const kr_section *section, bool colour, kr_text *text)
 {
     for (size_t i = 0; i < section->passage_count; i++) {
         const kr_passage *passage = &section->passages[i];
-        const char *command = passage->text;
         if (i > 0 && (passage->kind == KR_PASSAGE_TABLE || passage[-1].kind == KR_PASSAGE_TABLE)) {
             kr_text_append(text, "\n");
         }
@@ -58,11 +56,10 @@ static void lay_out_section(const kr_section *section, bool colour, kr_text *tex
             kr_wrap(text, "  -", 4, passage->text);
             break;
         case KR_PASSAGE_COMMAND:
-            kr_text_append(text, "  ");
-            lay_out_table(&(kr_plain_table){&command, 1, 1, 0}, false, colour, text);
+            lay_out_command(passage->text, text);
             break;
         case KR_PASSAGE_TABLE:
-            lay_out_table(&passage->table, true, colour, text);
+            lay_out_table(&passage->table, colour, text);
             break;
         }
     }

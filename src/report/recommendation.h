@@ -4,13 +4,7 @@
 #define KR_REPORT_RECOMMENDATION_H
 
 #include "analysis/advise/advise.h"
-
-typedef struct {
-    const char **cells; /* row by row, the headings first; never NULL */
-    size_t row_count;   /* with the headings */
-    size_t column_count;
-    uint32_t figure_columns; /* a bit for each that stands to the right */
-} kr_plain_table;
+#include "report/plain_table.h"
 
 typedef enum {
     KR_PASSAGE_PARAGRAPH,

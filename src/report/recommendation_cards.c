@@ -8,13 +8,13 @@ enum {
 static const char *const merit_titles[KR_MERIT_KINDS] = {"speed", "work a joule",
                                                          "work for the money"};
 
-static kr_phrases firsts_by(kr_writer *writer, kr_merit_kind kind)
+static kr_strings firsts_by(kr_writer *writer, kr_merit_kind kind)
 {
     const kr_ranking *ranking = &writer->advice->ranking;
-    kr_phrases names = {0};
+    kr_strings names = {0};
     for (size_t i = 0; i < ranking->card_count; i++) {
         if (ranking->cards[i].merits[kind].place == 1) {
-            kr_phrases_add(writer, &names, ranking->cards[i].name);
+            kr_strings_add(&names, ranking->cards[i].name, writer->arena);
         }
     }
     return names;
@@ -41,7 +41,7 @@ void kr_write_best_cards(kr_writer *writer)
     const kr_ranking *ranking = &writer->advice->ranking;
     kr_text text = {0};
     for (kr_merit_kind kind = 0; kind < KR_MERIT_KINDS; kind++) {
-        const kr_phrases names = firsts_by(writer, kind);
+        const kr_strings names = firsts_by(writer, kind);
         if (names.count > 0) {
             kr_text_format(&text, "%s%s %s in %s%s", text.length > 0 ? "; " : "",
                            kr_listed(writer, names, "and"),
@@ -51,7 +51,7 @@ void kr_write_best_cards(kr_writer *writer)
     }
     if (text.length > 0) {
         kr_say(writer, KR_PASSAGE_PARAGRAPH, "Of the cards, over the %s that they share: %s.",
-               kr_counted(writer, ranking->workload_count, "workload"),
+               kr_label_counted(ranking->workload_count, "workload").text,
                kr_text_finish(&text, writer->arena));
     }
 }
@@ -70,33 +70,34 @@ static void write_table(kr_writer *writer)
     const bool has_prices = writer->advice->needs.price_count > 0;
     const kr_merit_kind end = has_prices ? KR_MERIT_KINDS : KR_BY_MONEY;
     kr_plain_table table = {.column_count = 2 + end + has_prices,
-                            .figure_columns = 1U << (2 + end)};
-    size_t count = 0;
-    kr_add_cell(writer, &table, &count, "card");
-    kr_add_cell(writer, &table, &count, "API");
+                            .word_columns = ~(UINT64_C(1) << (2 + end))};
+    kr_plain_table_add(&table, "card", writer->arena);
+    kr_plain_table_add(&table, "API", writer->arena);
     for (kr_merit_kind kind = 0; kind < end; kind++) {
-        kr_add_cell(writer, &table, &count, merit_titles[kind]);
+        kr_plain_table_add(&table, merit_titles[kind], writer->arena);
     }
     if (has_prices) {
-        kr_add_cell(writer, &table, &count, "price");
+        kr_plain_table_add(&table, "price", writer->arena);
     }
     for (const kr_ranked_card *card = ranking->cards; card < ranking->cards + ranking->card_count;
          card++) {
         if (card->unranked) {
             continue;
         }
-        kr_add_cell(writer, &table, &count, card->name);
-        kr_add_cell(writer, &table, &count, kr_apis[card->api].title);
+        kr_plain_table_add(&table, card->name, writer->arena);
+        kr_plain_table_add(&table, kr_apis[card->api].title, writer->arena);
         for (kr_merit_kind kind = 0; kind < end; kind++) {
-            kr_add_cell(writer, &table, &count, word_merit(writer, &card->merits[kind]));
+            kr_plain_table_add(&table, word_merit(writer, &card->merits[kind]), writer->arena);
         }
         if (has_prices) {
-            kr_add_cell(writer, &table, &count,
-                        card->price > 0 ? kr_arena_format(writer->arena, "%.10g", card->price)
-                                        : "not given");
+            kr_plain_table_add(&table,
+                               card->price > 0
+                                   ? kr_arena_format(writer->arena, "%.10g", card->price)
+                                   : "not given",
+                               writer->arena);
         }
     }
-    kr_add_table(writer, table, count);
+    kr_add_table(writer, table);
 }
 
 static void write_limits(kr_writer *writer)
@@ -112,7 +113,7 @@ static void write_limits(kr_writer *writer)
         kr_say(
             writer, KR_PASSAGE_ITEM,
             "Work a joule is over %s, by each card's own counter. Cards within 5%% share a place.",
-            kr_counted(writer, ranking->energy_workload_count, "workload"));
+            kr_label_counted(ranking->energy_workload_count, "workload").text);
     }
     if (firsts_by(writer, KR_BY_MONEY).count == 0) {
         kr_say(writer, KR_PASSAGE_ITEM,
@@ -120,12 +121,12 @@ static void write_limits(kr_writer *writer)
     }
     if (ranking->disturbed_count > 0) {
         kr_say(writer, KR_PASSAGE_ITEM, "The figures of %s are in doubt, and they count here.",
-               kr_counted(writer, ranking->disturbed_count, "race"));
+               kr_label_counted(ranking->disturbed_count, "race").text);
     }
     if (ranking->single_precision_count > 0) {
         kr_say(writer, KR_PASSAGE_ITEM,
                "%s here did no double arithmetic, in which cards differ far more.",
-               kr_counted(writer, ranking->single_precision_count, "workload"));
+               kr_label_counted(ranking->single_precision_count, "workload").text);
     }
 }
 
@@ -140,7 +141,7 @@ static void write_unshared(kr_writer *writer)
            "device, so run %s on each card, each time to a new file:",
            ranking->problem_count > 0 ? "Some work is left out, as there is"
                                       : "The cards cannot be ranked, as there is",
-           kr_listed(writer, (kr_phrases){ranking->unshared, ranking->unshared_count}, "or"),
+           kr_listed(writer, (kr_strings){ranking->unshared, ranking->unshared_count}, "or"),
            ranking->unshared_count == 1              ? "this"
            : ranking->unshared_count > MOST_COMMANDS ? "commands such as these"
                                                      : "these");
@@ -158,8 +159,9 @@ void kr_write_cards(kr_writer *writer)
             "Geometric means over the %s of %s that all these cards ran in %s mode, each card by "
             "its fastest API that meets the needs. The best card has 1, and 95%% intervals are in "
             "brackets. Cards that cannot be told apart share a place.",
-            kr_counted(writer, ranking->problem_count, "problem"),
-            kr_counted(writer, ranking->workload_count, "workload"), kr_mode_names[ranking->mode]);
+            kr_label_counted(ranking->problem_count, "problem").text,
+            kr_label_counted(ranking->workload_count, "workload").text,
+            kr_mode_names[ranking->mode]);
         write_table(writer);
         write_limits(writer);
     } else if (ranking->unshared_count == 0 &&

@@ -49,7 +49,7 @@ static void tell(kr_writer *writer, const kr_alternative *other, const char *sub
     const char *extent =
         other->supposition == KR_IF_MODE
             ? kr_arena_format(writer->arena, ", over %s",
-                              kr_counted(writer, other->decision.workload_count, "workload"))
+                              kr_label_counted(other->decision.workload_count, "workload").text)
             : "";
     kr_say(writer, KR_PASSAGE_ITEM, "%s%s%s%s: %s%s.", conditions[other->supposition].before,
            subjects, conditions[other->supposition].after, extent,
@@ -65,7 +65,7 @@ static bool have_one_answer(const kr_decision *a, const kr_decision *b)
 /* That more APIs join a tie in some part of the work sets none of those in it apart. */
 static bool only_widens_tie(const kr_advice *advice, const kr_alternative *other)
 {
-    const unsigned front = kr_apis_in(&advice->decision, KR_API_IN_FRONT);
+    const kr_api_set front = kr_apis_in(&advice->decision, KR_API_IN_FRONT);
     return advice->decision.outcome == KR_OUTCOME_TIE && other->supposition == KR_IF_ONLY_WORK &&
            (kr_apis_in(&other->decision, KR_API_IN_FRONT) & front) == front;
 }
@@ -83,11 +83,12 @@ static void tell_all(kr_writer *writer, const kr_alternative *others, size_t cou
         const kr_decision *decision = &others[i].decision;
         bool is_alone = others->supposition == KR_IF_MODE ||
                         (choice_count <= MOST_TOLD && kr_choice_of(decision) != KR_NO_API);
-        kr_phrases subjects = {0};
+        kr_strings subjects = {0};
         for (size_t like = i; !(like == i && is_told[i]) && like < (is_alone ? i + 1 : count);
              like++) {
             if (have_one_answer(decision, &others[like].decision)) {
-                kr_phrases_add(writer, &subjects, others[like].subject ? others[like].subject : "");
+                kr_strings_add(&subjects, others[like].subject ? others[like].subject : "",
+                               writer->arena);
                 is_told[like] = true;
             }
         }

@@ -22,25 +22,24 @@ static const char *heading_of(kr_writer *writer, kr_topic topic)
 
 static void write_table(kr_writer *writer)
 {
-    kr_plain_table table = {0};
-    size_t count = 0;
-    kr_add_cell(writer, &table, &count, "support for");
+    kr_plain_table table = {.word_columns = UINT64_MAX};
+    kr_plain_table_add(&table, "support for", writer->arena);
     for (size_t api = 0; api < kr_api_count; api++) {
         if (is_for_gpus(api)) {
-            kr_add_cell(writer, &table, &count, kr_apis[api].title);
+            kr_plain_table_add(&table, kr_apis[api].title, writer->arena);
         }
     }
-    table.column_count = count;
+    table.column_count = table.cells.count;
     for (kr_topic topic = 0; topic < KR_TOPIC_LEARNING; topic++) {
-        kr_add_cell(writer, &table, &count, heading_of(writer, topic));
+        kr_plain_table_add(&table, heading_of(writer, topic), writer->arena);
         for (size_t api = 0; api < kr_api_count; api++) {
             const char *support = kr_support_name(writer->advice->facts.of[api][topic].support);
             if (is_for_gpus(api)) {
-                kr_add_cell(writer, &table, &count, support ? support : "unknown");
+                kr_plain_table_add(&table, support ? support : "unknown", writer->arena);
             }
         }
     }
-    kr_add_table(writer, table, count);
+    kr_add_table(writer, table);
 }
 
 void kr_write_facts(kr_writer *writer)

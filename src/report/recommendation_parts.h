@@ -13,31 +13,17 @@ typedef struct {
 
 /* recommendation_words.c */
 void kr_say(kr_writer *writer, kr_passage_kind kind, const char *format, ...) KR_PRINTF(3, 4);
-void kr_add_cell(kr_writer *writer, kr_plain_table *table, size_t *cell_count, const char *text);
-void kr_add_table(kr_writer *writer, kr_plain_table table, size_t cell_count);
-
-/* A zeroed one is empty. */
-typedef struct {
-    const char **items;
-    size_t count;
-} kr_phrases;
-
-void kr_phrases_add(kr_writer *writer, kr_phrases *phrases, const char *phrase);
+void kr_add_table(kr_writer *writer, kr_plain_table table);
 
 /* "a, b and c", or "a, b and 90 more". */
-const char *kr_listed(kr_writer *writer, kr_phrases phrases, const char *conjunction);
+const char *kr_listed(kr_writer *writer, kr_strings phrases, const char *conjunction);
 const char *kr_listed_topics(kr_writer *writer, kr_topics topics, const char *conjunction);
 const char *kr_listed_apis(kr_writer *writer, const kr_decision *decision, kr_api_state state);
 
-/* A set of APIs has a bit for each. */
-unsigned kr_apis_in(const kr_decision *decision, kr_api_state state);
-const char *kr_listed_titles(kr_writer *writer, unsigned apis);
+const char *kr_listed_titles(kr_writer *writer, kr_api_set apis);
 
 /* "1.25 (1.23 to 1.27)", rounded outwards; or the ratio alone if `low` is 0. */
 const char *kr_ratio_within(kr_writer *writer, double ratio, double low, double high);
-
-/* "1 workload", "2 workloads". */
-const char *kr_counted(kr_writer *writer, size_t count, const char *noun);
 
 /* What follows an API's name: "takes 4% longer than CUDA (95% interval 3 to 5%)". */
 const char *kr_time_against(kr_writer *writer, const kr_mean_ratio *time, const char *other);
@@ -46,7 +32,7 @@ const char *kr_time_against(kr_writer *writer, const kr_mean_ratio *time, const 
 const char *kr_mode_phrase(kr_mode mode);
 
 /* The subjects of the caveats of one kind and API. `first` gets the first of those, or NULL. */
-kr_phrases kr_caveat_subjects(kr_writer *writer, kr_caveat_kind kind, size_t api,
+kr_strings kr_caveat_subjects(kr_writer *writer, kr_caveat_kind kind, size_t api,
                               const kr_caveat **first);
 
 /* Each adds its passages to the writer's section. */

@@ -28,45 +28,50 @@ static void write_table(kr_writer *writer, size_t base)
         "API",
         kr_arena_format(writer->arena, "time over %s's (95%% interval)", kr_apis[base].title),
         "range across workloads", "workloads", "standing"};
-    kr_plain_table table = {.column_count = KR_COUNT(headings), .figure_columns = 0xE};
-    size_t count = 0;
+    kr_plain_table table = {.column_count = KR_COUNT(headings),
+                            .word_columns = 1 | 1 << (KR_COUNT(headings) - 1)};
     for (size_t i = 0; i < KR_COUNT(headings); i++) {
-        kr_add_cell(writer, &table, &count, headings[i]);
+        kr_plain_table_add(&table, headings[i], writer->arena);
     }
     for (size_t api = 0; api < kr_api_count; api++) {
         const kr_mean_ratio *time = &decision->pairs[api][base];
         if (decision->standings[api].state == KR_API_UNMEASURED) {
             continue;
         }
-        kr_add_cell(writer, &table, &count, kr_apis[api].title);
-        kr_add_cell(writer, &table, &count,
-                    api == base ? "1"
-                    : time->workload_count > 0
-                        ? kr_ratio_within(writer, time->ratio, time->low, time->high)
-                        : "not compared");
-        kr_add_cell(writer, &table, &count,
-                    time->workload_count > 1
-                        ? kr_arena_format(writer->arena, "%s to %s",
-                                          kr_ratio_within(writer, time->least_ratio, 0, 0),
-                                          kr_ratio_within(writer, time->most_ratio, 0, 0))
-                        : "");
-        kr_add_cell(writer, &table, &count,
-                    api == base ? ""
-                                : kr_arena_format(writer->arena, "%zu of %zu", time->workload_count,
-                                                  decision->workload_count));
-        kr_add_cell(writer, &table, &count, word_standing(decision, api, base));
+        kr_plain_table_add(&table, kr_apis[api].title, writer->arena);
+        kr_plain_table_add(&table,
+                           api == base ? "1"
+                           : time->workload_count > 0
+                               ? kr_ratio_within(writer, time->ratio, time->low, time->high)
+                               : "not compared",
+                           writer->arena);
+        kr_plain_table_add(&table,
+                           time->workload_count > 1
+                               ? kr_arena_format(writer->arena, "%s to %s",
+                                                 kr_ratio_within(writer, time->least_ratio, 0, 0),
+                                                 kr_ratio_within(writer, time->most_ratio, 0, 0))
+                               : "",
+                           writer->arena);
+        kr_plain_table_add(&table,
+                           api == base
+                               ? ""
+                               : kr_arena_format(writer->arena, "%zu of %zu", time->workload_count,
+                                                 decision->workload_count),
+                           writer->arena);
+        kr_plain_table_add(&table, word_standing(decision, api, base), writer->arena);
     }
-    kr_add_table(writer, table, count);
+    kr_add_table(writer, table);
 }
 
 static const char *word_weights(kr_writer *writer)
 {
     const kr_needs *needs = &writer->advice->needs;
-    kr_phrases weights = {0};
+    kr_strings weights = {0};
     for (size_t i = 0; i < needs->interest_count; i++) {
-        kr_phrases_add(writer, &weights,
+        kr_strings_add(&weights,
                        kr_arena_format(writer->arena, "%s %g", needs->interests[i].word,
-                                       needs->interests[i].weight));
+                                       needs->interests[i].weight),
+                       writer->arena);
     }
     return weights.count > 1
                ? kr_arena_format(writer->arena, "The weights are %s, each shared by its workloads.",
@@ -84,7 +89,7 @@ static void write_means(kr_writer *writer)
     kr_say(writer, KR_PASSAGE_PARAGRAPH,
            "Geometric means over the races that each pair shares, of %s. They were run %s. %s The "
            "intervals cover the measurement, and not the choice of work.",
-           kr_listed(writer, (kr_phrases){advice->workloads, advice->workload_count}, "and"),
+           kr_listed(writer, (kr_strings){advice->workloads, advice->workload_count}, "and"),
            kr_mode_phrase(advice->decision.mode), word_weights(writer));
     if (base != KR_NO_API) {
         write_table(writer, base);
@@ -118,7 +123,7 @@ static const struct {
 static void write_caveat(kr_writer *writer, kr_caveat_kind kind, size_t api)
 {
     const kr_caveat *first;
-    const kr_phrases subjects = kr_caveat_subjects(writer, kind, api, &first);
+    const kr_strings subjects = kr_caveat_subjects(writer, kind, api, &first);
     if (!first) {
         return;
     }

@@ -46,8 +46,7 @@ const char *kr_write_headline(kr_writer *writer)
     case KR_OUTCOME_NO_GPU:
         if (writer->advice->has_scalings && !writer->advice->has_times) {
             return "These results are of scaling and hold no races, so they give no advice on an "
-                   "API; "
-                   "'kernelrace report' shows them.";
+                   "API; 'kernelrace report' shows them.";
         }
         if (writer->advice->has_splits && !writer->advice->has_times) {
             return "These results are of splits among devices, so they give no advice on an API; "
@@ -73,7 +72,7 @@ static void tell_rival(kr_writer *writer, size_t api, const char *opening, kr_te
                    kr_time_against(writer, time, kr_apis[decision->leader].title));
     if (time->workload_count < decision->workload_count) {
         kr_text_format(text, ", over the %s that they share",
-                       kr_counted(writer, time->workload_count, "workload"));
+                       kr_label_counted(time->workload_count, "workload").text);
     }
     kr_text_append(text, ". ");
 }
@@ -109,12 +108,12 @@ static void write_grounds(kr_writer *writer)
     kr_text text = {0};
     tell_rivals(writer, &text);
     kr_text_format(&text, "This rests on %s on %s, in %s mode.",
-                   kr_counted(writer, decision->workload_count, "workload"),
-                   kr_listed(writer, (kr_phrases){advice->cards, advice->card_count}, "and"),
+                   kr_label_counted(decision->workload_count, "workload").text,
+                   kr_listed(writer, (kr_strings){advice->cards, advice->card_count}, "and"),
                    kr_mode_names[decision->mode]);
     if (decision->leader != KR_NO_API) {
         const kr_caveat *first;
-        const kr_phrases cards =
+        const kr_strings cards =
             kr_caveat_subjects(writer, KR_CAVEAT_NOT_ON_CARD, decision->leader, &first);
         if (first) {
             kr_text_format(&text,
@@ -157,9 +156,9 @@ static void write_portability(kr_writer *writer)
 
 /* A bit for each API in front that has the best support there, or none if no other is known to
  * have less. */
-static unsigned best_placed(const kr_advice *advice, kr_topic topic)
+static kr_api_set best_placed(const kr_advice *advice, kr_topic topic)
 {
-    unsigned apis[KR_SUPPORT_YES + 1] = {0};
+    kr_api_set apis[KR_SUPPORT_YES + 1] = {0};
     for (size_t api = 0; api < kr_api_count; api++) {
         if (advice->decision.standings[api].state == KR_API_IN_FRONT) {
             apis[advice->facts.of[api][topic].support] |= 1U << api;
@@ -174,7 +173,7 @@ static unsigned best_placed(const kr_advice *advice, kr_topic topic)
 static void write_deciding_facts(kr_writer *writer)
 {
     kr_text text = {0};
-    for (unsigned apis = 1; apis < 1U << kr_api_count; apis++) {
+    for (kr_api_set apis = 1; apis < 1U << kr_api_count; apis++) {
         kr_topics topics = 0;
         for (kr_topic topic = 0; topic < KR_TOPIC_COUNT; topic++) {
             /* The drivers tell of double precision better. */
@@ -224,7 +223,7 @@ static void write_standing(kr_writer *writer, size_t api)
                "%s is not placed: it met %s on equal terms in under half of the work.", title,
                kr_apis[writer->advice->decision.leader].title);
     } else if (standing->state == KR_API_IN_FRONT) {
-        const kr_phrases failed = kr_caveat_subjects(writer, KR_CAVEAT_FAILED, api, &first);
+        const kr_strings failed = kr_caveat_subjects(writer, KR_CAVEAT_FAILED, api, &first);
         if (first) {
             kr_say(writer, KR_PASSAGE_ITEM,
                    "%s did not always pass %s, though that does not bar it.", title,
@@ -238,7 +237,7 @@ static void write_doubts(kr_writer *writer)
 {
     const kr_advice *advice = writer->advice;
     const kr_caveat *first;
-    kr_phrases subjects =
+    kr_strings subjects =
         kr_caveat_subjects(writer, KR_CAVEAT_VENDOR_UNMEASURED, KR_NO_API, &first);
     if (first) {
         kr_say(writer, KR_PASSAGE_ITEM,

@@ -28,25 +28,12 @@ void kr_say(kr_writer *writer, kr_passage_kind kind, const char *format, ...)
     add_passage(writer, (kr_passage){kind, .text = kr_text_finish(&text, writer->arena)});
 }
 
-void kr_add_cell(kr_writer *writer, kr_plain_table *table, size_t *cell_count, const char *text)
+void kr_add_table(kr_writer *writer, kr_plain_table table)
 {
-    table->cells = kr_arena_grow(writer->arena, table->cells, *cell_count, sizeof text);
-    table->cells[(*cell_count)++] = kr_arena_copy(writer->arena, text, strlen(text));
-}
-
-void kr_add_table(kr_writer *writer, kr_plain_table table, size_t cell_count)
-{
-    table.row_count = cell_count / table.column_count;
     add_passage(writer, (kr_passage){KR_PASSAGE_TABLE, .table = table});
 }
 
-void kr_phrases_add(kr_writer *writer, kr_phrases *phrases, const char *phrase)
-{
-    phrases->items = kr_arena_grow(writer->arena, phrases->items, phrases->count, sizeof phrase);
-    phrases->items[phrases->count++] = phrase;
-}
-
-const char *kr_listed(kr_writer *writer, kr_phrases phrases, const char *conjunction)
+const char *kr_listed(kr_writer *writer, kr_strings phrases, const char *conjunction)
 {
     kr_text text = {0};
     for (size_t i = 0; i < kr_min(phrases.count, MOST_LISTED); i++) {
@@ -65,33 +52,24 @@ const char *kr_listed(kr_writer *writer, kr_phrases phrases, const char *conjunc
 
 const char *kr_listed_topics(kr_writer *writer, kr_topics topics, const char *conjunction)
 {
-    kr_phrases titles = {0};
+    kr_strings titles = {0};
     for (kr_topic topic = 0; topic < KR_TOPIC_COUNT; topic++) {
         if (kr_topics_have(topics, topic)) {
-            kr_phrases_add(writer, &titles, kr_topic_title(topic));
+            kr_strings_add(&titles, kr_topic_title(topic), writer->arena);
         }
     }
     return kr_listed(writer, titles, conjunction);
 }
 
-const char *kr_listed_titles(kr_writer *writer, unsigned apis)
+const char *kr_listed_titles(kr_writer *writer, kr_api_set apis)
 {
-    kr_phrases titles = {0};
+    kr_strings titles = {0};
     for (size_t api = 0; api < kr_api_count; api++) {
-        if (apis >> api & 1 && !kr_apis[api].runs_host_code) {
-            kr_phrases_add(writer, &titles, kr_apis[api].title);
+        if (kr_api_is_in(apis, api) && !kr_apis[api].runs_host_code) {
+            kr_strings_add(&titles, kr_apis[api].title, writer->arena);
         }
     }
     return kr_listed(writer, titles, "and");
-}
-
-unsigned kr_apis_in(const kr_decision *decision, kr_api_state state)
-{
-    unsigned apis = 0;
-    for (size_t api = 0; api < kr_api_count; api++) {
-        apis |= (unsigned)(decision->standings[api].state == state) << api;
-    }
-    return apis;
 }
 
 const char *kr_listed_apis(kr_writer *writer, const kr_decision *decision, kr_api_state state)
@@ -111,12 +89,6 @@ const char *kr_ratio_within(kr_writer *writer, double ratio, double low, double 
                ? kr_arena_format(writer->arena, "%.*f (%.*f to %.*f)", decimals, ratio, decimals,
                                  floor(low * scale) / scale, decimals, ceil(high * scale) / scale)
                : kr_arena_format(writer->arena, "%.*f", decimals, ratio);
-}
-
-const char *kr_counted(kr_writer *writer, size_t count, const char *noun)
-{
-    return kr_arena_format(writer->arena, "%s %s%s", kr_label_count(count).text, noun,
-                           count == 1 ? "" : "s");
 }
 
 /* Intervals are rounded outwards. */
@@ -159,16 +131,16 @@ const char *kr_mode_phrase(kr_mode mode)
     return phrases[mode];
 }
 
-kr_phrases kr_caveat_subjects(kr_writer *writer, kr_caveat_kind kind, size_t api,
+kr_strings kr_caveat_subjects(kr_writer *writer, kr_caveat_kind kind, size_t api,
                               const kr_caveat **first)
 {
-    kr_phrases subjects = {0};
+    kr_strings subjects = {0};
     *first = NULL;
     for (size_t i = 0; i < writer->advice->caveat_count; i++) {
         const kr_caveat *caveat = &writer->advice->caveats[i];
         if (caveat->kind == kind && caveat->api == api) {
             *first = *first ? *first : caveat;
-            kr_phrases_add(writer, &subjects, caveat->subject);
+            kr_strings_add(&subjects, caveat->subject, writer->arena);
         }
     }
     return subjects;

@@ -4,19 +4,13 @@
 
 static void add_table(const kr_scaling_table *table, bool colour, kr_text *text)
 {
-    if (table->cells.count == 0) {
+    if (table->plain.cells.count == 0) {
         return;
     }
     kr_text_append(text, "\n");
     kr_paragraph(text, 0, "%s. %s", table->title, table->caption);
     kr_grid grid = {0};
-    for (size_t i = 0; i < table->cells.count; i++) {
-        if (i % table->column_count == 0) {
-            kr_grid_start_row(&grid);
-        }
-        kr_grid_add(&grid,
-                    (kr_cell){.text = table->cells.items[i], .bold = i < table->column_count});
-    }
+    kr_grid_add_table(&grid, &table->plain, (kr_table_style){.has_bold_headings = true});
     kr_grid_finish(&grid, colour, text);
 }
 

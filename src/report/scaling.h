@@ -3,19 +3,13 @@
 #ifndef KR_REPORT_SCALING_H
 #define KR_REPORT_SCALING_H
 
+#include "report/plain_table.h"
 #include "results/scaling.h"
 
 typedef struct {
-    const char **items;
-    size_t count;
-} kr_strings;
-
-/* The first row holds the headings. One with no cells is to be left out. */
-typedef struct {
     const char *title;
     const char *caption;
-    kr_strings cells; /* row by row; an interval follows its figure in brackets */
-    size_t column_count;
+    kr_plain_table plain;
 } kr_scaling_table;
 
 typedef struct {
@@ -31,8 +25,6 @@ typedef struct {
     kr_strings model;  /* its formula, its inputs and its error */
     bool fits_badly;
 } kr_scaling_words;
-
-void kr_strings_add(kr_strings *strings, const char *string, kr_arena *arena);
 
 /* scaling_words.c */
 const char *kr_scaling_title(const kr_scaling *scaling, kr_arena *arena);

@@ -11,18 +11,10 @@ typedef struct {
 
 static const kr_label no_figure = {"-"};
 
-void kr_strings_add(kr_strings *strings, const char *string, kr_arena *arena)
-{
-    strings->items = kr_arena_grow(arena, strings->items, strings->count, sizeof string);
-    strings->items[strings->count++] = string;
-}
-
 static void put(builder *made, const char *heading, const char *value)
 {
-    made->table.column_count += made->is_heading;
-    kr_strings_add(&made->table.cells,
-                   kr_arena_format(made->arena, "%s", made->is_heading ? heading : value),
-                   made->arena);
+    made->table.plain.column_count += made->is_heading;
+    kr_plain_table_add(&made->table.plain, made->is_heading ? heading : value, made->arena);
 }
 
 kr_label kr_label_efficiency(kr_interval efficiency)

@@ -7,11 +7,6 @@
 
 static const double tolerable_error = 0.25;
 
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 const char *kr_scaling_title(const kr_scaling *scaling, kr_arena *arena)
 {
     const char *size = NULL;
@@ -29,13 +24,15 @@ static const char *setting_of(const kr_scaling *scaling, kr_arena *arena)
     for (size_t i = 1; i < scaling->member_count; i++) {
         node_count += strcmp(scaling->members[i].host, scaling->members[i - 1].host) != 0;
     }
-    kr_text_format(&text, "%zu rank%s", scaling->member_count, plural(scaling->member_count));
+    kr_text_format(&text, "%zu rank%s", scaling->member_count,
+                   kr_plural(scaling->member_count, "", "s"));
     if (scaling->threads > 0) {
-        kr_text_format(&text, " of %u thread%s", scaling->threads, plural(scaling->threads));
+        kr_text_format(&text, " of %u thread%s", scaling->threads,
+                       kr_plural(scaling->threads, "", "s"));
     }
     kr_text_format(&text, " on %zu node%s, with %s; %s mode, %s math", node_count,
-                   plural(node_count), scaling->members->device, kr_mode_names[scaling->mode],
-                   kr_math_names[scaling->math]);
+                   kr_plural(node_count, "", "s"), scaling->members->device,
+                   kr_mode_names[scaling->mode], kr_math_names[scaling->math]);
     kr_text_append(&text, scaling->params.count > 0 ? "; " : "");
     kr_settings_describe(&scaling->params, &text);
     kr_text_append(&text, scaling->is_software
@@ -67,7 +64,7 @@ static const char *headline_of(const kr_scaling *scaling, const kr_curve *curves
         return kr_arena_format(arena, "%s takes %s %s on %u rank%s. A speed-up needs two counts.",
                                title, kr_label_seconds(strong->seconds).text,
                                scaling->is_iterative ? "an iteration" : "a pass", ranks,
-                               plural(ranks));
+                               kr_plural(ranks, "", "s"));
     }
     kr_text text = {0};
     kr_text_format(&text, "%s runs %s times as fast on %u ranks as on %u: an efficiency of %s.",
@@ -91,7 +88,7 @@ static void add_warnings(const kr_scaling *scaling, kr_strings *warnings, kr_are
         is_unconfirmed |= point->seconds > 0 && !point->is_rechecked;
         if (point->status != KR_LANE_OK) {
             SAY(warnings, arena, "%s%u rank%s: %s: %s", point->footing.growth > 1 ? "weak, " : "",
-                point->footing.ranks, plural(point->footing.ranks),
+                point->footing.ranks, kr_plural(point->footing.ranks, "", "s"),
                 kr_lane_status_names[point->status], point->reason);
         }
     }
@@ -192,9 +189,8 @@ static void add_doubts(const kr_scaling *scaling, const kr_curve *curves, kr_sca
     if (kr_network_of(scaling)->is_shared_memory) {
         SAY(doubts, arena,
             "NO NETWORK WAS MEASURED. The projection takes the shared memory of one machine for "
-            "the "
-            "link between nodes, and a real network is slower. Run on two nodes to put yours in "
-            "it.");
+            "the link between nodes, and a real network is slower. Run on two nodes to put yours "
+            "in it.");
     }
     double miss = 0;
     bool takes_turns = false;
@@ -228,7 +224,7 @@ kr_scaling_words kr_scaling_words_of(const kr_scaling *scaling, kr_arena *arena)
     words.headline = headline_of(scaling, curves, arena);
     words.projection = kr_projection_table(curves, arena);
     words.costs = kr_cost_table(curves, arena);
-    if (words.projection.cells.count > 0) {
+    if (words.projection.plain.cells.count > 0) {
         add_doubts(scaling, curves, &words, arena);
     }
     add_warnings(scaling, &words.warnings, arena);

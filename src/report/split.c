@@ -8,14 +8,12 @@ typedef struct {
     const kr_split_result *split;
     kr_split_findings found;
     kr_arena *arena;
-    const char **cells;
-    size_t cell_count;
+    kr_plain_table table; /* in the making */
 } tabulator;
 
 static void add_cell(tabulator *state, const char *words)
 {
-    state->cells = kr_arena_grow(state->arena, state->cells, state->cell_count, sizeof words);
-    state->cells[state->cell_count++] = kr_arena_format(state->arena, "%s", words);
+    kr_plain_table_add(&state->table, words, state->arena);
 }
 
 static void add_seconds(tabulator *state, double seconds)
@@ -26,12 +24,8 @@ static void add_seconds(tabulator *state, double seconds)
 /* The first `word_columns` stand to the left. */
 static kr_plain_table finish_table(tabulator *state, size_t column_count, unsigned word_columns)
 {
-    const kr_plain_table table = {.cells = state->cells,
-                                  .row_count = state->cell_count / column_count,
-                                  .column_count = column_count,
-                                  .figure_columns = ~0U << word_columns};
-    state->cells = NULL;
-    state->cell_count = 0;
+    const kr_plain_table table = {state->table.cells, column_count, (1U << word_columns) - 1};
+    state->table = (kr_plain_table){0};
     return table;
 }
 
@@ -48,7 +42,8 @@ const char *kr_split_name(const kr_split_result *split, kr_arena *arena)
     return kr_text_finish(&name, arena);
 }
 
-const char *kr_deal_name(const kr_split_result *split, const kr_deal *deal, kr_arena *arena)
+/* "split", "CUDA alone", and so on. */
+static const char *name_deal(const kr_split_result *split, const kr_deal *deal, kr_arena *arena)
 {
     if (deal->kind == KR_DEAL_SPLIT || deal->kind == KR_DEAL_OTHER) {
         return deal->kind == KR_DEAL_SPLIT && split->is_forced ? "your split" : "split";
@@ -112,7 +107,7 @@ static const char *name_share(uint64_t units, uint64_t all, kr_arena *arena)
 static void add_deal(tabulator *state, const kr_deal *deal, const kr_deal *standard)
 {
     const kr_split_result *split = state->split;
-    add_cell(state, kr_arena_format(state->arena, "%s%s", kr_deal_name(split, deal, state->arena),
+    add_cell(state, kr_arena_format(state->arena, "%s%s", name_deal(split, deal, state->arena),
                                     deal->is_predicted ? " *" : ""));
     for (size_t i = 0; i < split->race.lane_count; i++) {
         add_cell(state, name_share(deal->units[i], split->unit_count, state->arena));
@@ -139,10 +134,10 @@ static kr_plain_table tabulate_deals(tabulator *state, const kr_deal *const *dea
     add_cell(state, "predicted");
     add_cell(state, "measured");
     add_cell(state, standard ? kr_arena_format(state->arena, "over %s%s",
-                                               kr_deal_name(split, standard, state->arena),
+                                               name_deal(split, standard, state->arena),
                                                standard->is_predicted ? " *" : "")
                              : "");
-    size_t column_count = state->cell_count;
+    size_t column_count = state->table.cells.count;
     for (; *deals; deals++) {
         add_deal(state, *deals, standard);
     }
@@ -190,14 +185,7 @@ kr_split_words kr_split_words_of(const kr_split_result *split, kr_arena *arena)
 static void write_table(const kr_plain_table *table, bool colour, kr_text *text)
 {
     kr_grid grid = {0};
-    for (size_t i = 0; i < table->row_count * table->column_count; i++) {
-        size_t column = i % table->column_count;
-        if (column == 0) {
-            kr_grid_start_row(&grid);
-        }
-        kr_grid_add(&grid, (kr_cell){.text = table->cells[i],
-                                     .left = column < 2 && !(table->figure_columns >> column & 1)});
-    }
+    kr_grid_add_table(&grid, table, (kr_table_style){0});
     kr_grid_finish(&grid, colour, text);
     kr_text_append(text, "\n");
 }
@@ -218,7 +206,7 @@ static void write_split(const kr_split_result *split, bool colour, kr_text *text
     kr_paragraph(text, 0, "%s", words.title);
     kr_text_append(text, "\n");
     write_table(&words.lanes, colour, text);
-    if (words.sweep.row_count > 0) {
+    if (words.sweep.cells.count > 0) {
         write_table(&words.sweep, colour, text);
     }
     write_table(&words.deals, colour, text);
@@ -226,8 +214,8 @@ static void write_split(const kr_split_result *split, bool colour, kr_text *text
     kr_report_split_remarks(split, text);
     kr_text_append(text, "\n");
     kr_paragraph(text, 0, "%s", words.verdict);
-    for (size_t i = 0; i < words.remark_count; i++) {
-        kr_paragraph(text, 2, "%s", words.remarks[i]);
+    for (size_t i = 0; i < words.remarks.count; i++) {
+        kr_paragraph(text, 2, "%s", words.remarks.items[i]);
     }
     kr_arena_free(&arena);
 }

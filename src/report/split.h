@@ -3,7 +3,7 @@
 #ifndef KR_REPORT_SPLIT_H
 #define KR_REPORT_SPLIT_H
 
-#include "report/recommendation.h"
+#include "report/plain_table.h"
 #include "results/split.h"
 
 #define KR_SPLIT_CAPTION                                                                           \
@@ -16,8 +16,7 @@ typedef struct {
     kr_plain_table deals;
     kr_plain_table sweep; /* with no rows unless there was one */
     const char *verdict;
-    const char **remarks; /* what follows the verdict, a paragraph each */
-    size_t remark_count;
+    kr_strings remarks; /* what follows the verdict, a paragraph each */
 } kr_split_words;
 
 kr_split_words kr_split_words_of(const kr_split_result *split, kr_arena *arena);
@@ -27,9 +26,6 @@ void kr_word_split_verdict(const kr_split_result *split, kr_split_words *words, 
 
 /* The workload, with its sizes and whatever else the user gave: "gemm m=4096 n=4096 k=4096". */
 const char *kr_split_name(const kr_split_result *split, kr_arena *arena);
-
-/* "split", "CUDA alone", and so on. */
-const char *kr_deal_name(const kr_split_result *split, const kr_deal *deal, kr_arena *arena);
 
 /* The deals that are not resident, by the swept lane's share. The list ends in NULL. */
 const kr_deal **kr_swept_deals(const kr_split_result *split, kr_arena *arena);

@@ -10,9 +10,7 @@ typedef struct {
 
 static void remark(judge *state, const char *words)
 {
-    kr_split_words *all = state->words;
-    all->remarks = kr_arena_grow(state->arena, all->remarks, all->remark_count, sizeof words);
-    all->remarks[all->remark_count++] = words;
+    kr_strings_add(&state->words->remarks, words, state->arena);
 }
 
 static kr_label label_of(const kr_comparison *pair)

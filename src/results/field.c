@@ -154,7 +154,7 @@ void kr_insist_on(const kr_json_field *object, const char *key)
 
 /* ---- Values ---- */
 
-double kr_as_real(const kr_json_field *field)
+static double as_real(const kr_json_field *field)
 {
     double number = json_number_value(field->value);
     bool is_sound = json_is_number(field->value) && fabs(number) <= largest_number;
@@ -163,7 +163,7 @@ double kr_as_real(const kr_json_field *field)
 
 double kr_as_amount(const kr_json_field *field)
 {
-    double number = kr_as_real(field);
+    double number = as_real(field);
     bool is_sound = number == 0 || number >= 1 / largest_number;
     return is_of_kind(field, is_sound, "0, or a number from 1e-30 up") ? number : 0;
 }
@@ -201,7 +201,7 @@ double kr_read_amount(const kr_json_field *object, const char *key)
 double kr_read_real(const kr_json_field *object, const char *key)
 {
     const kr_json_field member = kr_json_member(object, key);
-    return kr_as_real(&member);
+    return as_real(&member);
 }
 
 uint64_t kr_read_count(const kr_json_field *object, const char *key, uint64_t most)

@@ -43,7 +43,6 @@ void kr_insist_on(const kr_json_field *object, const char *key);
 
 /* An amount is 0, or from 1e-30 to 1e30, so that products and ratios of amounts stay finite. */
 double kr_as_amount(const kr_json_field *field);
-double kr_as_real(const kr_json_field *field);
 uint64_t kr_as_whole(const kr_json_field *field, uint64_t most);
 const char *kr_as_text(const kr_json_field *field);
 

@@ -19,14 +19,7 @@ static void add_times(json_t *object, const kr_lane_result *lane)
     kr_put(object, "launch_seconds", kr_json_if_measured(lane->launch_seconds));
     kr_put(object, "launch_bound", json_boolean(lane->launch_bound));
     kr_put(object, "passes_per_sample", kr_json_if_known(lane->sample_passes));
-    json_t *samples = json_array();
-    json_t *blocks = json_array();
-    for (size_t i = 0; i < lane->sample_count; i++) {
-        json_array_append_new(samples, kr_json_real(lane->samples[i]));
-        json_array_append_new(blocks, kr_json_whole(lane->blocks[i]));
-    }
-    kr_put(object, "samples", samples);
-    kr_put(object, "blocks", blocks);
+    kr_put_samples(object, lane->samples, lane->blocks, lane->sample_count);
 }
 
 static json_t *metrics_json(const kr_race_result *race, const kr_lane_result *lane)

@@ -83,14 +83,7 @@ static json_t *point_json(const kr_scaling_point *point)
     kr_put(object, "iterations", kr_json_if_known(point->iterations));
     kr_put(object, "seconds", kr_json_if_measured(point->seconds));
     kr_put(object, "passes_per_sample", kr_json_if_known(point->sample_passes));
-    json_t *samples = json_array();
-    json_t *blocks = json_array();
-    for (size_t i = 0; i < point->sample_count; i++) {
-        json_array_append_new(samples, kr_json_real(point->samples[i]));
-        json_array_append_new(blocks, kr_json_whole(point->blocks[i]));
-    }
-    kr_put(object, "samples", samples);
-    kr_put(object, "blocks", blocks);
+    kr_put_samples(object, point->samples, point->blocks, point->sample_count);
     kr_put(object, "by_rank", burdens_json(point));
     return object;
 }

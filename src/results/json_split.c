@@ -23,12 +23,6 @@ static json_t *deal_json(const kr_split_result *split, const kr_deal *deal)
         json_array_append_new(units, kr_json_whole(deal->units[i]));
         json_array_append_new(busy, kr_json_real(deal->busy_seconds[i]));
     }
-    json_t *samples = json_array();
-    json_t *blocks = json_array();
-    for (size_t i = 0; i < deal->sample_count; i++) {
-        json_array_append_new(samples, kr_json_real(deal->samples[i]));
-        json_array_append_new(blocks, kr_json_whole(deal->blocks[i]));
-    }
     json_t *object = json_object();
     kr_put(object, "kind", kr_json_string(kr_deal_kind_names[deal->kind]));
     kr_put(object, "units", units);
@@ -40,8 +34,7 @@ static json_t *deal_json(const kr_split_result *split, const kr_deal *deal)
     kr_put(object, "seconds", kr_json_if_measured(deal->seconds));
     kr_put(object, "busy_seconds", busy);
     kr_put(object, "passes_per_sample", kr_json_if_known(deal->sample_passes));
-    kr_put(object, "samples", samples);
-    kr_put(object, "blocks", blocks);
+    kr_put_samples(object, deal->samples, deal->blocks, deal->sample_count);
     return object;
 }
 

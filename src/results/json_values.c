@@ -65,6 +65,18 @@ json_t *kr_json_settings(const kr_settings *settings)
     return object;
 }
 
+void kr_put_samples(json_t *object, const double *samples, const size_t *blocks, size_t count)
+{
+    json_t *sample_list = json_array();
+    json_t *block_list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(sample_list, kr_json_real(samples[i]));
+        json_array_append_new(block_list, kr_json_whole(blocks[i]));
+    }
+    kr_put(object, "samples", sample_list);
+    kr_put(object, "blocks", block_list);
+}
+
 static int append(const char *bytes, size_t length, void *text)
 {
     kr_text_append_bytes(text, bytes, length);

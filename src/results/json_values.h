@@ -30,6 +30,9 @@ json_t *kr_json_if_known(uint64_t value);
 json_t *kr_json_notes(const kr_notes *notes);
 json_t *kr_json_settings(const kr_settings *settings);
 
+/* Puts the lists `samples` and `blocks`. */
+void kr_put_samples(json_t *object, const double *samples, const size_t *blocks, size_t count);
+
 /* Appends the value and a newline, and drops the reference. */
 void kr_json_finish(json_t *root, kr_text *text);
 

@@ -10,7 +10,7 @@ enum {
     SPARE_ADAPTERS = KR_MAX_APIS, /* of a device, for drivers that only its lanes name */
 };
 
-static size_t read_api(const kr_json_field *object)
+size_t kr_read_api(const kr_json_field *object)
 {
     const char *names[KR_MAX_APIS + 1] = {0};
     for (size_t api = 0; api < kr_api_count; api++) {
@@ -22,7 +22,7 @@ static size_t read_api(const kr_json_field *object)
 
 static kr_adapter adapter_on(const kr_device *device, const kr_json_field *object)
 {
-    kr_adapter adapter = {.api = read_api(object),
+    kr_adapter adapter = {.api = kr_read_api(object),
                           .vendor = device->vendor,
                           .kind = device->kind,
                           .identity = device->identity,
@@ -131,7 +131,7 @@ static void read_missing(const kr_json_field *object, const char *absences[KR_MA
     const kr_json_field missing = kr_json_member(object, "missing");
     for (size_t i = 0; i < kr_json_length(&missing, KR_MAX_APIS); i++) {
         const kr_json_field absence = kr_json_item(&missing, i);
-        absences[read_api(&absence)] = kr_read_text_or(&absence, "reason", "");
+        absences[kr_read_api(&absence)] = kr_read_text_or(&absence, "reason", "");
     }
 }
 
@@ -246,7 +246,7 @@ static const kr_vendor_library *find_library(const kr_json_field *lane, size_t a
 
 kr_lane kr_read_whereabouts(const kr_json_field *lane, kr_machine *machine)
 {
-    size_t api = read_api(lane);
+    size_t api = kr_read_api(lane);
     kr_device *device = find_device(lane, machine);
     kr_lane found = {.api = api, .device = device, .library = find_library(lane, api)};
     found.adapter =

@@ -8,6 +8,7 @@
 /* read_machine.c */
 kr_machine *kr_read_machine(const kr_json_field *root, kr_roof **roofs);
 kr_flags kr_read_flags(const kr_json_field *root, kr_machine *machine);
+size_t kr_read_api(const kr_json_field *object);
 
 /* The API, device, driver and library of a lane. A driver that its device does not list is added.
  */

@@ -140,15 +140,10 @@ static void read_points(const kr_json_field *object, kr_scaling *scaling)
 
 static void read_scaling(const kr_json_field *object, kr_scaling *scaling)
 {
-    const char *apis[KR_MAX_APIS + 1] = {0};
-    for (size_t i = 0; i < kr_api_count; i++) {
-        apis[i] = kr_apis[i].name;
-    }
     kr_insist_on(object, "workload");
-    kr_insist_on(object, "api");
     scaling->workload = kr_read_text(object, "workload");
     scaling->params = kr_read_settings(object, "params");
-    scaling->api = kr_read_name(object, "api", apis, 0);
+    scaling->api = kr_read_api(object);
     scaling->is_software = kr_read_flag(object, "software");
     scaling->mode = (kr_mode)kr_read_name(object, "mode", kr_mode_names, KR_MODE_MATCHED);
     scaling->math = (kr_math)kr_read_name(object, "math", kr_math_names, KR_MATH_STOCK);

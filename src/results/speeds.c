@@ -17,6 +17,29 @@ double kr_race_work_multiple(const kr_race_result *race)
     return !race->is_iterative;
 }
 
+bool kr_race_is_solver(const kr_race_result *race)
+{
+    return race->iteration_comparisons.count > 0 ||
+           (race->is_iterative && race->domain == KR_DOMAIN_SPARSE);
+}
+
+double kr_seconds_of_equal_work(const kr_race_result *race, const kr_lane_result *lane)
+{
+    return lane->seconds / (kr_race_is_solver(race) ? (double)kr_max(1, lane->iterations) : 1);
+}
+
+bool kr_races_are_timed(const kr_race_result *races, size_t race_count)
+{
+    for (size_t i = 0; i < race_count; i++) {
+        for (size_t lane = 0; lane < races[i].lane_count; lane++) {
+            if (races[i].lanes[lane].seconds > 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 kr_work_a_joule kr_work_a_joule_of(const kr_race_result *race, const kr_lane_result *lane)
 {
     if (!lane->energy || lane->energy->joules == 0) {

@@ -4,14 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double difference_margin = 0.01;
+#include "base/groups.h"
 
-static int compare_doubles(const void *a, const void *b)
-{
-    double x = *(const double *)a;
-    double y = *(const double *)b;
-    return (x > y) - (x < y);
-}
+static const double difference_margin = 0.01;
 
 double kr_median(const double *values, size_t count)
 {
@@ -19,17 +14,36 @@ double kr_median(const double *values, size_t count)
         return 0;
     }
     double *sorted = memcpy(kr_allocate(count, sizeof *values), values, count * sizeof *values);
-    qsort(sorted, count, sizeof *sorted, compare_doubles);
+    kr_sort_reals(sorted, count);
     double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
     free(sorted);
     return median;
 }
 
+kr_mean kr_mean_of(const double *values, size_t count)
+{
+    double finite = 0;
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (isfinite(values[i])) {
+            finite++;
+            sum += values[i];
+        }
+    }
+    double mean = sum / finite;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        squares += isfinite(values[i]) ? (values[i] - mean) * (values[i] - mean) : 0;
+    }
+    return (kr_mean){mean, sqrt(squares / (finite - 1) / finite), finite};
+}
+
 double kr_student_t95(double freedom)
 {
     static const double exact[] = {12.7062, 4.3027, 3.1824, 2.7764};
-    if (freedom < 5) {
-        return exact[freedom < 1 ? 0 : (size_t)freedom - 1];
+    const double rounding = 1e-9; /* in Welch's formula, which must not take a whole degree away */
+    if (freedom + rounding < 5) {
+        return exact[freedom < 1 ? 0 : (size_t)(freedom + rounding) - 1];
     }
     /* The Cornish-Fisher series in 1/freedom, good to three decimals from here on. */
     double x = 1 / freedom;
@@ -73,25 +87,14 @@ double kr_block_level(const kr_lane_result *lane, size_t block)
 bool kr_estimate_ratio(const kr_lane_result *a, const kr_lane_result *b, kr_comparison *pair)
 {
     double differences[KR_MOST_BLOCKS];
-    size_t count = 0;
-    double sum = 0;
     for (size_t block = 0; block < KR_MOST_BLOCKS; block++) {
-        double difference = kr_block_level(a, block) - kr_block_level(b, block);
-        if (isfinite(difference)) {
-            differences[count++] = difference;
-            sum += difference;
-        }
+        differences[block] = kr_block_level(a, block) - kr_block_level(b, block);
     }
-    if (count < 2) {
+    const kr_mean difference = kr_mean_of(differences, KR_MOST_BLOCKS);
+    if (difference.count < 2) {
         return false;
     }
-    double mean = sum / (double)count;
-    double squares = 0;
-    for (size_t i = 0; i < count; i++) {
-        squares += (differences[i] - mean) * (differences[i] - mean);
-    }
-    double freedom = (double)count - 1;
-    conclude(mean, sqrt(squares / freedom / (double)count), freedom, pair);
+    conclude(difference.mean, difference.error, difference.count - 1, pair);
     return true;
 }
 

@@ -18,6 +18,15 @@ enum {
 
 double kr_median(const double *values, size_t count);
 
+/* Of the values that are finite. With fewer than two of those, the error is NaN. */
+typedef struct {
+    double mean;
+    double error; /* standard */
+    double count;
+} kr_mean;
+
+kr_mean kr_mean_of(const double *values, size_t count);
+
 /* The two-sided 95% point of Student's t. */
 double kr_student_t95(double freedom);
 

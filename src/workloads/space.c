@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "base/number.h"
+#include "base/words.h"
 
 enum {
     MOST_POINTS_TRIED = 1000000,
@@ -17,18 +18,6 @@ static bool is_a_name(const char *text)
         is &= isalnum((unsigned char)*text) || *text == '_';
     }
     return is;
-}
-
-static const char *trimmed(const char *text, size_t length, kr_arena *arena)
-{
-    while (length > 0 && isspace((unsigned char)*text)) {
-        text++;
-        length--;
-    }
-    while (length > 0 && isspace((unsigned char)text[length - 1])) {
-        length--;
-    }
-    return kr_arena_copy(arena, text, length);
 }
 
 /* Whether the < at `at` opens a template's arguments, as in pair<int,int>, and is no operator. */
@@ -79,7 +68,7 @@ static kr_status read_values(const char *list, kr_arena *arena, kr_axis *axis, k
                            "the brackets and quotes of '%.80s' must pair up, at most %d deep", list,
                            MOST_DEPTH);
         }
-        const char *value = trimmed(list, (size_t)(end - list), arena);
+        const char *value = kr_trimmed(list, (size_t)(end - list), arena);
         has_more = *end == ',';
         list = end + has_more;
         if (!value[0]) {
@@ -106,7 +95,7 @@ static kr_status read_values(const char *list, kr_arena *arena, kr_axis *axis, k
 kr_status kr_space_add_list(kr_space *space, const char *list, kr_arena *arena, kr_error *error)
 {
     size_t length = strcspn(list, "=");
-    kr_axis axis = {.name = trimmed(list, length, arena)};
+    kr_axis axis = {.name = kr_trimmed(list, length, arena)};
     if (!list[length] || !is_a_name(axis.name)) {
         return KR_FAIL(error, KR_BAD_INPUT, "write a name and its values, as in BLOCK=64,128,256");
     }

@@ -1,15 +1,5 @@
 #include "analysis/advise/parts.h"
-
-static bool has_times(const kr_results *results)
-{
-    bool has = false;
-    for (size_t i = 0; i < results->race_count; i++) {
-        for (size_t lane = 0; lane < results->races[i].lane_count; lane++) {
-            has |= results->races[i].lanes[lane].seconds > 0;
-        }
-    }
-    return has;
-}
+#include "results/speeds.h"
 
 kr_status kr_advise(const kr_runs *runs, const kr_needs *needs, kr_advice *advice, kr_error *error)
 {
@@ -20,7 +10,7 @@ kr_status kr_advise(const kr_runs *runs, const kr_needs *needs, kr_advice *advic
     KR_TRY(kr_ledger_make(runs, &ledger, &advice->arena, error));
     KR_TRY(kr_question_pose(runs, needs, &question, &advice->arena, error));
     for (size_t i = 0; i < runs->count; i++) {
-        advice->has_times |= has_times(&runs->items[i]);
+        advice->has_times |= kr_is_timed(&runs->items[i]);
         advice->has_scalings |= runs->items[i].scaling_count > 0;
         advice->has_splits |= runs->items[i].split_count > 0;
     }

@@ -60,6 +60,8 @@ typedef struct {
 /* The API to adopt, or KR_NO_API where the results single out none. */
 size_t kr_choice_of(const kr_decision *decision);
 
+kr_api_set kr_apis_in(const kr_decision *decision, kr_api_state state);
+
 /* The best API that runs on every vendor's GPUs, against the one that does not. */
 typedef struct {
     size_t portable; /* KR_NO_API where no such pair was measured */

@@ -2,15 +2,6 @@
 #include "analysis/advise/parts.h"
 #include "workloads/domain.h"
 
-static kr_api_set front_of(const kr_decision *decision)
-{
-    kr_api_set front = 0;
-    for (size_t api = 0; api < kr_api_count; api++) {
-        front |= (kr_api_set)(decision->standings[api].state == KR_API_IN_FRONT) << api;
-    }
-    return front;
-}
-
 /* Less evidence is often unclear. That is no other answer while it has one of those in front. */
 static bool is_another_answer(const kr_decision *usual, const kr_decision *other)
 {
@@ -20,8 +11,9 @@ static bool is_another_answer(const kr_decision *usual, const kr_decision *other
     if (usual->outcome < KR_OUTCOME_ONLY_FIT) {
         return true;
     }
-    return other->outcome == KR_OUTCOME_UNCLEAR ? !(front_of(usual) & front_of(other))
-                                                : front_of(usual) != front_of(other);
+    const kr_api_set before = kr_apis_in(usual, KR_API_IN_FRONT);
+    const kr_api_set after = kr_apis_in(other, KR_API_IN_FRONT);
+    return other->outcome == KR_OUTCOME_UNCLEAR ? !(before & after) : before != after;
 }
 
 static void suppose(kr_supposition supposition, const char *subject, const kr_question *question,

@@ -253,6 +253,15 @@ size_t kr_choice_of(const kr_decision *decision)
                : KR_NO_API;
 }
 
+kr_api_set kr_apis_in(const kr_decision *decision, kr_api_state state)
+{
+    kr_api_set apis = 0;
+    for (size_t api = 0; api < kr_api_count; api++) {
+        apis |= (kr_api_set)(decision->standings[api].state == state) << api;
+    }
+    return apis;
+}
+
 kr_portability kr_portability_of(const kr_question *question, const kr_decision *decision)
 {
     kr_portability best = {KR_NO_API, KR_NO_API, {0}};

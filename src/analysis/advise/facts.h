@@ -4,6 +4,14 @@
 
 #include "backend/adapter.h"
 
+/* A bit for each of kr_apis. */
+typedef uint32_t kr_api_set;
+
+static inline bool kr_api_is_in(kr_api_set set, size_t api)
+{
+    return set >> api & 1;
+}
+
 /* The vendors come first, then what --need can name, then what is only told. */
 typedef enum {
     KR_TOPIC_NVIDIA,

@@ -2,6 +2,15 @@
 
 #include <stdlib.h>
 
+#include "base/groups.h"
+
+/* As PCI numbers them. */
+enum {
+    VENDOR_ATI = 0x1002,
+    VENDOR_AMD = 0x1022,
+    VENDOR_INTEL = 0x8086,
+};
+
 typedef struct {
     kr_ledger *ledger;
     kr_bout *bouts;
@@ -17,9 +26,9 @@ static kr_topics vendor_of(const kr_device *device)
         uint32_t number;
         const char *word;
     } vendors[] = {{KR_TOPIC_NVIDIA, KR_VENDOR_NVIDIA, "NVIDIA"},
-                   {KR_TOPIC_AMD, 0x1002, "AMD"},
-                   {KR_TOPIC_AMD, 0x1022, "Radeon"},
-                   {KR_TOPIC_INTEL, 0x8086, "Intel"}};
+                   {KR_TOPIC_AMD, VENDOR_ATI, "AMD"},
+                   {KR_TOPIC_AMD, VENDOR_AMD, "Radeon"},
+                   {KR_TOPIC_INTEL, VENDOR_INTEL, "Intel"}};
     for (size_t i = 0; i < KR_COUNT(vendors); i++) {
         if (device->vendor ? device->vendor == vendors[i].number
                            : strstr(device->name, vendors[i].word) != NULL) {
@@ -90,10 +99,9 @@ static const char *key_of(const kr_race_result *race, kr_arena *arena)
 
 static const char *doubt_on(const kr_race_result *race, const kr_device *device)
 {
-    for (size_t i = 0; i < race->condition_count; i++) {
-        if (race->conditions[i].device == device && race->conditions[i].disturbance) {
-            return race->conditions[i].disturbance;
-        }
+    const kr_conditions *seen = kr_conditions_on(race, device);
+    if (seen && seen->disturbance) {
+        return seen->disturbance;
     }
     return race->warnings.count > 0 ? race->warnings.items[0] : NULL;
 }
@@ -145,14 +153,9 @@ static kr_status add_bouts(gathering *all, const kr_bout *common, kr_error *erro
     return KR_OK;
 }
 
-static int order_of(size_t a, size_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_works(const kr_bout *a, const kr_bout *b)
 {
-    int order = order_of(a->race->domain, b->race->domain);
+    int order = KR_ORDER(a->race->domain, b->race->domain);
     return order ? order : strcmp(a->race->workload, b->race->workload);
 }
 
@@ -165,8 +168,8 @@ static int compare_problems(const kr_bout *a, const kr_bout *b)
 static int compare_contests(const kr_bout *a, const kr_bout *b)
 {
     int order = compare_problems(a, b);
-    order = order ? order : order_of(a->race->mode, b->race->mode);
-    return order ? order : order_of(a->card, b->card);
+    order = order ? order : KR_ORDER(a->race->mode, b->race->mode);
+    return order ? order : KR_ORDER(a->card, b->card);
 }
 
 static int compare_bouts(const void *first, const void *second)
@@ -175,15 +178,15 @@ static int compare_bouts(const void *first, const void *second)
     const kr_bout *b = second;
     int order = compare_contests(a, b);
     order = order ? order : strcmp(a->results->started, b->results->started);
-    return order ? order : order_of(a->order, b->order);
+    return order ? order : KR_ORDER(a->order, b->order);
 }
 
 static int compare_by_card(const void *first, const void *second)
 {
     const kr_contest *a = first;
     const kr_contest *b = second;
-    int order = order_of(a->bouts->card, b->bouts->card);
-    return order ? order : (a->bouts > b->bouts) - (a->bouts < b->bouts);
+    int order = KR_ORDER(a->bouts->card, b->bouts->card);
+    return order ? order : KR_ORDER(a->bouts, b->bouts);
 }
 
 /* A copy of a file is no further evidence. */

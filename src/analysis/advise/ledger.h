@@ -11,14 +11,6 @@ enum {
     KR_MODE_COUNT = KR_MODE_TUNED + 1
 };
 
-/* A bit for each of kr_apis. */
-typedef uint32_t kr_api_set;
-
-static inline bool kr_api_is_in(kr_api_set set, size_t api)
-{
-    return set >> api & 1;
-}
-
 typedef struct {
     const char *name;
     kr_topics vendor; /* 0 where it is none of ours */
@@ -48,9 +40,8 @@ typedef struct {
     size_t problem; /* its number in the ledger, the same on every card and in every mode */
     kr_api_set raced;
     kr_api_set passed;
-    kr_api_set failed; /* it was wrong, or it never passed and another did */
-    kr_api_set
-        lacking; /* of those: it has no such overhead, such as a replay, and is not at fault */
+    kr_api_set failed;  /* it was wrong, or it never passed and another did */
+    kr_api_set lacking; /* of those: it has no such overhead, as of a replay, and is blameless */
     kr_api_set quietly; /* passed in a bout that is not in doubt */
 } kr_contest;
 

@@ -199,12 +199,11 @@ kr_log_mean kr_log_mean_of(const kr_question *question, kr_observer *observe, co
 
 kr_mean_ratio kr_mean_ratio_of(const kr_log_mean *mean)
 {
-    const double rounding = 1e-9; /* which must not take a whole degree of freedom away */
     const kr_log_estimate *estimate = &mean->estimate;
     if (mean->workload_count == 0) {
         return (kr_mean_ratio){0};
     }
-    double reach = kr_student_t95(estimate->freedom + rounding) * sqrt(estimate->variance);
+    double reach = kr_student_t95(estimate->freedom) * sqrt(estimate->variance);
     kr_mean_ratio ratio = {.workload_count = mean->workload_count,
                            .ratio = exp(estimate->value),
                            .low = exp(estimate->value - reach),

@@ -3,32 +3,21 @@
 #include <ctype.h>
 
 #include "base/number.h"
+#include "base/words.h"
 
 static const double least_amount = 1e-9;
 static const double most_amount = 1e15;
-
-static char *trimmed(const char *start, size_t length, kr_arena *arena)
-{
-    while (length > 0 && isspace((unsigned char)*start)) {
-        start++;
-        length--;
-    }
-    while (length > 0 && isspace((unsigned char)start[length - 1])) {
-        length--;
-    }
-    return kr_arena_copy(arena, start, length);
-}
 
 /* NAME or NAME=AMOUNT. The amount is left alone where there is none. */
 static kr_status read_amount(const char *item, const char *kind, const char **name, double *amount,
                              kr_arena *arena, kr_error *error)
 {
     const char *sign = strrchr(item, '=');
-    *name = trimmed(item, sign ? (size_t)(sign - item) : strlen(item), arena);
+    *name = kr_trimmed(item, sign ? (size_t)(sign - item) : strlen(item), arena);
     if (!**name) {
         return KR_FAIL(error, KR_BAD_INPUT, "'%s' has no name", item);
     }
-    const char *digits = sign ? trimmed(sign + 1, strlen(sign + 1), arena) : NULL;
+    const char *digits = sign ? kr_trimmed(sign + 1, strlen(sign + 1), arena) : NULL;
     if (digits && (kr_parse_real(digits, amount, error) != KR_OK || *amount < least_amount ||
                    *amount > most_amount)) {
         return KR_FAIL(error, KR_BAD_INPUT,
@@ -82,7 +71,7 @@ static kr_status add_list(const kr_assignment *option, kr_needs *needs, kr_arena
 {
     for (const char *rest = option->value;; rest++) {
         size_t length = strcspn(rest, ",");
-        char *item = trimmed(rest, length, arena);
+        char *item = kr_trimmed(rest, length, arena);
         if (!*item) {
             return KR_FAIL(error, KR_BAD_INPUT, "'%s' has an empty item", option->value);
         }

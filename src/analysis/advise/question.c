@@ -1,7 +1,6 @@
 #include "analysis/advise/question.h"
 
-#include <ctype.h>
-
+#include "base/words.h"
 #include "workloads/domain.h"
 
 enum {
@@ -59,19 +58,6 @@ static bool names_a_race(const meaning *meant, const kr_runs *runs)
         }
     }
     return false;
-}
-
-void kr_append_for_shell(kr_text *text, const char *word)
-{
-    bool is_plain = *word;
-    for (const char *at = word; *at; at++) {
-        is_plain &= isalnum((unsigned char)*at) || strchr("_-+=.,:/@", *at);
-    }
-    kr_text_append(text, is_plain ? "" : "'");
-    for (const char *at = word; *at; at++) {
-        kr_text_append_bytes(text, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
-    }
-    kr_text_append(text, is_plain ? "" : "'");
 }
 
 const char *kr_command_to_measure(const char *word, kr_mode mode, kr_arena *arena)

@@ -43,7 +43,4 @@ kr_entrants kr_entrants_of(const kr_question *question, const kr_work *work);
 /* The command that would measure what a word of --for names. */
 const char *kr_command_to_measure(const char *word, kr_mode mode, kr_arena *arena);
 
-/* Appends the word so that a shell takes it as one, and as it is. */
-void kr_append_for_shell(kr_text *text, const char *word);
-
 #endif

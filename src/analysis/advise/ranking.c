@@ -155,20 +155,13 @@ static bool observe_time(const kr_bout *bout, const void *api, kr_log_estimate *
     if (!lane) {
         return false;
     }
-    double count = 0;
-    double sum = 0;
-    double squares = 0;
+    double levels[KR_MOST_BLOCKS];
     for (size_t block = 0; block < KR_MOST_BLOCKS; block++) {
-        double offset = kr_block_level(lane, block) - log(lane->seconds);
-        if (isfinite(offset)) {
-            count++;
-            sum += offset;
-            squares += offset * offset;
-        }
+        levels[block] = kr_block_level(lane, block) - log(lane->seconds);
     }
+    const kr_mean level = kr_mean_of(levels, KR_MOST_BLOCKS);
     *seen = (kr_log_estimate){log(lane->seconds) - log_of_work(bout, lane),
-                              count > 1 ? (squares - sum * sum / count) / (count - 1) / count : 0,
-                              count - 1};
+                              level.count > 1 ? level.error * level.error : 0, level.count - 1};
     return true;
 }
 

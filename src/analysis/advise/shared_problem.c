@@ -1,6 +1,7 @@
 /* Default sizes suit the device, so two cards often run different problems. This finds one for all.
  */
 #include "analysis/advise/parts.h"
+#include "base/words.h"
 
 static double size_of(const kr_bout *bout)
 {

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/compare/parts.h"
+#include "results/extremes.h"
 #include "results/json_values.h"
 
 /* Readings nearer than these are the same. */
@@ -119,29 +120,11 @@ static void list_facts(lister *list, const kr_device *a, const kr_device *b)
     sizes(list, name, a->facts.memory_bytes, b->facts.memory_bytes);
 }
 
-/* Of one pair of devices, over all their races. The worst of each reading stands. */
+/* Of one pair of devices, over all their races.  */
 typedef struct {
     bool is_used;
     kr_conditions worst[KR_AGES];
 } device_history;
-
-static void keep_worst(kr_conditions *worst, const kr_conditions *seen)
-{
-    if (seen->least_clock_hertz > 0 &&
-        (worst->least_clock_hertz == 0 || seen->least_clock_hertz < worst->least_clock_hertz)) {
-        worst->least_clock_hertz = seen->least_clock_hertz;
-    }
-    worst->most_clock_hertz = fmax(worst->most_clock_hertz, seen->most_clock_hertz);
-    worst->memory_clock_hertz = fmax(worst->memory_clock_hertz, seen->memory_clock_hertz);
-    worst->most_celsius = fmax(worst->most_celsius, seen->most_celsius);
-    if (seen->other_processes > worst->other_processes) {
-        worst->other_processes = seen->other_processes;
-    }
-    if (seen->throttling && (!worst->throttling || strcmp(worst->throttling, "none") == 0)) {
-        worst->throttling = seen->throttling;
-    }
-    worst->disturbance = worst->disturbance ? worst->disturbance : seen->disturbance;
-}
 
 static void clocks(lister *list, const char *subject, const char *what, double before_hertz,
                    double after_hertz)
@@ -186,12 +169,12 @@ static void list_devices(lister *list, const kr_pairing *devices)
         }
         device_history *history = &histories[change->outings[KR_OLD].lane->lane.device->id];
         if (!history->is_used) {
-            *history = (device_history){true, {{.other_processes = -1}, {.other_processes = -1}}};
+            *history = (device_history){true, {KR_NO_EXTREMES, KR_NO_EXTREMES}};
         }
         for (kr_age age = KR_OLD; age < KR_AGES; age++) {
             const kr_conditions *seen = kr_outing_conditions(&change->outings[age]);
             if (seen) {
-                keep_worst(&history->worst[age], seen);
+                kr_extremes_take_in(&history->worst[age], seen);
             }
         }
     }

@@ -8,6 +8,8 @@
 
 #include "analysis/compare/parts.h"
 #include "analysis/drift.h"
+#include "base/groups.h"
+#include "results/speeds.h"
 #include "results/statistics.h"
 
 static const double disturbed_drift = 0.10;
@@ -53,11 +55,6 @@ static void measure_spread(timed_lane *lane, kr_age age)
     lane->blocks[age] = blocks.count;
 }
 
-static int order_of(size_t a, size_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static const kr_lane *lane_of(const timed_lane *lane)
 {
     return &lane->change->outings[KR_NEW].lane->lane;
@@ -67,8 +64,8 @@ static int compare_pacers(const void *first, const void *second)
 {
     const timed_lane *a = first;
     const timed_lane *b = second;
-    int order = order_of(lane_of(a)->device->id, lane_of(b)->device->id);
-    return order ? order : order_of(a->pacer, b->pacer);
+    int order = KR_ORDER(lane_of(a)->device->id, lane_of(b)->device->id);
+    return order ? order : KR_ORDER(a->pacer, b->pacer);
 }
 
 static bool is_overhead(const timed_lane *lane)
@@ -80,9 +77,9 @@ static int compare_runners(const void *first, const void *second)
 {
     const kr_lane *a = lane_of(first);
     const kr_lane *b = lane_of(second);
-    int order = order_of(a->device->id, b->device->id);
-    order = order ? order : order_of(is_overhead(first), is_overhead(second));
-    order = order ? order : (a->adapter > b->adapter) - (a->adapter < b->adapter);
+    int order = KR_ORDER(a->device->id, b->device->id);
+    order = order ? order : KR_ORDER(is_overhead(first), is_overhead(second));
+    order = order ? order : KR_ORDER(a->adapter, b->adapter);
     return order ? order
                  : strcmp(a->library ? a->library->name : "", b->library ? b->library->name : "");
 }
@@ -170,8 +167,7 @@ static double log_ratio_of(const kr_change *change)
 /* Of a solver, or of a job's loops that wait on a flag; else 0. */
 static uint64_t iterations_of(const kr_outing *outing)
 {
-    bool is_solver = outing->race->is_iterative && outing->race->domain == KR_DOMAIN_SPARSE;
-    return is_solver ? outing->lane->iterations : outing->lane->turns;
+    return kr_race_is_solver(outing->race) ? outing->lane->iterations : outing->lane->turns;
 }
 
 static void judge_lane(timed_lane *lane, double chance, double threshold)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/compare/parts.h"
+#include "base/groups.h"
 
 typedef struct {
     const char *key;
@@ -27,7 +28,7 @@ static int compare_keyed(const void *first, const void *second)
     const keyed *b = second;
     int order = strcmp(a->key, b->key);
     order = order ? order : (int)a->age - (int)b->age;
-    return order ? order : (a->index > b->index) - (a->index < b->index);
+    return order ? order : KR_ORDER(a->index, b->index);
 }
 
 /* The end of the stretch from `start` that has this key and age. */

@@ -63,15 +63,14 @@ static int by_gpus(const void *first, const void *second)
 {
     const outfit *a = first;
     const outfit *b = second;
-    return (a->gpu_count > b->gpu_count) - (a->gpu_count < b->gpu_count);
+    return KR_ORDER(a->gpu_count, b->gpu_count);
 }
 
 static int by_processors(const void *first, const void *second)
 {
     const outfit *a = first;
     const outfit *b = second;
-    return (a->online_processors > b->online_processors) -
-           (a->online_processors < b->online_processors);
+    return KR_ORDER(a->online_processors, b->online_processors);
 }
 
 /* The upper of two middles: whoever has less has less than most of the others. */
@@ -124,10 +123,9 @@ static void add_to(mention *some, const outfit *own)
 static const char *name_nodes(const mention *some, kr_arena *arena)
 {
     const char *name = some->first->host->name;
-    return some->count == 1
-               ? name
-               : kr_arena_format(arena, "%s and %s more node%s", name,
-                                 kr_label_count(some->count - 1).text, some->count == 2 ? "" : "s");
+    return some->count == 1 ? name
+                            : kr_arena_format(arena, "%s and %s", name,
+                                              kr_label_counted(some->count - 1, "more node").text);
 }
 
 /* Of those that raced, the one with the most GPUs; or NULL. */

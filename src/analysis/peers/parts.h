@@ -4,6 +4,7 @@
 
 #include "analysis/peers/peers.h"
 #include "base/groups.h"
+#include "base/words.h"
 
 /* One lane of one race. */
 typedef struct {

@@ -127,8 +127,8 @@ static void tell_caveats(const caveats *list, kr_peer_group *group, kr_arena *ar
 {
     for (size_t i = 0; i < list->count; i++) {
         size_t more = list->counts[i] - 1;
-        const char *others = kr_arena_format(arena, ", and %s more lane%s",
-                                             kr_label_count(more).text, more == 1 ? "" : "s");
+        const char *others =
+            kr_arena_format(arena, ", and %s", kr_label_counted(more, "more lane").text);
         add_remark(group,
                    kr_arena_format(arena, "%s on %s%s: %s.", list->items[i].title,
                                    list->items[i].host, more > 0 ? others : "",
@@ -141,7 +141,7 @@ static int by_memory(const void *first, const void *second)
 {
     uint64_t a = ((const kr_peer *)first)->device->facts.memory_bytes;
     uint64_t b = ((const kr_peer *)second)->device->facts.memory_bytes;
-    return (a > b) - (a < b);
+    return KR_ORDER(a, b);
 }
 
 /* It may have lost a module, or have been built so. */

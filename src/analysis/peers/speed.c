@@ -7,6 +7,7 @@
 
 #include "analysis/drift.h"
 #include "analysis/peers/parts.h"
+#include "results/speeds.h"
 #include "results/statistics.h"
 
 enum {
@@ -55,26 +56,16 @@ typedef struct {
     const kr_attempt *slowest;
 } tally;
 
-static int order_of(double a, double b)
-{
-    return (a > b) - (a < b);
-}
-
 static int by_level(const void *a, const void *b)
 {
-    return order_of(((const timing *)a)->level, ((const timing *)b)->level);
+    return KR_ORDER(((const timing *)a)->level, ((const timing *)b)->level);
 }
 
 static int by_peer_and_level(const void *first, const void *second)
 {
     const kr_peer *a = ((const timing *)first)->attempt->peer;
     const kr_peer *b = ((const timing *)second)->attempt->peer;
-    return a == b ? by_level(first, second) : (a > b) - (a < b);
-}
-
-static int by_value(const void *a, const void *b)
-{
-    return order_of(*(const double *)a, *(const double *)b);
+    return a == b ? by_level(first, second) : KR_ORDER(a, b);
 }
 
 /* The lower of two middles: a fault makes nothing quicker, so half of a group may be slow. */
@@ -85,7 +76,7 @@ static size_t middle_of(size_t count)
 
 static double lower_median(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, by_value);
+    kr_sort_reals(values, count);
     return values[middle_of(count)];
 }
 
@@ -94,8 +85,7 @@ static timing timing_of(const kr_attempt *attempt)
 {
     const kr_race_result *race = attempt->race;
     const kr_lane_result *lane = attempt->lane;
-    bool is_solver = race->is_iterative && race->domain == KR_DOMAIN_SPARSE;
-    double work = log((double)kr_max(1, is_solver ? lane->iterations : 1));
+    double work = log((double)kr_max(1, kr_race_is_solver(race) ? lane->iterations : 1));
     timing time = {attempt, log(lane->seconds) - work, kr_blocks_of(lane), kr_pacer_of(race, lane)};
     time.blocks.quickest -= work;
     return time;

@@ -2,6 +2,7 @@
 #ifndef KR_REPORT_CHARTS_ALBUM_H
 #define KR_REPORT_CHARTS_ALBUM_H
 
+#include "base/words.h"
 #include "report/charts/canvas.h"
 #include "report/charts/charts.h"
 #include "report/charts/stints.h"
@@ -41,11 +42,6 @@ void kr_caption_stints(kr_text *caption, const kr_choice_of_stints *shown);
 /* The keys of the entrants that are `shown`, in a legend that is left open. */
 void kr_legend_add_entrants(kr_canvas *canvas, const kr_panel *panel,
                             const bool shown[KR_MOST_ENTRANTS], bool is_sheer);
-
-static inline const char *kr_plural(size_t count, const char *one, const char *several)
-{
-    return count == 1 ? one : several;
-}
 
 /* A file each. */
 void kr_chart_map(kr_album *album, const kr_panel *panel);

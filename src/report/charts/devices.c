@@ -79,8 +79,8 @@ static int fastest_first(const void *first, const void *second)
 {
     const showing *a = first;
     const showing *b = second;
-    return a->seconds != b->seconds ? (a->seconds > b->seconds) - (a->seconds < b->seconds)
-                                    : (a->panel > b->panel) - (a->panel < b->panel);
+    return a->seconds != b->seconds ? KR_ORDER(a->seconds, b->seconds)
+                                    : KR_ORDER(a->panel, b->panel);
 }
 
 /* One for each device, the fastest first. Of repeats the middle one stands, so that a device
@@ -164,9 +164,8 @@ static void add_chart(kr_album *album, kr_mode mode, const showings *problems, s
     kr_text *caption = &draft.caption;
     kr_text_format(caption,
                    "Each bar is a device's fastest API on one problem, even if others tie with it. "
-                   "Libraries are left out. Of "
-                   "repeats, the middle one stands. There are no intervals, and separate runs "
-                   "differ by a few percent.%s",
+                   "Libraries are left out. Of repeats, the middle one stands. There are no "
+                   "intervals, and separate runs differ by a few percent.%s",
                    has_cpu ? " A CPU's bar says nothing about GPUs." : "");
     kr_caption_stints(caption, &(kr_choice_of_stints){stints, bars.count, bars.count, 0});
     if (shown_count < count) {

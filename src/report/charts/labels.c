@@ -24,7 +24,7 @@ static kr_position part_way(kr_position from, kr_position to, double share)
     return (kr_position){from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)};
 }
 
-void kr_labeller_avoid(kr_labeller *labeller, kr_box box)
+static void avoid(kr_labeller *labeller, kr_box box)
 {
     labeller->taken =
         kr_arena_grow(&labeller->canvas->arena, labeller->taken, labeller->taken_count, sizeof box);
@@ -33,7 +33,7 @@ void kr_labeller_avoid(kr_labeller *labeller, kr_box box)
 
 void kr_labeller_avoid_mark(kr_labeller *labeller, kr_position centre)
 {
-    kr_labeller_avoid(labeller, box_around(centre, MARK_PIXELS, MARK_PIXELS));
+    avoid(labeller, box_around(centre, MARK_PIXELS, MARK_PIXELS));
     labeller->marks = kr_arena_grow(&labeller->canvas->arena, labeller->marks, labeller->mark_count,
                                     sizeof centre);
     labeller->marks[labeller->mark_count++] = centre;
@@ -46,8 +46,8 @@ void kr_labeller_avoid_line(kr_labeller *labeller, kr_position from, kr_position
     for (size_t i = 0; i < pieces; i++) {
         const kr_position a = part_way(from, to, (double)i / (double)pieces);
         const kr_position b = part_way(from, to, (double)(i + 1) / (double)pieces);
-        kr_labeller_avoid(labeller, (kr_box){fmin(a.x, b.x) - 1, fmin(a.y, b.y) - 1,
-                                             fmax(a.x, b.x) + 1, fmax(a.y, b.y) + 1});
+        avoid(labeller, (kr_box){fmin(a.x, b.x) - 1, fmin(a.y, b.y) - 1, fmax(a.x, b.x) + 1,
+                                 fmax(a.y, b.y) + 1});
     }
 }
 
@@ -113,7 +113,7 @@ static bool try_place(kr_labeller *labeller, const kr_position ends[2], kr_posit
         kr_labeller_avoid_line(labeller, start, edge);
     }
     kr_draw_text(canvas, centre, text, (kr_type_style){.anchor = KR_ANCHOR_MIDDLE});
-    kr_labeller_avoid(labeller, box);
+    avoid(labeller, box);
     return true;
 }
 

@@ -15,7 +15,6 @@ typedef struct {
 } kr_labeller;
 
 /* These keep later labels away. */
-void kr_labeller_avoid(kr_labeller *labeller, kr_box box);
 void kr_labeller_avoid_mark(kr_labeller *labeller, kr_position centre);
 void kr_labeller_avoid_line(kr_labeller *labeller, kr_position from, kr_position to);
 

@@ -4,6 +4,7 @@
 
 #include "report/charts/lettering.h"
 #include "report/charts/stints.h"
+#include "report/parts.h"
 
 typedef struct {
     kr_stint *items;
@@ -39,7 +40,7 @@ static void add_stints(stint_list *stints, const kr_results *results, const kr_r
                 .race = race,
                 .device = device,
                 .number = stints->count,
-                .is_in_doubt = kr_race_disturbance(race) || race->warnings.count > 0,
+                .is_in_doubt = kr_race_is_in_doubt(race),
             };
             stints->count++;
         }

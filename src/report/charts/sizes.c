@@ -50,8 +50,7 @@ static int by_size(const void *first, const void *second)
 {
     const kr_sweep_stop *a = first;
     const kr_sweep_stop *b = second;
-    return a->size != b->size ? (a->size > b->size) - (a->size < b->size)
-                              : (a->stint > b->stint) - (a->stint < b->stint);
+    return a->size != b->size ? KR_ORDER(a->size, b->size) : KR_ORDER(a->stint, b->stint);
 }
 
 static void name_followers(const kr_sweeps *figure, kr_text *caption, kr_arena *arena)

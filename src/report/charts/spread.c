@@ -118,13 +118,6 @@ static void paint(kr_canvas *canvas, const void *data)
     kr_scale_draw(canvas, &ladder.axis, "A sample's time over its lane's median (log scale)");
 }
 
-static int by_value(const void *first, const void *second)
-{
-    double a = *(const double *)first;
-    double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 static row row_of(const kr_stint *stint, kr_arena *arena)
 {
     row item = {.stint = stint};
@@ -135,7 +128,7 @@ static row row_of(const kr_stint *stint, kr_arena *arena)
             for (size_t s = 0; s < lane->sample_count; s++) {
                 ratios[s] = lane->samples[s] / lane->seconds;
             }
-            qsort(ratios, lane->sample_count, sizeof *ratios, by_value);
+            kr_sort_reals(ratios, lane->sample_count);
             item.strips[i] = (strip){ratios, lane->sample_count};
             item.strip_count++;
         }
@@ -165,8 +158,8 @@ static int widest_first(const void *first, const void *second)
 {
     const candidate *a = first;
     const candidate *b = second;
-    int order = by_value(&b->width, &a->width);
-    return order != 0 ? order : (a->stint > b->stint) - (a->stint < b->stint);
+    int order = KR_ORDER(b->width, a->width);
+    return order != 0 ? order : KR_ORDER(a->stint, b->stint);
 }
 
 static void write_caption(const spread *figure, size_t left_out, kr_text *caption)

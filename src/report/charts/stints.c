@@ -10,18 +10,13 @@ enum {
     MOST_NAMING_SETTINGS = 64
 };
 
-static int compare_numbers(double a, double b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_settings(const kr_setting *a, const kr_setting *b)
 {
     if (a->kind != b->kind) {
-        return compare_numbers(a->kind, b->kind);
+        return KR_ORDER(a->kind, b->kind);
     }
-    return a->kind == KR_SETTING_SIZE   ? compare_numbers((double)a->size, (double)b->size)
-           : a->kind == KR_SETTING_REAL ? compare_numbers(a->real, b->real)
+    return a->kind == KR_SETTING_SIZE   ? KR_ORDER(a->size, b->size)
+           : a->kind == KR_SETTING_REAL ? KR_ORDER(a->real, b->real)
                                         : strcmp(a->text, b->text);
 }
 
@@ -31,13 +26,13 @@ static int by_problem(const void *first, const void *second)
     const kr_stint *b = second;
     const kr_settings *ours = &a->race->params;
     const kr_settings *theirs = &b->race->params;
-    int order = compare_numbers(a->race->domain, b->race->domain);
+    int order = KR_ORDER(a->race->domain, b->race->domain);
     order = order != 0 ? order : strcmp(a->race->workload, b->race->workload);
     for (size_t i = 0; order == 0 && i < kr_min(ours->count, theirs->count); i++) {
         order = compare_settings(&ours->items[i], &theirs->items[i]);
     }
-    order = order != 0 ? order : compare_numbers((double)ours->count, (double)theirs->count);
-    return order != 0 ? order : compare_numbers((double)a->number, (double)b->number);
+    order = order != 0 ? order : KR_ORDER(ours->count, theirs->count);
+    return order != 0 ? order : KR_ORDER(a->number, b->number);
 }
 
 void kr_stints_sort(kr_panel *panel)
@@ -176,17 +171,6 @@ kr_choice_of_stints kr_stints_choose(const kr_panel *panel, const bool *eligible
         }
     }
     return choice;
-}
-
-bool kr_race_is_solver(const kr_race_result *race)
-{
-    return race->iteration_comparisons.count > 0 ||
-           (race->is_iterative && race->domain == KR_DOMAIN_SPARSE);
-}
-
-double kr_seconds_of_equal_work(const kr_race_result *race, const kr_lane_result *lane)
-{
-    return lane->seconds / (kr_race_is_solver(race) ? (double)kr_max(1, lane->iterations) : 1);
 }
 
 size_t kr_stint_best(const kr_stint *stint)

@@ -3,6 +3,7 @@
 #define KR_REPORT_CHARTS_STINTS_H
 
 #include "report/charts/panels.h"
+#include "results/speeds.h"
 
 /* By domain, workload and parameters, so that the order of the files does not show. */
 void kr_stints_sort(kr_panel *panel);
@@ -21,10 +22,6 @@ typedef struct {
  * a like share, spread evenly over its stints. */
 kr_choice_of_stints kr_stints_choose(const kr_panel *panel, const bool *eligible, size_t most,
                                      kr_arena *arena);
-
-/* A solver's lanes may take different numbers of iterations, so for it this is the time of one. */
-double kr_seconds_of_equal_work(const kr_race_result *race, const kr_lane_result *lane);
-bool kr_race_is_solver(const kr_race_result *race);
 
 /* The fastest entrant that is not a library, or KR_MOST_ENTRANTS. */
 size_t kr_stint_best(const kr_stint *stint);

@@ -40,7 +40,7 @@ void kr_page_add_cell(kr_page *page, kr_page_table *table, kr_page_cell cell)
                        kr_plain_line(cell.detail, page->arena), cell.is_strong};
 }
 
-void kr_page_add_figure(kr_page *page, kr_page_table *table, const char *words)
+static void add_figure(kr_page *page, kr_page_table *table, const char *words)
 {
     const char *interval = table->cell_count % table->column_count > 0 ? strstr(words, " (") : NULL;
     kr_page_add_cell(
@@ -48,6 +48,16 @@ void kr_page_add_figure(kr_page *page, kr_page_table *table, const char *words)
         (kr_page_cell){interval ? kr_arena_copy(page->arena, words, (size_t)(interval - words))
                                 : words,
                        .detail = interval ? interval + 1 : NULL});
+}
+
+kr_page_table kr_page_table_of(kr_page *page, const kr_plain_table *plain)
+{
+    kr_page_table table = {.column_count = plain->column_count,
+                           .word_columns = plain->word_columns};
+    for (size_t i = 0; i < plain->cells.count; i++) {
+        add_figure(page, &table, plain->cells.items[i]);
+    }
+    return table;
 }
 
 bool kr_column_has_words(const kr_page_table *table, size_t column)

@@ -5,6 +5,7 @@
 
 #include "report/charts/charts.h"
 #include "report/markup.h"
+#include "report/plain_table.h"
 
 typedef struct {
     const char *text;
@@ -62,8 +63,8 @@ kr_block *kr_page_add(kr_page *page, kr_block_kind kind, const char *title, cons
 
 void kr_page_add_cell(kr_page *page, kr_page_table *table, kr_page_cell cell);
 
-/* The same for a figure, with any interval in brackets after it as its detail. */
-void kr_page_add_figure(kr_page *page, kr_page_table *table, const char *words);
+/* Any interval in brackets after a figure becomes its detail. */
+kr_page_table kr_page_table_of(kr_page *page, const kr_plain_table *plain);
 
 bool kr_column_has_words(const kr_page_table *table, size_t column);
 

@@ -25,7 +25,7 @@ static draft start_table(const kr_sheet *sheet, kr_page *page)
 
 static void start_row(draft *made, const kr_race_result *race, const char *name, const char *unit)
 {
-    bool is_doubtful = kr_race_disturbance(race) || race->warnings.count > 0;
+    bool is_doubtful = kr_race_is_in_doubt(race);
     made->has_doubtful |= is_doubtful;
     kr_page_add_cell(made->page, &made->table,
                      (kr_page_cell){.text = name,
@@ -41,10 +41,9 @@ static void finish_table(const draft *made, const kr_sheet *sheet, const char *w
                                         kr_mode_names[sheet->series.races->mode]);
     kr_page_add(page, KR_BLOCK_TABLE, title, "%s%s%s%s%s", caption,
                 made->has_ratios
-                    ? " Under a figure is its time over that of the fastest lane of "
-                      "our own code, with the 95% interval: a mean over blocks, which need not be "
-                      "the ratio of the medians. Bold marks that lane, and "
-                      "any that was not shown to be slower."
+                    ? " Under a figure is its time over that of the fastest lane of our own code, "
+                      "with the 95% interval: a mean over blocks, which need not be the ratio of "
+                      "the medians. Bold marks that lane, and any that was not shown to be slower."
                     : "",
                 made->has_doubtful ? " † Disturbed, or with a warning." : "",
                 made->has_unmatched

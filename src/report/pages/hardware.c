@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "report/pages/sections.h"
+#include "results/extremes.h"
 
 enum {
     MOST_SIDE_BY_SIDE = 4,
@@ -60,7 +61,7 @@ static station *enter(stations *all, const kr_results *run, const kr_device *dev
     }
     if (found == all->items + all->count) {
         all->items[all->count++] =
-            (station){identity, run->machine, device, .extremes.other_processes = -1};
+            (station){identity, run->machine, device, .extremes = KR_NO_EXTREMES};
     }
     for (kr_roof_kind kind = 0; run->roofs && kind < KR_ROOF_KINDS; kind++) {
         found->roof.rates[kind] = fmax(found->roof.rates[kind], run->roofs[device->id].rates[kind]);
@@ -70,22 +71,10 @@ static station *enter(stations *all, const kr_results *run, const kr_device *dev
 
 static void take_in(station *place, const kr_conditions *seen)
 {
-    kr_conditions *all = &place->extremes;
     place->watched_count++;
     place->disturbed_count += seen->disturbance != NULL;
-    if (seen->least_clock_hertz > 0 &&
-        (all->least_clock_hertz == 0 || seen->least_clock_hertz < all->least_clock_hertz)) {
-        all->least_clock_hertz = seen->least_clock_hertz;
-    }
-    all->most_clock_hertz = fmax(all->most_clock_hertz, seen->most_clock_hertz);
-    all->memory_clock_hertz = fmax(all->memory_clock_hertz, seen->memory_clock_hertz);
-    all->most_celsius = fmax(all->most_celsius, seen->most_celsius);
-    if (seen->other_processes > all->other_processes) {
-        all->other_processes = seen->other_processes;
-    }
-    if (seen->throttling && strcmp(seen->throttling, "none") == 0) {
-        all->throttling = seen->throttling;
-    } else if (seen->throttling) {
+    kr_extremes_take_in(&place->extremes, seen);
+    if (seen->throttling && strcmp(seen->throttling, "none") != 0) {
         kr_mentions_add(&place->throttlings, seen->throttling);
     }
 }
@@ -150,10 +139,9 @@ static const char *describe_drivers(const kr_device *device, size_t api, kr_aren
 
 static void describe_facts(const station *place, profile *column)
 {
-    static const char *const kinds[] = {"GPU", "integrated GPU", "accelerator", "CPU"};
     const kr_facts *facts = &place->device->facts;
     const double *roofs = place->roof.rates;
-    add(column, "Kind", kinds[place->device->kind]);
+    add(column, "Kind", kr_device_kind_title(place->device->kind));
     add_count(column, "Cores", facts->cores, "");
     add_count(column, "Compute units", facts->compute_units,
               place->device->kind == KR_DEVICE_CPU ? " threads" : "");

@@ -63,8 +63,8 @@ static census count_devices(const kr_peers *peers)
 const char *kr_peers_headline(const kr_peers *peers, kr_arena *arena)
 {
     const census counts = count_devices(peers);
-    const char *nodes = kr_arena_format(arena, "%s node%s", kr_label_count(peers->host_count).text,
-                                        peers->host_count == 1 ? "" : "s");
+    const char *nodes =
+        kr_arena_format(arena, "%s", kr_label_counted(peers->host_count, "node").text);
     size_t faulty = peers->faulty_host_count;
     if (faulty > 0) {
         return kr_arena_format(arena, "%s of %s %s flagged: %s.", kr_label_count(faulty).text,
@@ -106,10 +106,9 @@ const char *kr_binding_advice(const kr_flags *flags, kr_arena *arena)
     return kr_arena_format(
         arena,
         "%s: %s.%s That is no fault of the node. If the job has all of it, use 'mpirun --bind-to "
-        "none', or "
-        "'srun --ntasks-per-node=1 --cpu-bind=none --cpus-per-task=%u'. If a scheduler or a "
-        "container gave it only a part, "
-        "ask for the whole (Slurm's --exclusive); GPUs' kernels are judged either way.",
+        "none', or 'srun --ntasks-per-node=1 --cpu-bind=none --cpus-per-task=%u'. If a scheduler "
+        "or a container gave it only a part, ask for the whole (Slurm's --exclusive); GPUs' "
+        "kernels are judged either way.",
         kr_device_title(worst->device, arena), worst->reason, count > 1 ? others : "",
         worst->device->node->online_processors);
 }

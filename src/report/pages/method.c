@@ -1,6 +1,5 @@
 /* How the figures were made, and the commands that make them again. */
-#include <ctype.h>
-
+#include "base/words.h"
 #include "report/pages/sections.h"
 
 static const struct {
@@ -10,19 +9,18 @@ static const struct {
     {"Same work",
      "A lane is one API, through one driver, on one device. Every lane of a race gets the same "
      "seeded input. The APIs run one kernel source, ported to each; OpenMP runs hand-written C."},
-    {"Right before fast", "Each lane's answer is checked before and after it is timed, against a "
-                          "plain reference, or for "
-                          "a user's kernel against another lane. A wrong lane gets no figure."},
+    {"Right before fast",
+     "Each lane's answer is checked before and after it is timed, against a plain reference, or "
+     "for a user's kernel against another lane. A wrong lane gets no figure."},
     {"One clock",
      "Times are the host's, from the first launch to the end of the wait. Builds and transfers are "
      "outside them, unless they are the work. The lanes take turns in shuffled rounds, and while "
      "one is timed the others are stopped."},
-    {"How sure",
-     "A race is sampled in 5 to 40 blocks. Each gives one mean log ratio for each pair of lanes, "
-     "and "
-     "Student's t over the blocks gives the 95% interval. A tie is an interval within ±2%. Means "
-     "over races are geometric, and their intervals cover the measurement, not the choice of "
-     "work."},
+    {"How sure", "A race is sampled in 5 to 40 blocks. Each gives one mean log ratio for each pair "
+                 "of lanes, and Student's t over the blocks gives the 95% interval. A tie is an "
+                 "interval within ±2%. Means "
+                 "over races are geometric, and their intervals cover the measurement, not the "
+                 "choice of work."},
 };
 
 static const struct {
@@ -38,41 +36,6 @@ static const struct {
                                      "runs the best shape that its own search found."},
 };
 
-static bool is_unseen(const char *at)
-{
-    const unsigned char *bytes = (const unsigned char *)at;
-    return kr_utf8_length(at) == 0 || bytes[0] < ' ' || bytes[0] == 0x7F ||
-           (bytes[0] == 0xC2 && bytes[1] <= 0xA0) || kr_turns_writing(at);
-}
-
-/* As $'...', with no quote inside, so that it is harmless in a shell that lacks that form. */
-static void write_in_octal(const char *word, kr_text *text)
-{
-    kr_text_append(text, "$'");
-    for (const unsigned char *at = (const unsigned char *)word; *at; at++) {
-        bool is_plain = *at >= ' ' && *at <= '~' && !strchr("'\\!", *at);
-        kr_text_format(text, is_plain ? "%c" : "\\%03o", *at);
-    }
-    kr_text_append(text, "'");
-}
-
-static void write_word(const char *word, kr_text *text)
-{
-    bool is_bare = word[0] && word[0] != '=';
-    for (const char *at = word; *at; at += kr_utf8_length(at)) {
-        if (is_unseen(at)) {
-            write_in_octal(word, text);
-            return;
-        }
-        is_bare &= isalnum((unsigned char)*at) || strchr("_@%+=:,./-", *at);
-    }
-    kr_text_append(text, is_bare ? "" : "'");
-    for (const char *at = word; *at; at++) {
-        kr_text_format(text, *at == '\'' ? "'\\%c'" : "%c", *at);
-    }
-    kr_text_append(text, is_bare ? "" : "'");
-}
-
 /* A file may name any program, and a reader is to paste only ours. */
 static void tell_command(const char *const *words, size_t count, kr_page *page)
 {
@@ -84,7 +47,7 @@ static void tell_command(const char *const *words, size_t count, kr_page *page)
     kr_text line = {0};
     for (size_t i = 0; i < count; i++) {
         kr_text_append(&line, i > 0 ? " " : "");
-        write_word(words[i] ? words[i] : "", &line);
+        kr_append_for_shell(&line, words[i] ? words[i] : "");
     }
     kr_page_add(page, KR_BLOCK_CODE, NULL, "%s", kr_text_string(&line));
     kr_text_free(&line);

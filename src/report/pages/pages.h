@@ -25,9 +25,6 @@ typedef struct {
 /* KR_BAD_INPUT unless the path names a format by its extension, or a folder by a last slash. */
 kr_status kr_report_check_name(const char *path, kr_error *error);
 
-/* Whether any lane has a time. */
-bool kr_is_timed(const kr_results *results);
-
 /* The files for a path that passed that check, which live in the arena. A LaTeX table or charts of
  * results with no times would be empty, and then there are none. */
 kr_report_files kr_report_make(const kr_report_subject *subject, const char *path, kr_arena *arena);

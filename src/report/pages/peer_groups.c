@@ -24,8 +24,8 @@ static void tell_heading(const kr_peer_group *group, kr_page *page)
             group->processors, group->processors == 1 ? "" : "s");
     }
     if (group->raced_count > 0) {
-        kr_text_format(&words, ": %s on %s node%s", kr_label_count(group->raced_count).text,
-                       kr_label_count(group->host_count).text, group->host_count == 1 ? "" : "s");
+        kr_text_format(&words, ": %s on %s", kr_label_count(group->raced_count).text,
+                       kr_label_counted(group->host_count, "node").text);
     }
     kr_page_add(page, KR_BLOCK_SUBHEADING, NULL, "%s", kr_text_string(&words));
     kr_text_free(&words);
@@ -126,9 +126,9 @@ static int by_concern(const void *first, const void *second)
     const kr_peer *b = second;
     const unsigned faults = ~(1U << KR_FLAG_BOUND);
     int order = ((b->flags & faults) != 0) - ((a->flags & faults) != 0);
-    order = order ? order : (b->mean_ratio > a->mean_ratio) - (b->mean_ratio < a->mean_ratio);
+    order = order ? order : KR_ORDER(b->mean_ratio, a->mean_ratio);
     order = order ? order : strverscmp(a->host, b->host);
-    return order ? order : (a->device->id > b->device->id) - (a->device->id < b->device->id);
+    return order ? order : KR_ORDER(a->device->id, b->device->id);
 }
 
 static void add_member(const kr_peer *peer, kr_page_table *table, kr_page *page)

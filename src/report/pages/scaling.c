@@ -3,17 +3,12 @@
 
 #include "report/pages/sections.h"
 
-static void tell_table(const kr_scaling_table *plain, const char *subject, kr_page *page)
+static void tell_table(const kr_scaling_table *titled, const char *subject, kr_page *page)
 {
-    kr_page_table table = {.column_count = plain->column_count};
-    for (size_t i = 0; i < plain->cells.count; i++) {
-        kr_page_add_figure(page, &table, plain->cells.items[i]);
-    }
-    if (plain->cells.count > 0) {
-        kr_page_add(page, KR_BLOCK_TABLE,
-                    kr_arena_format(page->arena, "%s of %s", plain->title, subject), "%s",
-                    plain->caption)
-            ->table = table;
+    if (titled->plain.cells.count > 0) {
+        const kr_page_table table = kr_page_table_of(page, &titled->plain);
+        const char *title = kr_arena_format(page->arena, "%s of %s", titled->title, subject);
+        kr_page_add(page, KR_BLOCK_TABLE, title, "%s", titled->caption)->table = table;
     }
 }
 

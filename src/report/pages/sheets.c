@@ -1,7 +1,7 @@
 #include "report/pages/sheets.h"
 
 #include "report/charts/wording.h"
-#include "report/pages/pages.h"
+#include "results/speeds.h"
 
 void kr_mentions_add(kr_mentions *mentions, const char *phrase)
 {
@@ -26,23 +26,6 @@ const char *kr_mentions_join(const kr_mentions *mentions, kr_arena *arena)
     }
     kr_text_append(&text, mentions->has_more ? " and others" : "");
     return kr_text_finish(&text, arena);
-}
-
-static bool has_times(const kr_race_result *races, size_t race_count)
-{
-    for (size_t i = 0; i < race_count; i++) {
-        for (size_t lane = 0; lane < races[i].lane_count; lane++) {
-            if (races[i].lanes[lane].seconds > 0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-bool kr_is_timed(const kr_results *results)
-{
-    return has_times(results->races, results->race_count);
 }
 
 /* `telling` are the settings of the first race that the others do not all share. */
@@ -147,7 +130,7 @@ static void fill_sheet(kr_sheet *sheet, kr_arena *arena)
         }
     }
     sheet->devices = name_devices(sheet, arena);
-    sheet->is_timed = has_times(series->races, series->race_count);
+    sheet->is_timed = kr_races_are_timed(series->races, series->race_count);
 }
 
 /* A mean over several workloads follows their summaries, and takes their place. */

@@ -6,12 +6,8 @@
 static void tell_table(const kr_plain_table *plain, const char *title, const char *caption,
                        kr_page *page)
 {
-    kr_page_table table = {.column_count = plain->column_count,
-                           .word_columns = (uint32_t)~plain->figure_columns};
-    for (size_t i = 0; i < plain->row_count * plain->column_count; i++) {
-        kr_page_add_figure(page, &table, plain->cells[i]);
-    }
-    if (plain->row_count > 0) {
+    if (plain->cells.count > 0) {
+        const kr_page_table table = kr_page_table_of(page, plain);
         kr_page_add(page, KR_BLOCK_TABLE, title, "%s", caption)->table = table;
     }
 }
@@ -55,8 +51,8 @@ static void tell_verdict(const kr_split_result *split, kr_block_kind kind, kr_pa
     const kr_split_words words = kr_split_words_of(split, page->arena);
     const kr_race_result *race = &split->race;
     kr_page_add(page, kind, NULL, "Splitting %s. %s", words.title, words.verdict);
-    for (size_t i = 0; i < words.remark_count; i++) {
-        kr_page_add(page, KR_BLOCK_ITEM, NULL, "%s", words.remarks[i]);
+    for (size_t i = 0; i < words.remarks.count; i++) {
+        kr_page_add(page, KR_BLOCK_ITEM, NULL, "%s", words.remarks.items[i]);
     }
     kr_text lines = {0};
     kr_report_remarks(&(kr_series){.races = race, .race_count = 1}, false, &lines);

@@ -54,11 +54,8 @@ static void tell_title(const kr_runs *runs, const kr_sheets *sheets, kr_page *pa
     page->title = kr_plain_line(title, page->arena);
     bool is_of_scaling = race_count == 0 && scaling_count > 0;
     page->byline = kr_plain_line(
-        kr_arena_format(page->arena, "A kernelrace report on %s%s%s%s",
-                        is_of_scaling ? "scaling" : kr_label_count(race_count).text,
-                        is_of_scaling     ? ""
-                        : race_count == 1 ? " race"
-                                          : " races",
+        kr_arena_format(page->arena, "A kernelrace report on %s%s%s",
+                        is_of_scaling ? "scaling" : kr_label_counted(race_count, "race").text,
                         days.count > 0 ? ", from " : "", kr_mentions_join(&days, page->arena)),
         page->arena);
 }
@@ -71,12 +68,7 @@ static void tell_passages(const kr_section *section, kr_block_kind item_kind, kr
                                    [KR_PASSAGE_TABLE] = KR_BLOCK_TABLE};
     for (size_t i = 0; i < section->passage_count; i++) {
         const kr_passage *passage = &section->passages[i];
-        const kr_plain_table *plain = &passage->table;
-        kr_page_table table = {.column_count = plain->column_count,
-                               .word_columns = ~(uint64_t)plain->figure_columns};
-        for (size_t cell = 0; cell < plain->row_count * plain->column_count; cell++) {
-            kr_page_add_figure(page, &table, plain->cells[cell]);
-        }
+        const kr_page_table table = kr_page_table_of(page, &passage->table);
         kr_page_add(page, kinds[passage->kind], NULL, "%s", passage->text ? passage->text : "")
             ->table = table;
     }
@@ -240,9 +232,8 @@ static void tell_evidence(const kr_runs *runs, const kr_sheets *sheets, const kr
 /* A survey's own verdict comes before that on the APIs. */
 static void tell_survey(const kr_runs *runs, const kr_peers *peers, kr_page *page)
 {
-    page->title =
-        kr_arena_format(page->arena, "A survey of %s node%s",
-                        kr_label_count(peers->host_count).text, peers->host_count == 1 ? "" : "s");
+    page->title = kr_arena_format(page->arena, "A survey of %s",
+                                  kr_label_counted(peers->host_count, "node").text);
     page->byline = kr_plain_line(
         kr_arena_format(page->arena, "A kernelrace report, from %.10s", runs->items->started),
         page->arena);

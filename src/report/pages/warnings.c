@@ -1,5 +1,6 @@
 /* What stands under the headline, so that nobody quotes it without knowing. */
 #include "report/pages/sections.h"
+#include "results/speeds.h"
 
 enum {
     MOST_EXAMPLES = 3

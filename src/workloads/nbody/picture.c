@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/arena.h"
+#include "base/groups.h"
 #include "base/number.h"
 #include "formats/image.h"
 #include "workloads/nbody/nbody.h"
@@ -39,17 +40,10 @@ static double speed_of(const double *row)
     return hypot(hypot(row[KR_BODY_VX], row[KR_BODY_VX + 1]), row[KR_BODY_VX + 2]);
 }
 
-static int compare(const void *first, const void *second)
-{
-    double a = *(const double *)first;
-    double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 /* Sorts the values. */
 static double quantile(double *values, size_t count, double share)
 {
-    qsort(values, count, sizeof *values, compare);
+    kr_sort_reals(values, count);
     return values[(size_t)ceil(share * (double)(count - 1))];
 }
 
