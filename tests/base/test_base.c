@@ -9,6 +9,7 @@
 #include "base/number.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "support/testing.h"
 
 static void sizes_take_suffixes(void **state)
@@ -208,6 +209,22 @@ static void files_past_the_limit_or_out_of_reach_are_refused(void **state)
     assert_int_equal(kr_file_replace("/dev/full", "x", 1, &error), KR_FAILED);
 }
 
+static void a_shell_takes_any_word_as_it_is(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {{"n=4,8", "n=4,8"},
+                                           {"", "''"},
+                                           {"=a", "'=a'"},
+                                           {"it's $x", "'it'\\''s $x'"},
+                                           {"a\n'", "$'a\\012\\047'"}};
+    for (size_t i = 0; i < KR_COUNT(cases); i++) {
+        kr_text quoted = {0};
+        kr_append_for_shell(&quoted, cases[i][0]);
+        assert_string_equal(quoted.data, cases[i][1]);
+        kr_text_free(&quoted);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -217,6 +234,7 @@ int main(void)
         cmocka_unit_test(size_arithmetic_saturates),
         cmocka_unit_test(the_nearest_name_is_suggested),
         cmocka_unit_test(other_peoples_text_cannot_drive_a_terminal),
+        cmocka_unit_test(a_shell_takes_any_word_as_it_is),
         cmocka_unit_test(arrays_keep_their_items_as_they_grow),
         cmocka_unit_test(an_arena_gives_zeroed_aligned_memory_of_any_size),
         cmocka_unit_test(formats_give_what_printf_does_at_any_length),

@@ -127,6 +127,8 @@ static void students_t_matches_the_tables(void **state)
 {
     (void)state;
     assert_near(kr_student_t95(4), 2.7764, 1e-4);
+    assert_near(kr_student_t95(nextafter(4, 0)), 2.7764, 1e-4);
+    assert_near(kr_student_t95(3.9), 3.1824, 1e-4);
     assert_near(kr_student_t95(5), 2.5706, 1e-3);
     assert_near(kr_student_t95(10), 2.2281, 1e-4);
     assert_near(kr_student_t95(39), 2.0227, 1e-4);

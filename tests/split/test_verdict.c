@@ -69,10 +69,10 @@ static void assert_verdict(double split_seconds, double resident_seconds, double
     add(&made, KR_DEAL_RESIDENT, 0, resident_seconds, noise);
     add(&made, KR_DEAL_ALONE, UNITS, 9, noise);
     const kr_split_words said = kr_split_words_of(&made.split, &made.arena);
-    assert_string_equal(said.deals.cells[said.deals.column_count + 1], "998 (99.8%)");
+    assert_string_equal(said.deals.cells.items[said.deals.column_count + 1], "998 (99.8%)");
     assert_contains(said.verdict, words);
     assert_contains(said.verdict, "CUDA, the best lane alone");
-    assert_contains(said.remarks[0], "If the data can stay on the device, CUDA alone takes");
+    assert_contains(said.remarks.items[0], "If the data can stay on the device, CUDA alone takes");
     kr_arena_free(&made.arena);
 }
 

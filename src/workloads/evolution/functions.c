@@ -8,10 +8,9 @@
 #include "workloads/evolution/evolution.h"
 
 enum {
-    TERM_ROUNDINGS =
-        32,           /* in one term, by the lane and here, with a GPU's roots and exponentials */
-    STEPS = 1024,     /* in a turn of the table of cosines */
-    WHOLE_TURNS = 256 /* more than any angle has */
+    TERM_ROUNDINGS = 32, /* in one term, by the lane and here, with a GPU's approximations */
+    STEPS = 1024,        /* in a turn of the table of cosines */
+    WHOLE_TURNS = 256    /* more than any angle has */
 };
 
 static double step_cosines[STEPS];

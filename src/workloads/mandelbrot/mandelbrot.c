@@ -32,6 +32,9 @@ enum {
     FLOPS_PER_ITERATION = 8,
 };
 
+/* Of the pixels, that the check must hold to one count for there to be no warning. */
+static const double least_pinned_share = 0.9;
+
 static const kr_tiling default_tiling = {.group_width = 8, .group_height = 16, .rows = 4};
 static const kr_number_type count_type = {KR_NUMBER_UNSIGNED, sizeof(uint32_t)};
 
@@ -211,7 +214,7 @@ static void check_pass(kr_problem *problem, const kr_plan *plan, const kr_buffer
     kr_escape_bounds *bounds = problem->state;
     kr_mandelbrot_check(&view, bounds, buffers->outputs[KR_MANDELBROT_COUNTS], check);
     double pinned = (double)bounds->pinned_count / (double)(view.side * view.side);
-    if (pinned < 0.9) {
+    if (pinned < least_pinned_share) {
         kr_notes_add(&problem->warnings,
                      "rounding can change the count of %.0f%% of these pixels, so the check holds "
                      "them only to a range%s",

@@ -26,7 +26,6 @@ enum {
 enum {
     GPU_UNIT_ITEMS = 4096, /* for each compute unit, in float; double has half as many */
     CPU_UNIT_ITEMS = 1024,
-    ASSUMED_GPU_UNITS = 64,
     ASSUMED_CPU_UNITS = 4,
     DEFAULT_GROUP = 256,
     GPU_UNROLL = 64,
@@ -64,7 +63,7 @@ static double slope_of(const kr_problem *problem)
 
 static uint64_t default_items(const kr_envelope *envelope, bool is_double)
 {
-    uint64_t assumed = envelope->is_cpu ? ASSUMED_CPU_UNITS : ASSUMED_GPU_UNITS;
+    uint64_t assumed = envelope->is_cpu ? ASSUMED_CPU_UNITS : KR_GUESSED_UNITS;
     uint64_t units = envelope->compute_units ? envelope->compute_units : assumed;
     return units * (envelope->is_cpu ? CPU_UNIT_ITEMS : GPU_UNIT_ITEMS) / (is_double ? 2 : 1);
 }

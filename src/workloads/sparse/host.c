@@ -19,6 +19,16 @@ enum {
     STEP_PARTS,
 };
 
+/* The last argument of each stage that leaves parts, or that tells the host whether to go on. */
+enum {
+    CG_STEP_PARTS = 8,
+    CG_TURN_RUNNING = 9,
+    FIRST_STEP_PARTS = 11,
+    SECOND_STEP_PARTS = 13,
+    MINIMISE_PARTS = 16,
+    SECOND_TURN_RUNNING = 9,
+};
+
 typedef struct {
     double x;
     double y;
@@ -46,6 +56,13 @@ static sums add_parts(const kr_host_launch *launch, size_t index)
 
 /* ---- The product ---- */
 
+enum {
+    TILE_COUNT = 1,
+    PIECES_RUNNING = 5,
+    PRODUCT_RUNNING = 8,
+    PRODUCT_PARTS = 12,
+};
+
 /* `index` is the argument `running`, where there is one. */
 static bool is_wanted(const kr_host_launch *launch, size_t index)
 {
@@ -55,30 +72,45 @@ static bool is_wanted(const kr_host_launch *launch, size_t index)
 
 static void sum_pieces(const kr_host_launch *launch)
 {
-    if (is_wanted(launch, 5)) {
+    if (is_wanted(launch, PIECES_RUNNING)) {
         run((kr_sparse_work){launch, KR_LOOP_PIECES, .length = launch->groups});
     }
 }
 
 static void multiply(const kr_host_launch *launch)
 {
-    run((kr_sparse_work){launch, KR_LOOP_PRODUCT, .length = launch->scalars[1].as_uint});
+    run((kr_sparse_work){launch, KR_LOOP_PRODUCT, .length = launch->scalars[TILE_COUNT].as_uint});
 }
 
 static void multiply_and_dot(const kr_host_launch *launch)
 {
-    if (is_wanted(launch, 8)) {
-        run((kr_sparse_work){launch, KR_LOOP_PRODUCT_AND_DOTS, launch->scalars[1].as_uint,
-                             .parts = launch->buffers[12]});
+    if (is_wanted(launch, PRODUCT_RUNNING)) {
+        run((kr_sparse_work){launch, KR_LOOP_PRODUCT_AND_DOTS, launch->scalars[TILE_COUNT].as_uint,
+                             .parts = launch->buffers[PRODUCT_PARTS]});
     }
 }
 
 /* ---- What the solvers share ---- */
 
+enum {
+    BEGIN_PAIRS = 1,
+    BEGIN_PARTS,
+};
+
+enum {
+    JUDGE_IS_FIRST,
+    JUDGE_TOLERANCE,
+    JUDGE_MOST_ITERATIONS,
+    JUDGE_PARTS,
+    JUDGE_PART_COUNT,
+    JUDGE_OUTCOME,
+    JUDGE_RUNNING,
+};
+
 static void begin(const kr_host_launch *launch)
 {
-    run((kr_sparse_work){launch, KR_LOOP_BEGIN, 2 * (uint64_t)launch->scalars[1].as_uint,
-                         .parts = launch->buffers[2]});
+    run((kr_sparse_work){launch, KR_LOOP_BEGIN, 2 * (uint64_t)launch->scalars[BEGIN_PAIRS].as_uint,
+                         .parts = launch->buffers[BEGIN_PARTS]});
 }
 
 static bool is_running(const kr_solve_record *solve)
@@ -88,14 +120,15 @@ static bool is_running(const kr_solve_record *solve)
 
 static void judge(const kr_host_launch *launch)
 {
-    sums dots = add_parts(launch, 3);
-    kr_solve_record *solve = launch->buffers[5];
-    if (launch->scalars[0].as_uint) {
-        double tolerance = launch->scalars[1].as_double;
-        *solve = (kr_solve_record){.goal = tolerance * tolerance * dots.x,
-                                   .aim = tolerance * tolerance * dots.x,
-                                   .ceiling = KR_SOLVE_MOST_GROWTH * dots.x,
-                                   .most_iterations = launch->scalars[2].as_uint};
+    sums dots = add_parts(launch, JUDGE_PARTS);
+    kr_solve_record *solve = launch->buffers[JUDGE_OUTCOME];
+    if (launch->scalars[JUDGE_IS_FIRST].as_uint) {
+        double tolerance = launch->scalars[JUDGE_TOLERANCE].as_double;
+        *solve =
+            (kr_solve_record){.goal = tolerance * tolerance * dots.x,
+                              .aim = tolerance * tolerance * dots.x,
+                              .ceiling = KR_SOLVE_MOST_GROWTH * dots.x,
+                              .most_iterations = launch->scalars[JUDGE_MOST_ITERATIONS].as_uint};
     }
     if (dots.x <= solve->goal) {
         solve->outcome.state = KR_SOLVE_CONVERGED;
@@ -107,7 +140,7 @@ static void judge(const kr_host_launch *launch)
     }
     solve->residual = dots.x;
     solve->rho = dots.y;
-    *(uint32_t *)launch->buffers[6] = is_running(solve);
+    *(uint32_t *)launch->buffers[JUDGE_RUNNING] = is_running(solve);
 }
 
 static kr_solve_state state_with(double scalar)
@@ -160,7 +193,7 @@ static bool step(const kr_host_launch *launch, kr_sparse_loop loop, double *part
 
 static void cg_step(const kr_host_launch *launch)
 {
-    step(launch, KR_LOOP_CG_STEP, launch->buffers[8]);
+    step(launch, KR_LOOP_CG_STEP, launch->buffers[CG_STEP_PARTS]);
 }
 
 static void cg_turn(const kr_host_launch *launch)
@@ -174,30 +207,47 @@ static void cg_turn(const kr_host_launch *launch)
         solve->outcome.state = state_after(solve, given.x, beta);
         update(launch, KR_LOOP_CG_TURN, solve->alpha, beta, NULL);
     }
-    *(uint32_t *)launch->buffers[9] = is_running(solve);
+    *(uint32_t *)launch->buffers[CG_TURN_RUNNING] = is_running(solve);
 }
 
 /* ---- The mail of a share of the rows. It is too little to wake other threads for. ---- */
 
+enum {
+    POST_PARTS,
+    POST_PART_COUNT,
+    POST_RUNNING,
+    POST_VECTOR,
+    POST_WANTED,
+    POST_COUNT,
+    POST_MAIL,
+};
+
+enum {
+    DELIVER_MAIL,
+    DELIVER_COUNT,
+    DELIVER_START,
+    DELIVER_VECTOR,
+};
+
 static void post(const kr_host_launch *launch)
 {
-    const uint32_t *running = launch->buffers[2];
-    const double *vector = launch->buffers[3];
-    const uint32_t *wanted = launch->buffers[4];
-    kr_cg_mail *mail = launch->buffers[6];
-    sums total = add_parts(launch, 0);
+    const uint32_t *running = launch->buffers[POST_RUNNING];
+    const double *vector = launch->buffers[POST_VECTOR];
+    const uint32_t *wanted = launch->buffers[POST_WANTED];
+    kr_cg_mail *mail = launch->buffers[POST_MAIL];
+    sums total = add_parts(launch, POST_PARTS);
     mail->head = (kr_cg_head){{total.x, total.y}, .stopped = *running == 0};
-    for (uint32_t i = 0; i < launch->scalars[5].as_uint; i++) {
+    for (uint32_t i = 0; i < launch->scalars[POST_COUNT].as_uint; i++) {
         mail->values[i] = vector[wanted[i]];
     }
 }
 
 static void deliver(const kr_host_launch *launch)
 {
-    const kr_cg_mail *mail = launch->buffers[0];
-    double *vector = launch->buffers[3];
-    memcpy(vector + launch->scalars[2].as_uint, mail->values,
-           launch->scalars[1].as_uint * sizeof(double));
+    const kr_cg_mail *mail = launch->buffers[DELIVER_MAIL];
+    double *vector = launch->buffers[DELIVER_VECTOR];
+    memcpy(vector + launch->scalars[DELIVER_START].as_uint, mail->values,
+           launch->scalars[DELIVER_COUNT].as_uint * sizeof(double));
 }
 
 /* ---- BiCGStab(2) ---- */
@@ -205,7 +255,7 @@ static void deliver(const kr_host_launch *launch)
 static void first_step(const kr_host_launch *launch)
 {
     kr_solve_record *solve = launch->buffers[AFTER];
-    if (step(launch, KR_LOOP_FIRST_STEP, launch->buffers[11])) {
+    if (step(launch, KR_LOOP_FIRST_STEP, launch->buffers[FIRST_STEP_PARTS])) {
         solve->outcome.iterations++;
     }
 }
@@ -228,7 +278,7 @@ static void first_turn(const kr_host_launch *launch)
 
 static void second_step(const kr_host_launch *launch)
 {
-    step(launch, KR_LOOP_SECOND_STEP, launch->buffers[13]);
+    step(launch, KR_LOOP_SECOND_STEP, launch->buffers[SECOND_STEP_PARTS]);
 }
 
 static void minimise(const kr_host_launch *launch)
@@ -247,7 +297,7 @@ static void minimise(const kr_host_launch *launch)
     solve->omega = second;
     solve->outcome.state = stepped.x <= solve->aim ? KR_SOLVE_CONVERGED : state_with(first);
     if (is_running(solve)) {
-        update(launch, KR_LOOP_MINIMISE, first, second, launch->buffers[16]);
+        update(launch, KR_LOOP_MINIMISE, first, second, launch->buffers[MINIMISE_PARTS]);
     }
 }
 
@@ -263,7 +313,7 @@ static void second_turn(const kr_host_launch *launch)
             update(launch, KR_LOOP_SECOND_TURN, beta, 0, NULL);
         }
     }
-    *(uint32_t *)launch->buffers[9] = is_running(solve);
+    *(uint32_t *)launch->buffers[SECOND_TURN_RUNNING] = is_running(solve);
 }
 
 const kr_host_kernel kr_sparse_host_kernels[] = {
