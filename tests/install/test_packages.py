@@ -34,7 +34,8 @@ class Packages(Newcomer):
         self.assert_timed(self.load("last.json")["races"])
 
     def pack(self, generator):
-        self.shell(f"cpack --config '{BUILD}/CPackConfig.cmake' -C Release -G {generator} -B $PWD/build/packages")
+        options = f"--config '{BUILD}/CPackConfig.cmake' -C Release -G {generator} -B $PWD/build/packages"
+        self.shell(f"umask 077; cpack {options}")
 
     def test_the_readmes_install(self):
         # With no component named, CMake would replace the build's record of a real installation.
