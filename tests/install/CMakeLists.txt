@@ -9,7 +9,7 @@ set(environment KERNELRACE=$<TARGET_FILE:kernelrace> XDG_CACHE_HOME=${PROJECT_BI
 if(TARGET kernelrace-mpi)
   list(APPEND environment KERNELRACE_MPI=$<TARGET_FILE:kernelrace-mpi>)
 endif()
-foreach(name readme examples manual packages)
+foreach(name readme examples links manual packages)
   add_test(NAME install_${name} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(install_${name} PROPERTIES LABELS lanes TIMEOUT 600 ENVIRONMENT "${environment}")
 endforeach()
