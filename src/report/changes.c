@@ -204,21 +204,43 @@ static void add_line(kr_grid *grid, const char *words)
     kr_grid_add_words(grid, words);
 }
 
+static bool has_nothing_to_tell(const kr_change *change)
+{
+    return (change->fate == KR_FATE_ONLY_OLD || change->fate == KR_FATE_ONLY_NEW) &&
+           kr_change_latest(change)->lane->status == KR_LANE_OK &&
+           !(change->reason && change->reason[0]);
+}
+
+/* Neighbours that passed in one race on one device, and matched nothing. */
+static bool share_a_line(const kr_change *first, const kr_change *second)
+{
+    return has_nothing_to_tell(first) && has_nothing_to_tell(second) &&
+           kr_change_latest(first)->race == kr_change_latest(second)->race &&
+           device_of(first) == device_of(second);
+}
+
 static void report_fate(const kr_changes *changes, kr_fate fate, const char *heading, kr_text *text)
 {
     if (changes->counts[fate] == 0) {
         return;
     }
     size_t most = kr_fate_is_regression(fate) ? changes->count : MOST_LISTED;
+    size_t listed = 0;
     kr_grid grid = {0};
-    for (size_t i = 0; i < changes->count && grid.row_count < most; i++) {
+    for (size_t i = 0; i < changes->count && listed < most; i++) {
         const kr_change *change = &changes->items[i];
         const kr_outing *outing = kr_change_latest(change);
         if (change->fate == fate) {
             bool is_alone = fate == KR_FATE_ONLY_OLD || fate == KR_FATE_ONLY_NEW;
             kr_text line = {0};
-            kr_text_format(&line, "  %s, %s on %s", name_race(outing->race, is_alone, &grid.arena),
-                           name_lane(outing).text, kr_device_title(device_of(change), &grid.arena));
+            kr_text_format(&line, "  %s, %s", name_race(outing->race, is_alone, &grid.arena),
+                           name_lane(outing).text);
+            for (listed++; i + 1 < changes->count && share_a_line(change, &changes->items[i + 1]);
+                 listed++) {
+                kr_text_format(&line, ", %s",
+                               name_lane(kr_change_latest(&changes->items[++i])).text);
+            }
+            kr_text_format(&line, " on %s", kr_device_title(device_of(change), &grid.arena));
             describe_outcome(change, &line);
             add_line(&grid, line.data);
             kr_text_free(&line);
@@ -226,7 +248,7 @@ static void report_fate(const kr_changes *changes, kr_fate fate, const char *hea
     }
     kr_text_format(text, "%s:\n", heading);
     kr_grid_finish(&grid, false, text);
-    end_list(changes->counts[fate], most, text);
+    end_list(changes->counts[fate], listed, text);
 }
 
 static void describe_regression(const kr_changes *changes, kr_text *text)

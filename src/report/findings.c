@@ -76,6 +76,25 @@ static void add_figures(findings *table, const kr_series *series, const kr_race_
     }
 }
 
+/* Of a job's loops that have a flag. A solver has its iterations among its figures. */
+static void add_turns(findings *table, const kr_series *series, const kr_race_result *race)
+{
+    bool has_turns = false;
+    for (size_t i = 0; i < race->lane_count; i++) {
+        has_turns |= race->domain == KR_DOMAIN_NONE && race->lanes[i].turns > 0;
+    }
+    if (!has_turns) {
+        return;
+    }
+    start_row(table, series, race, "turns");
+    for (const kr_lane_result *lane = race->lanes; lane < race->lanes + race->lane_count; lane++) {
+        if (kr_has_column(lane)) {
+            kr_grid_add_figure(&table->grid,
+                               lane->turns > 0 ? kr_label_count(lane->turns).text : "-");
+        }
+    }
+}
+
 /* Lanes of different devices may be bound by different roofs. Gives the largest share. */
 static double add_shares(findings *table, const kr_series *series, const kr_race_result *race,
                          const char *bound)
@@ -110,6 +129,7 @@ void kr_report_findings(const kr_series *series, bool colour, kr_text *text)
     double of_memory = 0;
     for (const kr_race_result *race = first; race < first + series->race_count; race++) {
         add_figures(&table, series, race);
+        add_turns(&table, series, race);
         of_memory = fmax(of_memory, add_shares(&table, series, race, "memory"));
         add_shares(&table, series, race, "arithmetic");
     }

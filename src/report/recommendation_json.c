@@ -16,7 +16,8 @@ static const char *const caveat_names[] = {
     "failed",           "unmatched",       "not_raced",         "not_on_card",
     "several_drivers",  "in_doubt",        "replaced",          "kept_workers",
     "single_precision", "work_unmeasured", "vendor_unmeasured", "no_double",
-    "other_vendor",     "other_mode",      "overhead",          "incomplete"};
+    "other_vendor",     "other_mode",      "overhead",          "incomplete",
+    "cpu_only"};
 static const char *const merit_names[] = {"speed", "work_a_joule", "work_for_the_money"};
 
 _Static_assert(KR_COUNT(outcome_names) == KR_OUTCOME_UNCLEAR + 1, "a name for each");

@@ -244,6 +244,12 @@ static void write_doubts(kr_writer *writer)
                "This work was never measured on a GPU from %s, where the order may differ.",
                kr_listed(writer, subjects, "or"));
     }
+    subjects = kr_caveat_subjects(writer, KR_CAVEAT_CPU_ONLY, KR_NO_API, &first);
+    if (first) {
+        kr_say(writer, KR_PASSAGE_ITEM,
+               "The races of %s ran only on a CPU, and have no part in this advice.",
+               kr_listed(writer, subjects, "and"));
+    }
     subjects = kr_caveat_subjects(writer, KR_CAVEAT_DISTURBED, KR_NO_API, &first);
     if (first) {
         kr_say(writer, KR_PASSAGE_ITEM,

@@ -245,6 +245,7 @@ static void the_cpu_or_one_api_gives_no_advice(void **state)
     RACE("spmv", {1});
     assert_int_equal(choice(""), KR_NO_API);
     assert_says(kr_plant_advise(""), "Only CUDA was measured");
+    assert_says(kr_plant_advise(""), "ran only on a CPU, and have no part in this advice");
     assert_int_equal(kr_plant_advise("--for|dense")->decision.outcome, KR_OUTCOME_NO_WORK);
 }
 

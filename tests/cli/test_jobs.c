@@ -90,6 +90,10 @@ static void a_search_finds_the_distances(void **state)
     assert_near(kr_json_number(result, "lanes/1/metrics/turns"), 4, 0);
     assert_true(kr_json_number(result, "lanes/1/seconds") > 0);
     assert_int_equal(json_array_size(kr_json_at(result, "lanes")), VULKAN + 1);
+    const char *tables = kr_test_command(KERNELRACE " report %s | tr -s ' '",
+                                         kr_test_write("search.json", outcome.out))
+                             .out;
+    assert_contains(tables, "\nturns 4 4");
 }
 
 static void steps_share_buffers_and_variables(void **state)

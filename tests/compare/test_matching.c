@@ -58,6 +58,9 @@ static void races_match_in_any_order_and_the_rest_are_named(void **state)
     assert_int_equal(kr_changes_verdict(changes), KR_FATE_STEADY);
     assert_contains(kr_test_report(changes), "new run:\n  gemm m=3 n=3 (stock), CUDA on Card\n");
     assert_contains(kr_test_report(changes), "1 old lane matched nothing.");
+    kr_test_lane(after, CARD, VULKAN, 9);
+    assert_contains(kr_test_report(kr_test_compare(before, after)),
+                    "(stock), CUDA, Vulkan on Card\n\n");
 
     after->complete = false;
     assert_int_equal(kr_changes_verdict(kr_test_compare(before, after)), KR_FATE_UNCLEAR);

@@ -111,6 +111,7 @@ typedef enum {
     KR_CAVEAT_OTHER_MODE,        /* a mode that is left out */
     KR_CAVEAT_OVERHEAD,          /* a workload that is left out */
     KR_CAVEAT_INCOMPLETE,        /* a file */
+    KR_CAVEAT_CPU_ONLY,          /* a file that is left out */
     KR_CAVEAT_KINDS,
 } kr_caveat_kind;
 

@@ -144,6 +144,19 @@ static void check_cards(audit *all)
     }
 }
 
+static bool has_only_races_of_a_cpu(const kr_results *run)
+{
+    for (const kr_race_result *race = run->races; race < run->races + run->race_count; race++) {
+        for (size_t i = 0; i < race->lane_count; i++) {
+            const kr_lane *lane = &race->lanes[i].lane;
+            if (!lane->absence && lane->device->kind != KR_DEVICE_CPU) {
+                return false;
+            }
+        }
+    }
+    return run->race_count > 0;
+}
+
 static void check_what_is_left_out(audit *all, const kr_runs *runs)
 {
     const kr_question *question = all->question;
@@ -170,8 +183,12 @@ static void check_what_is_left_out(audit *all, const kr_runs *runs)
         }
     }
     for (const kr_results *run = runs->items; run < runs->items + runs->count; run++) {
+        const char *name = run->path ? run->path : "this run";
         if (!run->complete) {
-            note(all, KR_CAVEAT_INCOMPLETE, KR_NO_API, run->path ? run->path : "this run", NULL);
+            note(all, KR_CAVEAT_INCOMPLETE, KR_NO_API, name, NULL);
+        }
+        if (has_only_races_of_a_cpu(run)) {
+            note(all, KR_CAVEAT_CPU_ONLY, KR_NO_API, name, NULL);
         }
     }
 }
