@@ -138,11 +138,27 @@ static kr_status settle_rejections(kr_race *race, kr_error *error)
     return KR_OK;
 }
 
+/* The message names a call of the driver, which a user would otherwise blame. */
+static void suspect_a_stray_access(kr_race_result *result)
+{
+    for (size_t i = 0; i < result->lane_count; i++) {
+        const kr_lane_result *lane = &result->lanes[i];
+        if (lane->status == KR_LANE_CRASHED &&
+            strstr(lane->reason, "while running: the worker died of signal 11 ")) {
+            kr_notes_add(&result->notes,
+                         "such a crash is most often a kernel that reaches past a buffer; "
+                         "hold each length against the grid and the kernel's sizes");
+            return;
+        }
+    }
+}
+
 kr_status kr_race_sum_up(kr_race *race, kr_error *error)
 {
     kr_race_result *result = &race->result;
     if (race->problem->workload->job_sources && race->options->pace != KR_PACE_TRIAL) {
         KR_TRY(settle_rejections(race, error));
+        suspect_a_stray_access(result);
     }
     if (!result->reference) {
         return KR_OK;

@@ -96,6 +96,22 @@ static void a_search_finds_the_distances(void **state)
     assert_contains(tables, "\nturns 4 4");
 }
 
+static void a_crash_on_the_cpu_points_at_the_buffers(void **state)
+{
+    (void)state;
+    const char *path =
+        kr_test_write("far.cl", "kernel void k(long at, global int *x) { x[0] = x[at]; }");
+    outcome = kr_test_command(
+        KERNELRACE " verify %s 'at=1<<50' 'x=zero[1]' --global 1 --api opencl %s --json -", path,
+        kr_test_on_cpu());
+    json_t *result = kr_json_at(kr_json_parse(outcome.out), "races/0");
+    if (!kr_test_lane_counts(kr_json_at(result, "lanes/0"))) {
+        skip();
+    }
+    assert_string_equal(kr_json_text(result, "lanes/0/status"), "crashed");
+    assert_contains(outcome.out, "a kernel that reaches past a buffer");
+}
+
 static void steps_share_buffers_and_variables(void **state)
 {
     (void)state;
@@ -218,6 +234,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_examples_run_as_their_heads_say),
         cmocka_unit_test(a_search_finds_the_distances),
+        cmocka_unit_test(a_crash_on_the_cpu_points_at_the_buffers),
         cmocka_unit_test(steps_share_buffers_and_variables),
         cmocka_unit_test(the_sources_own_api_is_the_reference),
         cmocka_unit_test(a_stray_write_names_its_buffer),
