@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "job/tuning.h"
+#include "workloads/check.h"
 
 typedef struct {
     kr_case *c;
@@ -121,7 +122,10 @@ static bool adopt_buffer(hearing *h, size_t index, uint64_t size_bytes)
                      data->name);
     }
     if (!data->expected) {
-        outcome->output = memcpy(kr_allocate(size_bytes, 1), output, size_bytes);
+        outcome->output = kr_check_allocate(h->check, size_bytes, 1);
+    }
+    if (outcome->output) {
+        memcpy(outcome->output, output, size_bytes);
         h->check->sets_reference = true;
     }
     return true;
@@ -140,7 +144,10 @@ static void adopt(hearing *h, const kr_plan *plan)
                            c->buffers[i].expected ? " (held against --expect)" : "");
         }
     }
-    if (outputs.length == 0) {
+    if (h->check->is_unmade) {
+        kr_forget_reference(c->origin);
+        h->check->sets_reference = false;
+    } else if (outputs.length == 0) {
         kr_notes_add(&h->c->findings.warnings,
                      "no buffer changed, so the kernel may be doing no work");
     } else {

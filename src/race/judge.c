@@ -22,6 +22,14 @@ bool kr_race_fetch(kr_race *race, size_t lane)
     return kr_race_ask(race, kr_only(lane), KR_ASK_FETCH) && kr_race_judge_guards(race, lane);
 }
 
+kr_lane_status kr_status_after(const kr_check *check)
+{
+    if (check->wrong) {
+        return check->is_unmade ? KR_LANE_ERROR : KR_LANE_WRONG;
+    }
+    return check->diverged ? KR_LANE_DIVERGED : KR_LANE_OK;
+}
+
 /* Gives false if the lane dropped out. */
 static bool check_one_pass(kr_race *race, size_t lane, bool is_restored, kr_check *check)
 {
@@ -66,7 +74,7 @@ static void judge(kr_race *race, size_t lane, bool is_timed)
         return;
     }
     race->result.reference = check.sets_reference ? result : race->result.reference;
-    if (twice && !check_one_pass(race, lane, false, &check)) {
+    if (twice && !check.is_unmade && !check_one_pass(race, lane, false, &check)) {
         return;
     }
     result->checked = check.basis;
@@ -76,7 +84,7 @@ static void judge(kr_race *race, size_t lane, bool is_timed)
     memcpy(result->figures, check.figures, sizeof result->figures);
     if (check.wrong || check.diverged) {
         kr_race_retire(
-            race, lane, check.wrong ? KR_LANE_WRONG : KR_LANE_DIVERGED,
+            race, lane, kr_status_after(&check),
             kr_arena_format(race->arena, "%s%s", is_timed ? "after timing, " : "", check.reason));
     } else if (is_timed) {
         kr_race_take_picture(race, lane);

@@ -108,4 +108,7 @@ kr_status kr_race_run_aside(kr_crew *crew, kr_problem *problem, const kr_race_op
 kr_status kr_race_run_alone(const kr_lanes *lanes, kr_problem *problem,
                             const kr_race_options *options, kr_results *results, kr_error *error);
 
+/* What a check makes of a lane. One that we could not make is an error, and blames no API. */
+kr_lane_status kr_status_after(const kr_check *check);
+
 #endif

@@ -95,10 +95,10 @@ static void check(contest *state, kr_deal *deal)
     const char *reason = kr_arena_format(race->arena, "%s%s",
                                          state->block > 0 ? "after timing, " : "", found.reason);
     if (found.wrong && is_alone) {
-        kr_race_retire(race, lane, KR_LANE_WRONG, reason);
+        kr_race_retire(race, lane, kr_status_after(&found), reason);
         withdraw_the_bereft(state->relay, state->split);
     } else if (found.wrong) {
-        withdraw(deal, KR_LANE_WRONG, reason);
+        withdraw(deal, kr_status_after(&found), reason);
     }
 }
 

@@ -18,9 +18,14 @@ typedef struct {
     double tolerance;
 } kr_expected;
 
-/* Each of these records the first failure in `check`. What is not finite never passes. */
+/* Each of these records the first failure in `check`. What is not finite never passes, and an
+ * expected value that is not finite leaves the check unmade. */
 void kr_check_value(kr_check *check, kr_place place, double found, kr_expected expected);
 void kr_check_finite(kr_check *check, kr_place place, double found);
+
+/* Zeroed memory for a check's own use, to release with free. Where the host has too little, it
+ * gives NULL and leaves the check unmade. */
+void *kr_check_allocate(kr_check *check, uint64_t count, uint64_t item_bytes);
 
 /* Judges 0 to `count` on all the cores, each part with a check of its own, and adds what they found
  * to `check`. `cost` is as in kr_parallel_weighted. */

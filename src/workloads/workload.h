@@ -130,7 +130,8 @@ typedef struct {
 /* The outcome of a check. A zeroed one has found nothing wrong. */
 typedef struct {
     bool wrong;
-    bool diverged; /* the lane did as it should, and the method failed; `reason` says how */
+    bool is_unmade; /* with `wrong`: nothing passed, but only because we could not check it */
+    bool diverged;  /* the lane did as it should, and the method failed; `reason` says how */
     kr_basis basis;
     bool sets_reference; /* later lanes are held against these outputs */
     double error;        /* the largest, relative to the size of the terms that made the value */

@@ -126,6 +126,21 @@ static void an_expectation_judges_every_lane(void **state)
     assert_int_equal(right.basis, KR_BY_REFERENCE);
 }
 
+static void a_reference_that_cannot_be_kept_passes_to_the_next_lane(void **state)
+{
+    (void)state;
+    load("int", "y=zero[1]");
+    job->plan.buffers[0].size_bytes = UINT64_C(1) << 60;
+    kr_check first = check(0, (int[]){1});
+    assert_true(first.is_unmade && !first.sets_reference);
+    assert_contains(first.reason, "the host has too little memory");
+    job->plan.buffers[0].size_bytes = sizeof(int);
+    assert_true(check(1, (int[]){2}).sets_reference);
+    kr_check third = check(2, (int[]){1});
+    assert_false(third.is_unmade);
+    assert_contains(third.reason, "Second has 2");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -136,6 +151,7 @@ int main(void)
         cmocka_unit_test(nan_confirms_nothing),
         cmocka_unit_test(runs_that_disagree_are_warned_of),
         cmocka_unit_test(an_expectation_judges_every_lane),
+        cmocka_unit_test(a_reference_that_cannot_be_kept_passes_to_the_next_lane),
     };
     return cmocka_run_group_tests(tests, NULL, kr_test_unload);
 }

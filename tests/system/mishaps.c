@@ -7,6 +7,7 @@
  * MISHAP_API     the number of the worker's API.
  * MISHAP_DISK    a folder in which a file takes MISHAP_ROOM bytes. Then the disk is full, or with
  *                MISHAP_SIGNAL the writer gets that.
+ * MISHAP_MEMORY  a number of bytes. Once outputs are asked for, the first calloc of so many fails.
  * MISHAP_NO_LINKS  the disk cannot name a file after it was made.
  * MISHAP_LOCALE  a file. Each process adopts the user's locale, as some drivers have it do, and
  * adds its decimal mark there. */
@@ -70,6 +71,29 @@ ssize_t recv(int descriptor, void *bytes, size_t size_bytes, int flags)
         }
     }
     return count;
+}
+
+static _Atomic bool has_fetched;
+
+ssize_t send(int descriptor, const void *bytes, size_t size_bytes, int flags)
+{
+    if (size_bytes == sizeof(kr_request) && ((const kr_request *)bytes)->ask == KR_ASK_FETCH) {
+        has_fetched = true;
+    }
+    return sendto(descriptor, bytes, size_bytes, flags, NULL, 0);
+}
+
+void *library_calloc(size_t count, size_t item_bytes) __asm__("__libc_calloc");
+
+void *calloc(size_t count, size_t item_bytes)
+{
+    size_t scarce_bytes = has_fetched ? (size_t)number_of("MISHAP_MEMORY") : 0;
+    if (scarce_bytes > 0 && kr_size_multiply(count, item_bytes) >= scarce_bytes &&
+        mknod(text_of("MISHAP_MARK"), S_IFREG, 0) == 0) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    return library_calloc(count, item_bytes);
 }
 
 static bool is_on_the_disk(int descriptor)

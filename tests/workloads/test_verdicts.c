@@ -1,6 +1,9 @@
 /* Only the very bits that have passed are spared their check. */
 #include "workloads/trial.h"
 
+#include <math.h>
+
+#include "workloads/check.h"
 #include "workloads/verdicts.h"
 
 enum {
@@ -53,11 +56,27 @@ static void the_order_and_the_length_count(void **state)
     assert_int_not_equal(kr_digest_bytes(words, 24), kr_digest_bytes(words, 32));
 }
 
+static void a_reference_that_is_not_finite_blames_no_lane(void **state)
+{
+    (void)state;
+    const kr_place place = {"y", 3, 0};
+    const kr_expected overflowed = {INFINITY, INFINITY, INFINITY};
+    kr_check check = {0};
+    kr_check_value(&check, place, 1, overflowed);
+    assert_true(check.wrong && check.is_unmade);
+    assert_contains(check.reason, "y[3] has no finite value in the reference");
+    check = (kr_check){0};
+    kr_check_value(&check, place, NAN, (kr_expected){1, 1, 1});
+    kr_check_value(&check, place, 1, overflowed);
+    assert_true(check.wrong && !check.is_unmade);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_changed_bit_is_judged_afresh),
         cmocka_unit_test(the_order_and_the_length_count),
+        cmocka_unit_test(a_reference_that_is_not_finite_blames_no_lane),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/processes.h"
 #include "cluster/scale/watchdog.h"
+#include "race/race.h"
 #include "race/record.h"
 #include "race/sampling.h"
 #include "results/statistics.h"
@@ -129,7 +130,7 @@ static kr_status check(kr_stage *stage, const char *when, kr_error *error)
     point->iterations = found.iterations;
     if (found.wrong || found.diverged) {
         kr_error_set(error, "%s%s", when, found.reason);
-        disqualify(stage, found.wrong ? KR_LANE_WRONG : KR_LANE_DIVERGED, error->message);
+        disqualify(stage, kr_status_after(&found), error->message);
     }
     return KR_OK;
 }

@@ -184,7 +184,10 @@ void kr_rig_agree_on_check(const kr_rig *rig, kr_check *check)
     const kr_team *team = rig->order.team;
     kr_error reason;
     kr_error_set(&reason, "%s", check->reason);
-    check->wrong = kr_team_agree(team, check->wrong ? KR_FAILED : KR_OK, &reason) != KR_OK;
+    kr_status failure = check->is_unmade ? KR_UNAVAILABLE : KR_FAILED;
+    kr_status first = kr_team_agree(team, check->wrong ? failure : KR_OK, &reason);
+    check->wrong = first != KR_OK;
+    check->is_unmade = first == KR_UNAVAILABLE;
     kr_format(check->reason, sizeof check->reason, "%s", reason.message);
     MPI_Allreduce(MPI_IN_PLACE, &check->error, 1, MPI_DOUBLE, MPI_MAX, team->ranks);
 }

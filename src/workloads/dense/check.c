@@ -90,12 +90,12 @@ static void fold_rows_of_b(void *shared, kr_part part)
     }
 }
 
-static void predict_rows(void *shared, kr_part part)
+static void predict_rows(const void *shared, kr_part part, kr_check *check)
 {
     const inspection *whole = shared;
     uint64_t k = whole->product->k;
-    double *rows = kr_allocate(ROWS_TOGETHER * k, sizeof *rows);
-    for (uint64_t first = part.start; first < part.end; first += ROWS_TOGETHER) {
+    double *rows = kr_check_allocate(check, ROWS_TOGETHER * k, sizeof *rows);
+    for (uint64_t first = part.start; rows && first < part.end; first += ROWS_TOGETHER) {
         uint64_t count = kr_min(ROWS_TOGETHER, part.end - first);
         for (uint64_t i = 0; i < count; i++) {
             read_row_of_a(whole, first + i, &rows[i * k]);
@@ -115,15 +115,22 @@ static void predict_rows(void *shared, kr_part part)
     free(rows);
 }
 
-static void predict_checksums(inspection *whole)
+/* NULL leaves the check unmade. */
+static double *predict_checksums(inspection whole, kr_check *check)
 {
-    const kr_product *product = whole->product;
-    whole->checksums = kr_allocate(product->m * whole->spans, sizeof(double));
-    whole->folded = kr_allocate(product->k * whole->spans, sizeof(double));
-    kr_parallel_weighted(product->k, product->n, fold_rows_of_b, whole);
-    kr_parallel_weighted(product->m, product->k * whole->spans, predict_rows, whole);
-    free(whole->folded);
-    whole->folded = NULL;
+    const kr_product *product = whole.product;
+    whole.checksums = kr_check_allocate(check, product->m * whole.spans, sizeof(double));
+    whole.folded = kr_check_allocate(check, product->k * whole.spans, sizeof(double));
+    if (!check->wrong) {
+        kr_parallel_weighted(product->k, product->n, fold_rows_of_b, &whole);
+        kr_check_in_parts(product->m, product->k * whole.spans, predict_rows, &whole, check);
+    }
+    free(whole.folded);
+    if (check->wrong) {
+        free(whole.checksums);
+        return NULL;
+    }
+    return whole.checksums;
 }
 
 static void judge_elements(const inspection *whole, uint64_t row, uint64_t span,
@@ -154,7 +161,7 @@ static void judge_elements(const inspection *whole, uint64_t row, uint64_t span,
 static void judge_rows(const void *shared, kr_part part, kr_check *check)
 {
     const inspection *whole = shared;
-    double *row_of_a = kr_allocate(whole->product->k, sizeof *row_of_a);
+    double *row_of_a = kr_check_allocate(check, whole->product->k, sizeof *row_of_a);
     kr_random sample = kr_random_skip(whole->sample, part.start * whole->spans);
     for (uint64_t row = part.start; row < part.end; row++) {
         for (uint64_t span = 0; span < whole->spans && !check->wrong; span++) {
@@ -206,12 +213,14 @@ void kr_product_check(kr_problem *problem, const kr_plan *plan, const kr_buffers
     };
     kr_fill_uniform(whole.weights, SPAN, true, 1, 2,
                     kr_random_start(problem->seed, WEIGHT_SEQUENCE));
-    if (!has_same_sizes(&product, &state->checked)) {
+    if (!state->checksums || !has_same_sizes(&product, &state->checked)) {
         free(state->checksums);
-        predict_checksums(&whole);
-        state->checksums = whole.checksums;
+        state->checksums = predict_checksums(whole, check);
         state->checked = product;
     }
     whole.checksums = state->checksums;
-    kr_check_in_parts(product.m, product.n + SAMPLED_TERMS / product.m, judge_rows, &whole, check);
+    if (whole.checksums) {
+        kr_check_in_parts(product.m, product.n + SAMPLED_TERMS / product.m, judge_rows, &whole,
+                          check);
+    }
 }

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/text.h"
-#include "formats/contents.h"
 #include "workloads/evolution/evolution.h"
 #include "workloads/philox.h"
 
@@ -181,11 +179,8 @@ void kr_evolution_check(const kr_evolution *evolution, const kr_buffers *buffers
     uint64_t population = evolution->population;
     bool is_double = evolution->precision->is_double;
     uint64_t size_bytes = population * evolution->stride * evolution->precision->size_bytes;
-    char *room;
-    if (kr_allocate_contents(kr_evolution_check_bytes(evolution), (void **)&room, &(kr_error){0}) !=
-        KR_OK) {
-        check->wrong = true;
-        kr_format(check->reason, sizeof check->reason, "too little memory to check the members");
+    char *room = kr_check_allocate(check, kr_evolution_check_bytes(evolution), 1);
+    if (!room) {
         return;
     }
     replay run = {evolution, buffers, .members = buffers->inputs[KR_EVOLUTION_MEMBERS],

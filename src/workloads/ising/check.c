@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "formats/contents.h"
 #include "workloads/ising/ising.h"
 #include "workloads/philox.h"
 
@@ -50,14 +49,11 @@ static void pack_rows(void *shared, kr_part part)
     }
 }
 
-uint8_t *kr_ising_unpack(const kr_ising *ising, const uint32_t *lattice)
+void kr_ising_unpack(const kr_ising *ising, const uint32_t *lattice, uint8_t *spins)
 {
     chain state = {.ising = ising, .lattice = (uint32_t *)lattice};
-    if (kr_allocate_contents((uint64_t)ising->n * ising->n, (void **)&state.spins,
-                             &(kr_error){0}) == KR_OK) {
-        kr_parallel_weighted(ising->n, ising->n, unpack_rows, &state);
-    }
-    return state.spins;
+    state.spins = spins;
+    kr_parallel_weighted(ising->n, ising->n, unpack_rows, &state);
 }
 
 static kr_philox_block draw(const chain *state, uint32_t x, uint32_t y, uint32_t block)
@@ -135,20 +131,26 @@ static void update_pairs(void *shared, kr_part part)
     }
 }
 
-static uint32_t *run_chain(const kr_ising *ising, const uint32_t *start)
+/* NULL leaves the check unmade. */
+static uint32_t *run_chain(const kr_ising *ising, const uint32_t *start, kr_check *check)
 {
+    uint8_t *spins = kr_check_allocate(check, ising->n, ising->n);
+    if (!spins) {
+        return NULL;
+    }
+    kr_ising_unpack(ising, start, spins);
     const uint64_t always = UINT64_C(1) << BITS;
-    chain state = {ising, kr_ising_unpack(ising, start),
+    chain state = {ising, spins,
                    .limits = {always, always, always, ising->thresholds[0], ising->thresholds[1]}};
     for (size_t i = 0; i < 8 * KR_COUNT(state.bytes); i++) {
         state.bytes[i / 8] |= (uint64_t)(i / 8 >> i % 8 & 1) << i % 8 * 8;
     }
     uint32_t phases = kr_ising_phases(ising->n);
-    for (; state.spins && state.step < phases * ising->sweeps; state.step++) {
+    for (; state.step < phases * ising->sweeps; state.step++) {
         uint64_t sites = state.step % phases < 2 ? ising->n : BITS;
         kr_parallel_weighted(kr_divide_up(ising->n, 2), SITE_COST * sites, update_pairs, &state);
     }
-    state.lattice = state.spins ? calloc((size_t)ising->n * ising->width, sizeof(uint32_t)) : NULL;
+    state.lattice = kr_check_allocate(check, (uint64_t)ising->n * ising->width, sizeof(uint32_t));
     if (state.lattice) {
         kr_parallel_weighted(ising->n, ising->n, pack_rows, &state);
     }
@@ -205,13 +207,11 @@ void kr_ising_check(const kr_ising *ising, const kr_buffers *buffers, kr_ising_r
 {
     if (!reference->lattice || reference->n != ising->n || reference->sweeps != ising->sweeps) {
         free(reference->lattice);
-        reference->lattice = run_chain(ising, buffers->inputs[KR_ISING_LATTICE]);
+        reference->lattice = run_chain(ising, buffers->inputs[KR_ISING_LATTICE], check);
         reference->n = ising->n;
         reference->sweeps = ising->sweeps;
     }
     if (!reference->lattice) {
-        check->wrong = true;
-        kr_format(check->reason, sizeof check->reason, "too little memory to check the lattice");
         return;
     }
     const uint32_t *lattice = buffers->outputs[KR_ISING_LATTICE];

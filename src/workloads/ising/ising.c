@@ -6,6 +6,7 @@
 
 #include "base/number.h"
 #include "base/parallel.h"
+#include "formats/contents.h"
 #include "workloads/output.h"
 #include "workloads/sizing.h"
 #include "workloads/sketch.h"
@@ -225,11 +226,12 @@ static kr_status save(const kr_problem *problem, const kr_plan *plan, const kr_b
     (void)plan;
     (void)name;
     kr_ising ising = ising_of(problem);
-    uint8_t *spins = kr_ising_unpack(&ising, buffers->outputs[KR_ISING_LATTICE]);
-    if (!spins) {
+    uint64_t count = (uint64_t)ising.n * ising.n;
+    uint8_t *spins;
+    if (kr_allocate_contents(count, (void **)&spins, error) != KR_OK) {
         return KR_FAIL(error, KR_FAILED, "%s: the lattice is too large for the free memory", path);
     }
-    uint64_t count = (uint64_t)ising.n * ising.n;
+    kr_ising_unpack(&ising, buffers->outputs[KR_ISING_LATTICE], spins);
     bool is_picture = kr_output_is_picture(path);
     for (uint64_t i = 0; i < count; i++) {
         spins[i] = (uint8_t)(is_picture ? UINT8_MAX * spins[i] : 2 * spins[i] - 1);

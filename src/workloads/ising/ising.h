@@ -41,8 +41,8 @@ typedef struct {
 void kr_ising_check(const kr_ising *ising, const kr_buffers *buffers, kr_ising_reference *reference,
                     kr_check *check);
 
-/* Gives a byte for each site, 1 for up and 0 for down, to release with free; or NULL. */
-uint8_t *kr_ising_unpack(const kr_ising *ising, const uint32_t *lattice);
+/* Writes a byte for each site: 1 for up, and 0 for down. */
+void kr_ising_unpack(const kr_ising *ising, const uint32_t *lattice, uint8_t *spins);
 
 /* openmp_float.c */
 typedef void kr_ising_loops(const kr_host_launch *launch);

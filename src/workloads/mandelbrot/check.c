@@ -203,10 +203,15 @@ static void bound_part(void *shared, kr_part part)
     }
 }
 
-static void make_bounds(const kr_view *view, kr_escape_bounds *bounds)
+static void make_bounds(const kr_view *view, kr_escape_bounds *bounds, kr_check *check)
 {
     free(bounds->ranges);
-    survey whole = {.view = view, .ranges = kr_allocate(view->side * view->side, sizeof(uint32_t))};
+    *bounds = (kr_escape_bounds){0};
+    survey whole = {.view = view,
+                    .ranges = kr_check_allocate(check, view->side * view->side, sizeof(uint32_t))};
+    if (!whole.ranges) {
+        return;
+    }
     kr_parallel_weighted(kr_divide_up(view->side, LARGEST_SQUARE),
                          view->side * LARGEST_SQUARE * PIXEL_COST, bound_part, &whole);
     *bounds = (kr_escape_bounds){.side = view->side, .ranges = whole.ranges};
@@ -253,7 +258,10 @@ void kr_mandelbrot_check(const kr_view *view, kr_escape_bounds *bounds, const ui
                          kr_check *check)
 {
     if (bounds->side != view->side) {
-        make_bounds(view, bounds);
+        make_bounds(view, bounds, check);
+    }
+    if (!bounds->ranges) {
+        return;
     }
     uint64_t totals[KR_MAX_PARTS] = {0};
     kr_check_in_parts(view->side * view->side, 1, check_part,

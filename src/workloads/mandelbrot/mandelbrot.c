@@ -214,7 +214,7 @@ static void check_pass(kr_problem *problem, const kr_plan *plan, const kr_buffer
     kr_escape_bounds *bounds = problem->state;
     kr_mandelbrot_check(&view, bounds, buffers->outputs[KR_MANDELBROT_COUNTS], check);
     double pinned = (double)bounds->pinned_count / (double)(view.side * view.side);
-    if (pinned < least_pinned_share) {
+    if (!check->is_unmade && pinned < least_pinned_share) {
         kr_notes_add(&problem->warnings,
                      "rounding can change the count of %.0f%% of these pixels, so the check holds "
                      "them only to a range%s",

@@ -123,13 +123,15 @@ static size_t sample_size(const kr_nbody *nbody, kr_nbody_share share)
     return kr_min(share.count, kr_max(LEAST_SAMPLE, due));
 }
 
-static reference *make_reference(const kr_nbody *nbody, kr_nbody_share share, const void *positions)
+/* NULL leaves the check unmade. */
+static reference *make_reference(const kr_nbody *nbody, kr_nbody_share share, const void *positions,
+                                 kr_check *check)
 {
     size_t count = sample_size(nbody, share);
-    reference *sample = kr_allocate(count, sizeof *sample);
-    term *terms = kr_allocate(nbody->n, sizeof *terms);
+    term *terms = kr_check_allocate(check, nbody->n, sizeof *terms);
+    reference *sample = terms ? kr_check_allocate(check, count, sizeof *sample) : NULL;
     kr_random random = kr_random_start(nbody->seed, UINT64_MAX);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; sample && i < count; i++) {
         reference *one = &sample[i];
         one->body = share.first + pick_body(share.count, count, i, &random);
         double flushed = find_terms(nbody, positions, one->body, terms);
@@ -208,15 +210,19 @@ void kr_nbody_check(kr_problem *problem, const kr_plan *plan, const kr_buffers *
     const kr_nbody_share whole = {0, nbody->n};
     if (!nbody->reference) {
         nbody->reference_count = sample_size(nbody, whole);
-        nbody->reference = make_reference(nbody, whole, buffers->inputs[KR_NBODY_POSITION]);
+        nbody->reference = make_reference(nbody, whole, buffers->inputs[KR_NBODY_POSITION], check);
     }
-    judge(nbody, whole, nbody->reference, nbody->reference_count, buffers, check);
+    if (nbody->reference) {
+        judge(nbody, whole, nbody->reference, nbody->reference_count, buffers, check);
+    }
 }
 
 void kr_nbody_check_share(const kr_nbody *nbody, kr_nbody_share share, const kr_buffers *buffers,
                           kr_check *check)
 {
-    reference *sample = make_reference(nbody, share, buffers->inputs[KR_NBODY_POSITION]);
-    judge(nbody, share, sample, sample_size(nbody, share), buffers, check);
+    reference *sample = make_reference(nbody, share, buffers->inputs[KR_NBODY_POSITION], check);
+    if (sample) {
+        judge(nbody, share, sample, sample_size(nbody, share), buffers, check);
+    }
     free(sample);
 }
