@@ -122,7 +122,8 @@ static kr_answer compare(const kr_operation *operation, const kr_answer *x)
     if (is_below(x + 1, x)) {
         return whole(name[0] == '>' || name[0] == '!');
     }
-    return whole(name[1] == '=' && name[0] != '!');
+    bool is_equal = !isnan(real_of(x)) && !isnan(real_of(x + 1));
+    return whole(name[0] == '!' ? !is_equal : is_equal && name[1] == '=');
 }
 
 static kr_answer negate(const kr_operation *operation, const kr_answer *x)

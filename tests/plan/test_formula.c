@@ -63,6 +63,14 @@ static void operators_mean_what_they_do_in_c(void **state)
     }
 }
 
+static void nothing_equals_what_is_not_a_number(void **state)
+{
+    (void)state;
+    assert_value("1e308 * 10 * 0 == 0", 0, false, 0);
+    assert_value("1e308 * 10 * 0 >= 0", 0, false, 0);
+    assert_value("1e308 * 10 * 0 != 0", 0, false, 1);
+}
+
 static void numbers_are_read_as_people_write_them(void **state)
 {
     (void)state;
@@ -136,6 +144,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(operators_mean_what_they_do_in_c),
+        cmocka_unit_test(nothing_equals_what_is_not_a_number),
         cmocka_unit_test(numbers_are_read_as_people_write_them),
         cmocka_unit_test(functions_give_their_values),
         cmocka_unit_test(a_dropped_remainder_is_known),
