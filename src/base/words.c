@@ -8,6 +8,29 @@ void kr_strings_add(kr_strings *strings, const char *string, kr_arena *arena)
     strings->items[strings->count++] = string;
 }
 
+size_t kr_list_length(const char *const *list)
+{
+    size_t count = 0;
+    while (list && list[count]) {
+        count++;
+    }
+    return count;
+}
+
+const char *const *kr_list_copy(const char *const *list, size_t count, kr_arena *arena)
+{
+    const char **copy = kr_arena_allocate(arena, count + 1, sizeof *copy);
+    for (size_t i = 0; i < count; i++) {
+        copy[i] = kr_arena_copy(arena, list[i], strlen(list[i]));
+    }
+    return copy;
+}
+
+bool kr_is_in_name(char character)
+{
+    return isalnum((unsigned char)character) || character == '_';
+}
+
 kr_label kr_label_counted(uint64_t count, const char *noun)
 {
     kr_label label;

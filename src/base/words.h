@@ -13,6 +13,15 @@ typedef struct {
 
 void kr_strings_add(kr_strings *strings, const char *string, kr_arena *arena);
 
+/* Of a list that ends in NULL, or is NULL. */
+size_t kr_list_length(const char *const *list);
+
+/* The first `count` strings, each copied, in a list that ends in NULL. */
+const char *const *kr_list_copy(const char *const *list, size_t count, kr_arena *arena);
+
+/* Whether it can stand in a name of C. */
+bool kr_is_in_name(char character);
+
 static inline const char *kr_plural(uint64_t count, const char *one, const char *several)
 {
     return count == 1 ? one : several;

@@ -1,6 +1,7 @@
 /* Reading what fills a buffer: zero[n], rand(lo,hi)[n], iota[n], (i%7)[n], {1,2,3} or @file. */
 #include <inttypes.h>
 
+#include "base/words.h"
 #include "job/parts.h"
 
 static const uint64_t most_elements = UINT64_C(1) << 48;
@@ -104,8 +105,7 @@ static kr_status read_shape(kr_case *c, const char *text, const char **head, kr_
 {
     const char *at = text + strcspn(text, "[");
     size_t count;
-    *head = *kr_split_outside_brackets(kr_arena_copy(&c->arena, text, (size_t)(at - text)), "",
-                                       &c->arena, &count);
+    *head = kr_trimmed(text, (size_t)(at - text), &c->arena);
     while (*at) {
         const char *closing = strchr(at, ']');
         if (*at != '[' || !closing) {

@@ -1,7 +1,6 @@
 #include "job/guesses.h"
 
-#include <ctype.h>
-
+#include "base/words.h"
 #include "job/parts.h"
 
 enum {
@@ -53,20 +52,20 @@ kr_likely_sizes kr_guess_sizes(const kr_source *source, const kr_signature *sign
 const char *kr_guess_value(const kr_input *input, const char *length, kr_arena *arena)
 {
     if (input->kind == KR_TAKES_LOCAL) {
-        return "=local[256]";
+        return "local[256]";
     }
     if (input->image.type && !strchr(input->image.type, '1') &&
         !strchr(input->image.function, '1')) {
-        return "=rand[512][512]";
+        return "rand[512][512]";
     }
     if (input->kind == KR_TAKES_BUFFER) {
-        return kr_arena_format(arena, "=%s[%s]", input->may_read ? "rand" : "zero", length);
+        return kr_arena_format(arena, "%s[%s]", input->may_read ? "rand" : "zero", length);
     }
     if (!kr_is_plain(&input->element)) {
-        return "=zero";
+        return "zero";
     }
     kr_number_type type = input->element.fields[0].type;
-    return type.kind == KR_NUMBER_REAL ? "=1.0" : type.size_bytes > 1 ? "=1024" : "=1";
+    return type.kind == KR_NUMBER_REAL ? "1.0" : type.size_bytes > 1 ? "1024" : "1";
 }
 
 /* The kernel's name stands whole at `at`, and then perhaps a template's arguments, and <<<. */
@@ -74,7 +73,7 @@ static bool is_launch_at(const char *text, const char *at, size_t name_length)
 {
     const char *rest = at + name_length;
     rest += strspn(rest, " ");
-    bool starts = at == text || (!isalnum((unsigned char)at[-1]) && at[-1] != '_');
+    bool starts = at == text || !kr_is_in_name(at[-1]);
     if (!starts || *rest != '<') {
         return false;
     }

@@ -14,7 +14,7 @@ typedef struct {
 kr_likely_sizes kr_guess_sizes(const kr_source *source, const kr_signature *signature,
                                kr_arena *arena);
 
-/* As "=rand[n]". */
+/* As "rand[n]". */
 const char *kr_guess_value(const kr_input *input, const char *length, kr_arena *arena);
 
 /* The first `kernel<<<...>>>` of the source's host code, as "FILE:LINE: text", or NULL. */

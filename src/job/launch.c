@@ -102,11 +102,11 @@ static kr_status read_axis(launch *l, size_t axis, const char *text, uint32_t pe
     l->grid->sizes[axis] = size;
     l->step->groups[axis] = (uint32_t)kr_divide_up(size, per_group);
     if (size % per_group != 0) {
+        const char side = "xyz"[axis];
         kr_notes_add(&l->c->problem->notes,
                      "--global was rounded up from %" PRIu64 " to %" PRIu64
                      " in %c, for %s's whole groups of %u",
-                     size, kr_round_up(size, per_group), "xyz"[axis], l -> kernel -> name,
-                     per_group);
+                     size, kr_round_up(size, per_group), side, l->kernel->name, per_group);
     }
     return KR_OK;
 }

@@ -193,6 +193,12 @@ static inline bool kr_is_plain(const kr_element *element)
     return element->field_count == 1 && !element->fields[0].name[0];
 }
 
+/* Whether a value is written as a file, a length or a list, and so is no formula. */
+static inline bool kr_is_filling(const char *value)
+{
+    return strpbrk(value, "@[{") != NULL;
+}
+
 /* job.c. A launch's own assignment of that name, else the job's, else NULL. */
 const kr_assignment *kr_given_for(const kr_instruction *launch, const kr_assignments *given,
                                   const char *name);
@@ -200,22 +206,27 @@ const kr_assignment *kr_given_for(const kr_instruction *launch, const kr_assignm
 /* Finds the kernels of a job whose script is set. */
 kr_status kr_find_kernels(kr_job *job, kr_error *error);
 
-/* Adds to the job's notes each #define that a pinned macro overrides, or refuses to override it. */
-kr_status kr_note_overrides(kr_job *job, const kr_source *source, kr_error *error);
-
 /* What a macro of one of the sources stands for, or NULL. */
 kr_status kr_job_macro(const kr_job *job, const char *name, const char **body, kr_error *error);
 
-/* usage.c. Refuses a name that nothing takes, and says how to complete a command that lacks some.
- */
-kr_status kr_check_complete(const kr_job *job, kr_error *error);
+/* source.c. Adds to the job's notes each #define that a pinned macro overrides, or refuses to
+ * override it. */
+kr_status kr_note_overrides(kr_job *job, const kr_source *source, kr_error *error);
 
-/* Only what is lacking, since a candidate need not take all that the default does. */
-kr_status kr_check_launches(const kr_job *job, kr_error *error);
+/* The NAME of a -D's NAME or NAME=VALUE. */
+const char *kr_macro_name(const char *define, kr_arena *arena);
+
+/* usage.c. Refuses a name that nothing takes, and then does kr_check_launches. */
+kr_status kr_check_complete(const kr_job *job, kr_error *error);
 
 /* Whether a formula, an option or a step has the name, leaving out -D, --tune and --where. */
 bool kr_job_mentions(const kr_script *script, const char *name);
 bool kr_job_passes(const kr_job *job, const char *name);
+
+/* missing.c. Refuses a launch that lacks a value, and says how to complete the command. A candidate
+ * is held to this alone, since it need not take all that the default does. */
+kr_status kr_check_launches(const kr_job *job, kr_error *error);
+void kr_write_signature(const kr_launched *kernel, kr_text *text);
 
 /* problems.c. Gives the problem a new case of the job, which has that job's names. */
 kr_case *kr_case_new(kr_job *job, kr_problem *problem);

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/words.h"
+
 void kr_assignments_add(kr_assignments *list, kr_assignment item, kr_arena *arena)
 {
     list->items = kr_arena_grow(arena, list->items, list->count, sizeof item);
@@ -38,17 +40,6 @@ const char *kr_path_beside(const char *path, const char *beside, kr_arena *arena
     return slash ? kr_arena_format(arena, "%.*s%s", (int)(slash + 1 - beside), beside, path) : path;
 }
 
-static const char *trimmed(const char *start, const char *end, kr_arena *arena)
-{
-    while (start < end && isspace((unsigned char)*start)) {
-        start++;
-    }
-    while (end > start && isspace((unsigned char)end[-1])) {
-        end--;
-    }
-    return kr_arena_copy(arena, start, (size_t)(end - start));
-}
-
 const char **kr_split_outside_brackets(const char *text, const char *separators, kr_arena *arena,
                                        size_t *count)
 {
@@ -59,7 +50,7 @@ const char **kr_split_outside_brackets(const char *text, const char *separators,
     for (const char *at = text;; at++) {
         if (*at == '\0' || (depth <= 0 && strchr(separators, *at))) {
             parts = kr_arena_grow(arena, parts, *count, sizeof *parts);
-            parts[(*count)++] = trimmed(start, at, arena);
+            parts[(*count)++] = kr_trimmed(start, (size_t)(at - start), arena);
             start = at + 1;
         }
         if (*at == '\0') {
@@ -81,13 +72,14 @@ void kr_split_file_word(const char *word, const char *beside, kr_arena *arena, c
     *kernel = NULL;
     const char *end = access(*path, F_OK) == 0 ? NULL : strchr(word, ':');
     for (const char *colon = end; colon; colon = strchr(colon + 1, ':')) {
-        if (access(kr_path_beside(trimmed(word, colon, arena), beside, arena), F_OK) == 0) {
+        if (access(kr_path_beside(kr_trimmed(word, (size_t)(colon - word), arena), beside, arena),
+                   F_OK) == 0) {
             end = colon;
             break;
         }
     }
     if (end) {
-        *path = kr_path_beside(trimmed(word, end, arena), beside, arena);
+        *path = kr_path_beside(kr_trimmed(word, (size_t)(end - word), arena), beside, arena);
         *kernel = end[1] ? end + 1 : NULL;
     }
 }
@@ -152,10 +144,10 @@ kr_status kr_assign_word(const kr_assignment *word, kr_assignments *list, kr_are
         return kr_blame(word, error);
     }
     size_t count;
-    const char **names =
-        kr_split_outside_brackets(trimmed(word->value, equals, arena), ",", arena, &count);
+    const char **names = kr_split_outside_brackets(
+        kr_trimmed(word->value, (size_t)(equals - word->value), arena), ",", arena, &count);
     kr_assignment made = *word;
-    made.value = trimmed(equals + 1, equals + strlen(equals), arena);
+    made.value = kr_trimmed(equals + 1, strlen(equals + 1), arena);
     for (size_t i = 0; i < count; i++) {
         made.name = names[i];
         if (assign(&made, list, arena, error) != KR_OK) {

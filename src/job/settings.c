@@ -26,7 +26,7 @@ static void add_given(table *t, const kr_assignment *given)
     kr_value *value = add(t, given->name, false, given->value);
     kr_answer answer;
     kr_error ignored;
-    if (strpbrk(given->value, "@[{") || kr_follows_tuned(t->c, given->value) ||
+    if (kr_is_filling(given->value) || kr_follows_tuned(t->c, given->value) ||
         kr_value_of(t->c, given, &answer, &ignored) != KR_OK) {
         return;
     }
@@ -62,7 +62,7 @@ static void add_macros(table *t)
     kr_text text = {0};
     for (size_t i = 0; i < source->define_count; i++) {
         const char *define = source->defines[i];
-        if (!kr_is_tuned(t->c, kr_arena_copy(&t->c->arena, define, strcspn(define, "=")))) {
+        if (!kr_is_tuned(t->c, kr_macro_name(define, &t->c->arena))) {
             kr_text_format(&text, "%s%s", text.length > 0 ? " " : "", define);
         }
     }

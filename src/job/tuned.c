@@ -1,5 +1,6 @@
 /* The names that are tuned, and what each of them is to the job and to its sources. */
 #include "base/names.h"
+#include "base/words.h"
 #include "job/tuning.h"
 
 const kr_tuned *kr_tuned_find(const kr_job *root, const char *name)
@@ -49,28 +50,22 @@ kr_status kr_read_lists(kr_job *root, kr_error *error)
     return KR_OK;
 }
 
-typedef struct {
-    const char **items; /* ending in NULL, once there is one */
-    size_t count;
-} names;
-
-static void add_name(names *list, const char *name, const kr_job *root, kr_arena *arena)
+static void add_name(kr_strings *list, const char *name, const kr_job *root, kr_arena *arena)
 {
-    if (!name || !kr_tuned_find(root, name)) {
-        list->items = kr_arena_grow(arena, list->items, list->count, sizeof *list->items);
-        list->items[list->count++] = name;
+    if (!kr_tuned_find(root, name)) {
+        kr_strings_add(list, name, arena);
     }
 }
 
-static void add_names_in(names *list, const char *text, const kr_job *root, kr_arena *arena)
+static void add_names_in(kr_strings *list, const char *text, const kr_job *root, kr_arena *arena)
 {
     for (const char *name; (name = kr_next_name(&text, arena));) {
         add_name(list, name, root, arena);
     }
 }
 
-static kr_status refuse_unused(const kr_job *root, const char *name, names *known, kr_arena *arena,
-                               kr_error *error)
+static kr_status refuse_unused(const kr_job *root, const char *name, kr_strings *known,
+                               kr_arena *arena, kr_error *error)
 {
     const kr_script *script = root->script;
     if (kr_is_named(name, KR_LOCAL_AXIS)) {
@@ -90,7 +85,7 @@ static kr_status refuse_unused(const kr_job *root, const char *name, names *know
         add_names_in(known, step->line.value ? step->line.value : kr_template_arguments(step), root,
                      arena);
     }
-    add_name(known, NULL, root, arena);
+    kr_strings_add(known, NULL, arena);
     const char *nearest = kr_name_nearest(name, known->items);
     return nearest ? KR_FAIL(error, KR_BAD_INPUT, "nothing uses '%.80s'; did you mean '%.80s'?",
                              name, nearest)
@@ -134,7 +129,7 @@ static kr_status study(kr_job *root, kr_tuned *tuned, kr_arena *scratch, kr_erro
     const kr_assignment *given = kr_assignment_find(&script->given, tuned->name);
     bool is_used =
         kr_job_mentions(script, tuned->name) || is_template_argument(script, tuned->name, scratch);
-    names known = {0};
+    kr_strings known = {0};
     for (size_t i = 0; i < root->source_count; i++) {
         kr_name_use use;
         kr_name_use alone;
@@ -156,7 +151,7 @@ static kr_status study(kr_job *root, kr_tuned *tuned, kr_arena *scratch, kr_erro
         }
     }
     tuned->is_plain = tuned->macro_sources == 0 || tuned->declaration;
-    if (given && strpbrk(given->value, "@[{")) {
+    if (given && kr_is_filling(given->value)) {
         return KR_FAIL(error, KR_BAD_INPUT, "'%s' is a buffer; tune a name in its formula",
                        tuned->name);
     }

@@ -1,16 +1,14 @@
-/* Whether a job's words are all there and all wanted, and how to complete them. */
-#include <ctype.h>
-
+/* Whether each of a job's words is wanted. */
 #include "base/names.h"
-#include "job/guesses.h"
+#include "base/words.h"
 #include "job/parts.h"
 
 static bool mentions(const char *text, const char *name)
 {
     size_t length = strlen(name);
     for (const char *at = text ? strstr(text, name) : NULL; at; at = strstr(at + 1, name)) {
-        bool starts = at == text || (!isalnum((unsigned char)at[-1]) && at[-1] != '_');
-        if (starts && !isalnum((unsigned char)at[length]) && at[length] != '_') {
+        bool starts = at == text || !kr_is_in_name(at[-1]);
+        if (starts && !kr_is_in_name(at[length])) {
             return true;
         }
     }
@@ -80,20 +78,6 @@ bool kr_job_passes(const kr_job *job, const char *name)
     return is_passed(job, name, name);
 }
 
-static void write_signature(const kr_launched *kernel, kr_text *text)
-{
-    const kr_signature *signature = &kernel->signature;
-    size_t i = 0;
-    kr_text_format(text, "\n  %s(", kernel->name);
-    for (; i < signature->input_count && signature->inputs[i].kind != KR_TAKES_VARIABLE; i++) {
-        kr_text_format(text, "%s%s", i > 0 ? ", " : "", signature->inputs[i].declaration);
-    }
-    kr_text_append(text, ")");
-    for (; i < signature->input_count; i++) {
-        kr_text_format(text, "\n  %s", signature->inputs[i].declaration);
-    }
-}
-
 static kr_status refuse_name(const kr_job *job, const kr_launched *first, size_t count,
                              const kr_assignment *unknown, kr_error *error)
 {
@@ -110,7 +94,7 @@ static kr_status refuse_name(const kr_job *job, const kr_launched *first, size_t
         kr_text_format(&text, "; did you mean '%s'?", kr_name_nearest(unknown->name, names));
     }
     if (count == 1) {
-        write_signature(first, &text);
+        kr_write_signature(first, &text);
     }
     kr_error_set(error, "%s", kr_text_finish(&text, job->arena));
     return kr_blame(&(kr_assignment){.file = unknown->file, .line = unknown->line}, error);
@@ -182,128 +166,6 @@ static kr_status check_own_names(const kr_job *job, size_t index, kr_error *erro
             kr_name_find("option of a launch", item->name, options, &found, error) != KR_OK) {
             return kr_blame(&job->script->instructions[index].line, error);
         }
-    }
-    return KR_OK;
-}
-
-/* As a shell needs it. */
-static void write_word(kr_text *text, const char *start, const char *rest)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-                                "_-+=.,:/@%";
-    bool is_plain = !start[strspn(start, plain)] && !rest[strspn(rest, plain)];
-    kr_text_append(text, is_plain ? " " : " '");
-    for (const char *const *part = (const char *[]){start, rest, NULL}; *part; part++) {
-        for (const char *at = *part; *at; at++) {
-            kr_text_append(text, *at == '\'' ? "'\\''" : (char[]){*at, '\0'});
-        }
-    }
-    kr_text_append(text, is_plain ? "" : "'");
-}
-
-static bool is_given(const kr_script *script, const kr_instruction *launch, const kr_input *input)
-{
-    bool given = input->kind == KR_TAKES_VARIABLE || kr_is_sampler(input);
-    for (size_t i = 0; i < launch->own.count + script->given.count; i++) {
-        const char *name = i < launch->own.count ? launch->own.items[i].name
-                                                 : script->given.items[i - launch->own.count].name;
-        given |= input->kind == KR_TAKES_SCALAR ? kr_is_part_of(name, input->name)
-                                                : kr_is_named(name, input->name);
-    }
-    return given;
-}
-
-static void add_missing(const char *name, const char *value, kr_text *missing, kr_text *words)
-{
-    kr_text_format(missing, "%s%s", missing->length > 0 ? ", " : "", name);
-    if (name[0] == '-') {
-        write_word(words, name, "");
-    }
-    write_word(words, name[0] == '-' ? "" : name, value);
-}
-
-static void find_missing(const kr_job *job, size_t index, kr_text *missing, kr_text *words)
-{
-    const kr_script *script = job->script;
-    const kr_instruction *launch = &script->instructions[index];
-    const kr_signature *signature = &job->kernels[index].signature;
-    const kr_likely_sizes sizes =
-        kr_guess_sizes(&job->sources[job->kernels[index].source], signature, job->arena);
-    for (const kr_input *input = signature->inputs;
-         input < signature->inputs + signature->input_count; input++) {
-        if (!is_given(script, launch, input)) {
-            add_missing(input->name, kr_guess_value(input, sizes.length, job->arena), missing,
-                        words);
-        }
-    }
-    if (signature->uses_extern_shared && !kr_given_for(launch, &script->options, "--shared")) {
-        add_missing("--shared", "4096", missing, words);
-    }
-    if (!kr_given_for(launch, &script->options, "--global") &&
-        !kr_given_for(launch, &script->options, "--groups")) {
-        add_missing("--global", sizes.global, missing, words);
-        bool has_local =
-            signature->required_size[0] || kr_given_for(launch, &script->options, "--local");
-        if (!has_local) {
-            kr_text_format(words, " --local %s", sizes.local);
-        }
-    }
-}
-
-static void write_command(const kr_job *job, kr_text *text)
-{
-    const kr_script *script = job->script;
-    kr_text_append(text, "\n  kernelrace run");
-    write_word(text, script->name, "");
-    for (size_t i = 0; i < script->options.count + script->given.count; i++) {
-        bool is_option = i < script->options.count;
-        const kr_assignment *item =
-            is_option ? &script->options.items[i] : &script->given.items[i - script->options.count];
-        if (is_option && !item->file) {
-            write_word(text, item->name, "");
-            write_word(text, item->value, "");
-        } else if (!item->file && !kr_assignment_find(&job->chosen, item->name)) {
-            char start[KR_NAME_BYTES + 1];
-            kr_format(start, sizeof start, "%s=", item->name);
-            write_word(text, start, item->value);
-        }
-    }
-}
-
-static void write_host_launch(const kr_job *job, const kr_launched *kernel, kr_text *text)
-{
-    const char *launch =
-        kr_find_host_launch(&job->sources[kernel->source], kernel->name, job->arena);
-    if (launch) {
-        kr_text_format(
-            text, "\nHost code is not run. Its <<<G, L>>> is --groups G --local L:\n  %s", launch);
-    }
-}
-
-static kr_status check_launch(const kr_job *job, size_t index, kr_error *error)
-{
-    kr_text missing = {0};
-    kr_text words = {0};
-    find_missing(job, index, &missing, &words);
-    if (missing.length == 0) {
-        return KR_OK;
-    }
-    kr_text text = {0};
-    kr_text_format(&text, "%s still needs %s", job->kernels[index].name,
-                   kr_text_finish(&missing, job->arena));
-    write_signature(&job->kernels[index], &text);
-    write_host_launch(job, &job->kernels[index], &text);
-    kr_text_append(&text, "\nPut in your own values and sizes:");
-    write_command(job, &text);
-    kr_error_set(error, "%s%s", kr_text_finish(&text, job->arena),
-                 kr_text_finish(&words, job->arena));
-    return kr_blame(&job->script->instructions[index].line, error);
-}
-
-kr_status kr_check_launches(const kr_job *job, kr_error *error)
-{
-    for (size_t i = 0; i < job->script->instruction_count; i++) {
-        KR_TRY(job->kernels[i].name ? check_launch(job, i, error) : KR_OK);
     }
     return KR_OK;
 }

@@ -14,7 +14,7 @@ void kr_source_choose(kr_source *source, const kr_assignments *chosen, const kr_
     source->define_count = source->pinned_count = pinned->count;
     for (size_t i = 0; i < before.define_count; i++) {
         const char *define = before.defines[i];
-        if (!kr_assignment_find(chosen, kr_arena_copy(arena, define, strcspn(define, "=")))) {
+        if (!kr_assignment_find(chosen, kr_macro_name(define, arena))) {
             defines[source->define_count++] = define;
             source->pinned_count += i < before.pinned_count;
         }

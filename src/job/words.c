@@ -1,18 +1,14 @@
 /* Where a case's tuned names stand in its formulas. */
 #include <ctype.h>
 
+#include "base/words.h"
 #include "job/tuning.h"
-
-static bool is_in_word(char character)
-{
-    return isalnum((unsigned char)character) || character == '_';
-}
 
 const char *kr_next_name(const char **at, kr_arena *arena)
 {
     while (**at) {
         const char *start = *at;
-        while (is_in_word(**at)) {
+        while (kr_is_in_name(**at)) {
             ++*at;
         }
         if (*at == start) {

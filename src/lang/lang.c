@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/names.h"
+#include "base/words.h"
 #include "formats/encoding.h"
 #include "lang/access.h"
 #include "lang/emit/emit.h"
@@ -143,28 +144,9 @@ static void prepare_own_text(kr_compiler *compiler, request *r)
     }
 }
 
-static size_t length_of(const char *const *list)
-{
-    size_t count = 0;
-    while (list && list[count]) {
-        count++;
-    }
-    return count;
-}
-
 static const char *keep(kr_arena *arena, const char *text)
 {
     return kr_arena_copy(arena, text, strlen(text));
-}
-
-/* The list that comes back ends in NULL. */
-static const char *const *keep_list(kr_arena *arena, const char *const *list, size_t count)
-{
-    const char **copy = kr_arena_allocate(arena, count + 1, sizeof *copy);
-    for (size_t i = 0; i < count; i++) {
-        copy[i] = keep(arena, list[i]);
-    }
-    return copy;
 }
 
 static kr_translation keep_translation(const kr_compiler *compiler, const request *r,
@@ -172,7 +154,7 @@ static kr_translation keep_translation(const kr_compiler *compiler, const reques
 {
     kr_translation kept = r->translation;
     kept.is_port = emitter_for(compiler) != NULL;
-    kept.symbols = keep_list(arena, kept.symbols, length_of(kept.symbols));
+    kept.symbols = kr_list_copy(kept.symbols, kr_list_length(kept.symbols), arena);
     kept.text = kept.text ? keep(arena, kept.text)
                           : kr_arena_copy(arena, r->source->text, r->source->size_bytes);
     kept.entry = keep(arena, kept.entry ? kept.entry : r->entry.name);
@@ -183,7 +165,7 @@ static kr_translation keep_translation(const kr_compiler *compiler, const reques
     }
     kept.parameters = parameters;
     kept.note_count = kept.is_port ? compiler->note_count : 0;
-    kept.notes = keep_list(arena, compiler->notes, kept.note_count);
+    kept.notes = kr_list_copy(compiler->notes, kept.note_count, arena);
     return kept;
 }
 
@@ -226,7 +208,7 @@ static kr_status inquire(void (*work)(kr_compiler *, request *), request *r, kr_
 static void list_kernels(kr_compiler *compiler, request *r)
 {
     const char *const *kernels = kr_unit_open(compiler, r->source)->kernels;
-    r->kernels = keep_list(r->kept, kernels, length_of(kernels));
+    r->kernels = kr_list_copy(kernels, kr_list_length(kernels), r->kept);
 }
 
 kr_status kr_list_kernels(const kr_source *source, kr_arena *arena, const char *const **names,

@@ -12,7 +12,7 @@ static bool is_a_name(const char *text)
 {
     bool is = text[0] != '\0' && !isdigit((unsigned char)text[0]);
     for (; *text; text++) {
-        is &= isalnum((unsigned char)*text) || *text == '_';
+        is &= kr_is_in_name(*text);
     }
     return is;
 }
@@ -40,7 +40,7 @@ static const char *find_end(const char *text, char closer, int depth)
     const char *at = text;
     for (; *at && *at != closer && (closer || *at != ','); at++) {
         const char *opener = strchr(openers, *at);
-        bool follows_name = at > text && (isalnum((unsigned char)at[-1]) || at[-1] == '_');
+        bool follows_name = at > text && kr_is_in_name(at[-1]);
         if (is_quoted) {
             at += at[0] == '\\' && at[1];
         } else if (opener && (*at != '<' || (follows_name && opens_template(at)))) {

@@ -4,18 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *const *copy_list(const char *const *list, kr_arena *arena)
-{
-    size_t count = 0;
-    while (list[count]) {
-        count++;
-    }
-    const char **copy = kr_arena_allocate(arena, count + 1, sizeof *copy);
-    for (size_t i = 0; i < count; i++) {
-        copy[i] = kr_arena_format(arena, "%s", list[i]);
-    }
-    return copy;
-}
+#include "base/words.h"
 
 /* The toolkit's libraries lie beside its headers. */
 static const char *find_device_runtime(const kr_nvrtc *nvrtc, kr_arena *arena)
@@ -103,7 +92,7 @@ kr_status kr_cuda_module_hold(kr_cuda_module **list, const kr_nvrtc *nvrtc, cons
     *made = (kr_cuda_module){.next = *list, .holder_count = 1};
     *list = made;
     made->text = kr_arena_format(&made->arena, "%s", text);
-    made->symbols = copy_list(symbols, &made->arena);
+    made->symbols = kr_list_copy(symbols, kr_list_length(symbols), &made->arena);
     if (order->loan) {
         return load_borrowed(made, error);
     }
