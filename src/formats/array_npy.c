@@ -61,8 +61,7 @@ static bool needs_no_conversion(const kr_npy_array *npy, const kr_element *eleme
     kr_number_type found = kr_npy_number_type(npy->fields);
     kr_number_type wanted = element->fields[0].type;
     return !npy->structured && !npy->fortran_order && !npy->fields->big_endian &&
-           found.kind == wanted.kind && found.size_bytes == wanted.size_bytes &&
-           kr_fields_are_dense(element);
+           kr_number_type_same(found, wanted) && kr_fields_are_dense(element);
 }
 
 static kr_status blame(const kr_npy_array *npy, const size_t *index, kr_error *error)

@@ -42,8 +42,6 @@ static const signature byte_order_marks[] = {
     {"\xFE\xFF", 2, "UTF-16BE"},
 };
 
-static const char utf8_mark[] = "\xEF\xBB\xBF";
-
 static const char *match(const kr_file *file, const signature *signatures, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -136,9 +134,9 @@ static kr_status convert_to_utf8(const char *path, kr_file *file, kr_error *erro
     if (is_utf8(file)) {
         return KR_OK;
     }
-    if (kr_starts_with(file->data, utf8_mark)) {
-        file->size_bytes -= strlen(utf8_mark);
-        memmove(file->data, file->data + strlen(utf8_mark), file->size_bytes + 1);
+    if (kr_starts_with(file->data, KR_UTF8_MARK)) {
+        file->size_bytes -= strlen(KR_UTF8_MARK);
+        memmove(file->data, file->data + strlen(KR_UTF8_MARK), file->size_bytes + 1);
     }
     /* Windows-1252 leaves five bytes undefined, and Latin-1 none. */
     if (convert(path, "WINDOWS-1252", file, error) == KR_OK) {
@@ -182,8 +180,8 @@ kr_status kr_decode_text(const char *path, kr_file *file, kr_error *error)
             return KR_FAIL(error, KR_BAD_INPUT, "%s:%zu: binary data (byte 0x%02X), not text", path,
                            line_at(text, length), (unsigned)text[i]);
         }
-        if (text[i] == utf8_mark[0] && kr_starts_with(text + i, utf8_mark)) {
-            i += strlen(utf8_mark) - 1;
+        if (text[i] == KR_UTF8_MARK[0] && kr_starts_with(text + i, KR_UTF8_MARK)) {
+            i += strlen(KR_UTF8_MARK) - 1;
         } else if (text[i] != '\r') {
             text[length++] = text[i];
         } else if (text[i + 1] != '\n') {

@@ -5,6 +5,8 @@
 #include "base/file.h"
 #include "base/number.h"
 
+#define KR_UTF8_MARK "\xEF\xBB\xBF"
+
 enum {
     KR_DOS_END_OF_FILE = 0x1A /* Ctrl-Z */
 };

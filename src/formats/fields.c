@@ -85,8 +85,7 @@ bool kr_fields_are_alike(const kr_element *element)
 {
     kr_number_type first = element->fields[0].type;
     for (size_t i = 1; i < element->field_count; i++) {
-        kr_number_type type = element->fields[i].type;
-        if (type.kind != first.kind || type.size_bytes != first.size_bytes) {
+        if (!kr_number_type_same(element->fields[i].type, first)) {
             return false;
         }
     }

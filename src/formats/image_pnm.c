@@ -6,8 +6,6 @@
 #include "formats/encoding.h"
 #include "formats/image_formats.h"
 
-static const char utf8_mark[] = "\xEF\xBB\xBF";
-
 typedef struct {
     const char *next;
     const char *end;
@@ -16,7 +14,7 @@ typedef struct {
 
 static const char *skip_mark(const kr_file *file)
 {
-    return file->data + (kr_starts_with(file->data, utf8_mark) ? strlen(utf8_mark) : 0);
+    return file->data + (kr_starts_with(file->data, KR_UTF8_MARK) ? strlen(KR_UTF8_MARK) : 0);
 }
 
 bool kr_is_pnm(const kr_file *file)

@@ -16,8 +16,6 @@ enum {
     SLACK_BYTES = 2 * WIDE_BYTES /* so that wide text always has room to be converted */
 };
 
-static const char utf8_mark[] = "\xEF\xBB\xBF";
-
 typedef struct kr_source_state {
     gzFile file;
     bool ended;
@@ -101,8 +99,8 @@ static kr_status read_first_block(kr_source *source, kr_error *error)
         source->end += start.size_bytes;
     }
     KR_TRY(refill(source, error));
-    while (kr_starts_with(source->next, utf8_mark)) {
-        source->next += strlen(utf8_mark);
+    while (kr_starts_with(source->next, KR_UTF8_MARK)) {
+        source->next += strlen(KR_UTF8_MARK);
     }
     return source->next < source->end ? KR_OK : KR_FAIL(error, KR_BAD_INPUT, "the file is empty");
 }
