@@ -90,6 +90,12 @@ static inline void kr_ascend(kr_compiler *compiler)
 
 const char *kr_language_title(kr_language language);
 
+/* OpenGL's or Vulkan's. */
+static inline bool kr_is_glsl(const kr_target *target)
+{
+    return target->language == KR_LANGUAGE_GLSL || target->language == KR_LANGUAGE_VULKAN;
+}
+
 #define KR_NEW(compiler, type) ((type *)kr_arena_allocate(&(compiler)->arena, 1, sizeof(type)))
 
 /* Zeroed memory for an expression, its operands or a statement. These lie together, apart from all
@@ -134,5 +140,8 @@ void kr_map_set(kr_compiler *compiler, kr_map *map, const char *key, void *value
 /* For keys that are numbers or addresses. */
 void *kr_map_get_at(const kr_map *map, uint64_t number);
 void kr_map_set_at(kr_compiler *compiler, kr_map *map, uint64_t number, void *value);
+
+/* A word that only this address has, for a key of several parts. */
+const char *kr_address_key(kr_compiler *compiler, const void *thing);
 
 #endif

@@ -26,12 +26,6 @@ static bool has_parts(const kr_type *type)
     return kr_is_vector(type) || type->kind == KR_ARRAY || (type->record && !type->record->is_half);
 }
 
-static uint32_t part_offset(const kr_type *type, size_t index)
-{
-    return type->record ? type->record->members[index].offset_bytes
-                        : (uint32_t)index * kr_size_of(kr_part_type(type, index));
-}
-
 static const char *part_name(kr_arena *arena, const char *whole, const kr_type *type, size_t index)
 {
     const char *dot = whole[0] ? "." : "";
@@ -78,7 +72,7 @@ static void add_fields(field_list *list, const char *name, const kr_type *type,
     size_t end = is_union ? first + 1 : kr_part_count(type);
     for (size_t i = first; i < end; i++) {
         add_fields(list, part_name(list->arena, name, type, i), kr_part_type(type, i),
-                   offset_bytes + part_offset(type, i));
+                   offset_bytes + kr_part_offset(type, i));
     }
 }
 
@@ -101,34 +95,6 @@ static kr_element element_of(kr_compiler *compiler, const kr_symbol *symbol, con
                         list.count};
 }
 
-/* `value` is folded to literals, and the bytes start as zeros. */
-static void write_value(const kr_expr *value, unsigned char *bytes)
-{
-    const kr_type *type = value->type;
-    if (value->kind == KR_EXPR_REAL) {
-        kr_number_store(number_type(type), (kr_number){KR_NUMBER_REAL, .as_real = value->real},
-                        bytes);
-    } else if (value->kind == KR_EXPR_INTEGER) {
-        memcpy(bytes, &value->integer, kr_size_of(type));
-    } else {
-        size_t count = value->kind == KR_EXPR_SPLAT ? type->width : value->count;
-        for (size_t i = 0; i < count; i++) {
-            write_value(value->operands[i % value->count], bytes + part_offset(type, i));
-        }
-    }
-}
-
-static bool holds_pointer(const kr_type *type)
-{
-    type = kr_innermost(type);
-    bool holds = type->kind == KR_POINTER;
-    for (size_t i = 0;
-         type->record && type->record->holds_address && i < type->record->member_count; i++) {
-        holds |= holds_pointer(type->record->members[i].type);
-    }
-    return holds;
-}
-
 static kr_input input_of(kr_compiler *compiler, const kr_symbol *symbol, kr_arena *arena)
 {
     const kr_type *type = symbol->type;
@@ -143,7 +109,7 @@ static kr_input input_of(kr_compiler *compiler, const kr_symbol *symbol, kr_aren
         .element = element_of(compiler, symbol, held, arena),
         .is_read_only = (held->qualifiers & (KR_CONST | KR_CONSTANT)) != 0,
     };
-    input.holds_pointer = holds_pointer(held);
+    input.holds_pointer = kr_holds_pointer(held);
     input.may_read = true;
     input.may_write = !input.is_read_only;
     const char *opening = input.kind == KR_TAKES_LOCAL ? "__local "
@@ -158,7 +124,7 @@ static kr_input input_of(kr_compiler *compiler, const kr_symbol *symbol, kr_aren
         }
         if (symbol->value) {
             unsigned char *bytes = kr_arena_allocate(arena, kr_size_of(type), 1);
-            write_value(symbol->value, bytes);
+            kr_write_constant(symbol->value, bytes);
             input.initial_value = bytes;
         }
     }

@@ -4,9 +4,7 @@
 
 static inline void survey_type(kr_survey *survey, const kr_type *type, kr_place place)
 {
-    while (type->element) {
-        type = type->element;
-    }
+    type = kr_base_type(type);
     if (type->kind == KR_DOUBLE && !survey->first_double.path) {
         survey->uses |= KR_USES_DOUBLE;
         survey->first_double = place;
@@ -19,7 +17,7 @@ static inline void survey_type(kr_survey *survey, const kr_type *type, kr_place 
 static void survey_statement(void *context, kr_stmt *stmt)
 {
     kr_survey *survey = context;
-    if ((stmt->kind >= KR_STMT_FOR && stmt->kind <= KR_STMT_DO) || stmt->kind == KR_STMT_GOTO) {
+    if (kr_is_loop(stmt) || stmt->kind == KR_STMT_GOTO) {
         survey->uses |= KR_USES_LOOPS;
     }
 }
@@ -70,11 +68,6 @@ bool kr_has_loops(const kr_program *program)
     return survey.uses & KR_USES_LOOPS;
 }
 
-static bool is_glsl(const kr_target *target)
-{
-    return target->language == KR_LANGUAGE_GLSL || target->language == KR_LANGUAGE_VULKAN;
-}
-
 bool kr_is_local_argument(const kr_symbol *parameter)
 {
     return parameter->type->kind == KR_POINTER && (parameter->type->element->qualifiers & KR_LOCAL);
@@ -105,7 +98,7 @@ static void count_declaration(void *context, kr_stmt *stmt)
 uint64_t kr_group_bytes(const kr_compiler *compiler, const kr_program *program,
                         const kr_entry *entry)
 {
-    tally total = {.is_widened = is_glsl(compiler->target)};
+    tally total = {.is_widened = kr_is_glsl(compiler->target)};
     for (size_t i = 0; i < program->function_count; i++) {
         kr_visit(&(kr_visitor){.statement = count_declaration, .context = &total},
                  program->functions[i]->body);

@@ -111,7 +111,7 @@ static void list_stand_ins(const kr_nvrtc *nvrtc, const kr_source *source, kr_ar
     bool has_constants = can_include(nvrtc, source, "math_constants.h");
     bool has_groups = can_include(nvrtc, source, "cooperative_groups.h");
     const char *const stand_ins[][2] = {
-        {"kernelrace/macros.h", kr_cuda_predefined()},
+        {"kernelrace/macros.h", kr_cuda_predefined(arena)},
         {"cuda_runtime.h float.h limits.h math.h memory.h stddef.h stdio.h stdlib.h string.h",
          kr_embedded_c_library_cuh},
         {"assert.h cassert", kr_embedded_assert_cuh},

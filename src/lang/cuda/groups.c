@@ -94,17 +94,6 @@ static void promote_value(kr_call *call, bool takes_reals)
     call->arguments[1] = kr_coerce(call->compiler, call->arguments[1], kr_promoted(type));
 }
 
-static kr_expr *part_of(const kr_call *call, const kr_expr *whole, size_t index)
-{
-    kr_compiler *compiler = call->compiler;
-    kr_expr *copy = kr_expr_copy(compiler, whole);
-    if (whole->type->record) {
-        return kr_select_member(compiler, copy, &whole->type->record->members[index]);
-    }
-    return kr_is_vector(whole->type) ? kr_swizzle(compiler, copy, &(uint8_t){(uint8_t)index}, 1)
-                                     : kr_index(compiler, copy, kr_literal(call, KR_INT, index));
-}
-
 /* A group's own shuffles take small structs too. They give operands that may be worked out again.
  */
 static kr_expr *shuffle_parts(kr_call *call, const char *builtin)
@@ -124,9 +113,9 @@ static kr_expr *shuffle_parts(kr_call *call, const char *builtin)
         kr_call part = *call;
         part.arguments = kr_expr_array(compiler, call->count);
         for (size_t k = 0; k < call->count; k++) {
-            part.arguments[k] =
-                k == 1 ? part_of(call, whole, i) : kr_expr_copy(compiler, call->arguments[k]);
+            part.arguments[k] = kr_expr_copy(compiler, call->arguments[k]);
         }
+        part.arguments[1] = kr_select_part(compiler, part.arguments[1], i);
         parts[i] = shuffle_parts(&part, builtin);
         if (parts[i]->kind != KR_EXPR_LIST) {
             parts[i] =

@@ -3,6 +3,7 @@
 
 #include "lang/cuda/calls.h"
 
+extern const char kr_embedded_c_limits_cl[];
 extern const char kr_embedded_complex_cuh[];
 extern const char kr_embedded_standard_cuh[];
 extern const char kr_embedded_groups_cuh[];
@@ -164,9 +165,9 @@ kr_expr *kr_literal(const kr_call *call, kr_type_kind kind, uint64_t value)
     return kr_expr_integer(call->compiler, kr_scalar_type(kind), value, call->place);
 }
 
-const char *kr_cuda_predefined(void)
+const char *kr_cuda_predefined(kr_arena *arena)
 {
-    return kr_embedded_predefined_cuh;
+    return kr_arena_format(arena, "%s%s", kr_embedded_c_limits_cl, kr_embedded_predefined_cuh);
 }
 
 const char *kr_cuda_header(const char *name)

@@ -25,7 +25,7 @@ kr_expr *kr_cuda_call(kr_compiler *compiler, const char *name, kr_expr *const *a
                       size_t count, kr_place place);
 
 /* The directives that are read before a CUDA source: the macros of the C and CUDA headers. */
-const char *kr_cuda_predefined(void);
+const char *kr_cuda_predefined(kr_arena *arena);
 
 /* What a port reads in the place of a system header such as cooperative_groups.h, or NULL. */
 const char *kr_cuda_header(const char *name);

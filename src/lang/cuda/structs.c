@@ -72,13 +72,11 @@ const kr_type *kr_cuda_struct(kr_compiler *compiler, const char *name, bool want
     kr_type *type = kr_map_get(&compiler->library_types, layouts[i].names);
     if (!type) {
         const char *names = layouts[i].names;
-        kr_record *record = KR_NEW(compiler, kr_record);
-        *record =
-            (kr_record){.name = next_part(compiler, &names), .place = place, .is_started = true};
+        type = kr_record_type_new(compiler, next_part(compiler, &names), false, place);
+        kr_record *record = type->record;
+        record->is_started = true;
         add_members(compiler, record, layouts[i].members);
         kr_record_finish(record, layouts[i].alignment_bytes);
-        type = KR_NEW(compiler, kr_type);
-        *type = (kr_type){.kind = KR_RECORD, .width = 1, .record = record};
         kr_map_set(compiler, &compiler->library_types, layouts[i].names, type);
     }
     return type;

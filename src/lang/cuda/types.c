@@ -95,16 +95,14 @@ static const kr_type *vector_type(kr_compiler *compiler, const char *name, vecto
     if (type) {
         return type;
     }
-    kr_record *record = KR_NEW(compiler, kr_record);
-    *record = (kr_record){.name = kr_arena_copy(&compiler->arena, name, strlen(name)),
-                          .place = {"vector_types.h", 1, 1},
-                          .is_started = true};
+    type = kr_record_type_new(compiler, kr_arena_copy(&compiler->arena, name, strlen(name)), false,
+                              (kr_place){"vector_types.h", 1, 1});
+    kr_record *record = type->record;
+    record->is_started = true;
     for (unsigned i = 0; i < shape.width; i++) {
         kr_record_add(compiler, record, members[i], kr_scalar_type(shape.kind), 0, record->place);
     }
     kr_record_finish(record, shape.alignment_bytes);
-    type = KR_NEW(compiler, kr_type);
-    *type = (kr_type){.kind = KR_RECORD, .width = 1, .record = record};
     kr_map_set(compiler, &compiler->library_types, record->name, type);
     return type;
 }

@@ -40,7 +40,7 @@ static void refuse_deep_continues(kr_writer *writer, const kr_stmt *list, bool i
         if (stmt->kind == KR_STMT_CONTINUE && in_inner_switch) {
             kr_refuse(writer->compiler, stmt->place, "a continue that leaves two switches");
         }
-        if (stmt->kind < KR_STMT_FOR || stmt->kind > KR_STMT_DO) {
+        if (!kr_is_loop(stmt)) {
             refuse_deep_continues(writer, stmt->body,
                                   in_inner_switch || stmt->kind == KR_STMT_SWITCH);
             refuse_deep_continues(writer, stmt->otherwise, in_inner_switch);
@@ -218,8 +218,10 @@ static void write_opening(kr_writer *writer, const kr_program *program, const kr
                         "\nlayout(local_size_x = %u, local_size_y = %u, local_size_z = %u) in;\n",
                         size[0], size[1], size[2]);
     } else {
-        kr_write(writer, "\n// The source does not fix a group's size. Set it here.\n"
-                         "layout(local_size_x = 64, local_size_y = 1, local_size_z = 1) in;\n");
+        kr_write_format(writer,
+                        "\n// The source does not fix a group's size. Set it here.\n"
+                        "layout(local_size_x = %d, local_size_y = 1, local_size_z = 1) in;\n",
+                        KR_EXAMPLE_GROUP);
     }
 }
 

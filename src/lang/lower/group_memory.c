@@ -7,7 +7,6 @@
 
 enum {
     EXAMPLE_BYTES = 4096, /* where the size is left to the port's reader */
-    ALIGNMENT_BYTES = 16  /* kernels count on it, to read such memory as vectors */
 };
 
 typedef struct {
@@ -35,7 +34,7 @@ static void give_size(kr_compiler *compiler, kr_symbol *array, const kr_type *el
 {
     uint64_t length = kr_divide_up(size_bytes ? *size_bytes : EXAMPLE_BYTES, kr_size_of(element));
     array->type = kr_array_type(compiler, element, kr_max(length, 1), array->place);
-    array->alignment_bytes = (uint32_t)kr_max(array->alignment_bytes, ALIGNMENT_BYTES);
+    kr_align_for_vectors(array); /* kernels count on it */
     array->size_macro = size_bytes ? NULL : macro_for(compiler, array->name);
 }
 
@@ -73,9 +72,7 @@ static void replace_argument(kr_compiler *compiler, kr_function *kernel, kr_symb
         return;
     }
     r.array->name = kr_arena_format(&compiler->arena, "%s_memory", parameter->name);
-    kr_stmt *declaration = kr_stmt_new(compiler, KR_STMT_DECLARATION, parameter->place,
-                                       start_of(&r, parameter->place));
-    declaration->symbol = parameter;
+    kr_stmt *declaration = kr_stmt_declaring(compiler, parameter, start_of(&r, parameter->place));
     declaration->next = kernel->body;
     kernel->body = declaration;
 }

@@ -41,39 +41,6 @@ bool kr_fits_std430(const kr_type *type)
     return std430_extent(type).alignment_bytes > 0;
 }
 
-static bool holds(const kr_type *type, bool (*is_sought)(const kr_type *))
-{
-    type = kr_innermost(type);
-    const kr_record *record = type->record;
-    for (size_t i = 0; record && record->holds_address && i < record->member_count; i++) {
-        if (holds(record->members[i].type, is_sought)) {
-            return true;
-        }
-    }
-    return is_sought(type);
-}
-
-static bool is_pointer(const kr_type *type)
-{
-    return type->kind == KR_POINTER;
-}
-
-bool kr_holds_pointer(const kr_type *type)
-{
-    return holds(type, is_pointer);
-}
-
-bool kr_holds_short_address(const kr_type *type)
-{
-    return holds(type, kr_is_short_address);
-}
-
-uint32_t kr_part_offset(const kr_type *type, size_t index)
-{
-    return type->record ? type->record->members[index].offset_bytes
-                        : (uint32_t)index * kr_size_of(kr_part_type(type, index));
-}
-
 bool kr_is_held_as_bits(const kr_type *type)
 {
     return type->kind == KR_RECORD && type->record->holds_union;
@@ -87,25 +54,10 @@ const kr_type *kr_bits_type(kr_compiler *compiler, const kr_record *record)
     return kr_array_type(compiler, unit, record->size_bytes / kr_size_of(unit), record->place);
 }
 
-static void write_bytes(const kr_expr *value, unsigned char *bytes)
-{
-    const kr_type *type = value->type;
-    if (type->kind == KR_FLOAT && value->kind == KR_EXPR_REAL) {
-        memcpy(bytes, &(float){(float)value->real}, sizeof(float));
-    } else if (value->kind == KR_EXPR_REAL || value->kind == KR_EXPR_INTEGER) {
-        memcpy(bytes, &value->integer, kr_size_of(type));
-    } else {
-        size_t count = value->kind == KR_EXPR_SPLAT ? type->width : value->count;
-        for (size_t i = 0; i < count; i++) {
-            write_bytes(value->operands[i % value->count], bytes + kr_part_offset(type, i));
-        }
-    }
-}
-
 kr_expr *kr_words_of(kr_compiler *compiler, const kr_expr *value, const kr_type *words)
 {
     uint32_t *bits = kr_arena_allocate(&compiler->arena, words->length, sizeof *bits);
-    write_bytes(value, (unsigned char *)bits);
+    kr_write_constant(value, (unsigned char *)bits);
     kr_expr **literals = kr_expr_array(compiler, words->length);
     for (size_t i = 0; i < words->length; i++) {
         literals[i] = kr_expr_integer(compiler, kr_scalar_type(KR_UINT), bits[i], value->place);

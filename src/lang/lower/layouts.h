@@ -4,14 +4,12 @@
 
 #include "lang/tree/tree.h"
 
+enum {
+    KR_WORD_BYTES = 4
+};
+
 /* Whether a storage block would lay it out as the source does. */
 bool kr_fits_std430(const kr_type *type);
-
-/* These look at any depth. The second is a size_t that GLSL has shortened. */
-bool kr_holds_pointer(const kr_type *type);
-bool kr_holds_short_address(const kr_type *type);
-
-uint32_t kr_part_offset(const kr_type *type, size_t index);
 
 /* A record that holds a union is, as a value, a struct of one array of its bits. */
 bool kr_is_held_as_bits(const kr_type *type);

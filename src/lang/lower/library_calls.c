@@ -114,6 +114,17 @@ static void prepare(kr_lowering *lowering, kr_function *function)
     kr_lower_function(lowering, function);
 }
 
+kr_expr *kr_call_instead(kr_compiler *compiler, kr_function *function, const kr_expr *expr)
+{
+    kr_expr **arguments = kr_expr_array(compiler, expr->count);
+    for (size_t i = 0; i < expr->count; i++) {
+        arguments[i] = kr_coerce(compiler, expr->operands[i], function->parameters[i]->type);
+    }
+    kr_expr *call = kr_expr_call(compiler, function, arguments, expr->place);
+    call->has_effects = expr->has_effects;
+    return call;
+}
+
 kr_expr *kr_library_call(kr_lowering *lowering, const char *name, const kr_type *type,
                          const kr_expr *expr)
 {
@@ -127,11 +138,5 @@ kr_expr *kr_library_call(kr_lowering *lowering, const char *name, const kr_type 
         kr_map_set(compiler, &lowering->generated, key, function);
         prepare(lowering, function);
     }
-    kr_expr **arguments = kr_expr_array(compiler, expr->count);
-    for (size_t i = 0; i < expr->count; i++) {
-        arguments[i] = kr_coerce(compiler, expr->operands[i], function->parameters[i]->type);
-    }
-    kr_expr *call = kr_expr_call(compiler, function, arguments, expr->place);
-    call->has_effects = expr->has_effects;
-    return call;
+    return kr_call_instead(compiler, function, expr);
 }

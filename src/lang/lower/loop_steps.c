@@ -1,11 +1,10 @@
 /* When NVIDIA's OpenGL unrolls `for (...; ...; i++, n -= x)`, it carries out the rest of the step
  * even on a turn that left the loop. Such a step goes to where each turn ends instead. */
-#include "lang/lower/pointers.h"
+#include "lang/lower/passes.h"
 
 static void count_effect(void *count, kr_expr *expr)
 {
-    *(size_t *)count +=
-        expr->kind == KR_EXPR_ASSIGN || expr->kind == KR_EXPR_STEP || expr->kind == KR_EXPR_CALL;
+    *(size_t *)count += kr_is_update(expr) || expr->kind == KR_EXPR_CALL;
 }
 
 static void find_exit(void *found, kr_stmt *stmt)

@@ -1,19 +1,21 @@
 /* The order of the passes. */
 #include "lang/lower/operations.h"
 
+enum {
+    MAX_COPIES = 20000 /* beyond one of each function */
+};
+
+void kr_check_copies(const kr_lowering *lowering, size_t count, const kr_function *original)
+{
+    if (count > MAX_COPIES + lowering->program->function_count) {
+        kr_refuse(lowering->compiler, original->place,
+                  "more than %d copies of functions that take pointers", MAX_COPIES);
+    }
+}
+
 kr_expr *kr_keep(kr_lowering *lowering, kr_expr *value, kr_expr **steps)
 {
     return kr_keep_in(lowering->compiler, lowering->function, value, steps);
-}
-
-const char *kr_identity(kr_compiler *compiler, const void *thing)
-{
-    char *word = kr_arena_allocate(&compiler->arena, 2 * sizeof(uintptr_t) + 1, 1);
-    char *end = word;
-    for (uintptr_t rest = (uintptr_t)thing; rest > 0; rest /= 16) {
-        *end++ = (char)('A' + rest % 16);
-    }
-    return word;
 }
 
 void kr_lower_function(kr_lowering *lowering, kr_function *function)

@@ -4,6 +4,11 @@
 
 #include "lang/tree/builtins.h"
 
+enum {
+    KR_VECTOR_BYTES = 16, /* the most that a GPU reads at once */
+    KR_EXAMPLE_GROUP = 64 /* items, where a group's size is left to the port's reader */
+};
+
 /* Built-in functions that a target has. In `form`, @ is the built-in's name, # its result's type
  * and $0 its first argument; a form with no bracket is a function that takes them all in order.
  *
@@ -55,5 +60,10 @@ void kr_lower(kr_compiler *compiler, const kr_dialect *dialect, const kr_entry *
 
 /* Gives a function the six parameters of a split grid. */
 void kr_add_grid_parameters(kr_compiler *compiler, kr_function *function);
+
+static inline void kr_align_for_vectors(kr_symbol *symbol)
+{
+    symbol->alignment_bytes = (uint32_t)kr_max(symbol->alignment_bytes, KR_VECTOR_BYTES);
+}
 
 #endif

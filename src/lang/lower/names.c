@@ -5,6 +5,7 @@
  * that start so, and one that starts with ^ is reserved at file scope only. */
 #include <ctype.h>
 
+#include "base/words.h"
 #include "lang/lower/passes.h"
 
 enum {
@@ -46,11 +47,6 @@ static void read_reserved(namer *n, const char *list)
     }
 }
 
-static bool is_letter(char character)
-{
-    return isalnum((unsigned char)character) || character == '_';
-}
-
 /* C++ names such as "grid::at<float>" as one word. */
 static const char *as_word(kr_arena *arena, const char *name)
 {
@@ -58,13 +54,13 @@ static const char *as_word(kr_arena *arena, const char *name)
     size_t length = 0;
     bool has_gap = false;
     for (const char *at = name; *at; at++) {
-        if (is_letter(*at) && has_gap) {
+        if (kr_is_in_name(*at) && has_gap) {
             word[length++] = '_';
         }
-        if (is_letter(*at)) {
+        if (kr_is_in_name(*at)) {
             word[length++] = *at;
         }
-        has_gap = !is_letter(*at) && length > 0;
+        has_gap = !kr_is_in_name(*at) && length > 0;
     }
     word[length] = '\0';
     return length > 0 && !isdigit((unsigned char)word[0]) ? word : "unnamed";
@@ -74,7 +70,7 @@ static const char *as_word(kr_arena *arena, const char *name)
 static bool is_plain(const char *name)
 {
     size_t length = 0;
-    while (is_letter(name[length]) && (name[length] != '_' || name[length + 1] != '_')) {
+    while (kr_is_in_name(name[length]) && (name[length] != '_' || name[length + 1] != '_')) {
         length++;
     }
     return !name[length] && length > 0 && length <= MAX_NAME_BYTES &&

@@ -121,8 +121,7 @@ static kr_function *write_ptx_function(kr_compiler *compiler, const char *name,
     if (use->type->kind != KR_VOID) {
         result = kr_symbol_new(compiler, "result", in_register(compiler, use->type), place);
         operands[count++] = kr_expr_symbol(compiler, result, place);
-        *end = kr_stmt_new(compiler, KR_STMT_DECLARATION, place, NULL);
-        (*end)->symbol = result;
+        *end = kr_stmt_declaring(compiler, result, NULL);
         end = &(*end)->next;
     }
     for (size_t i = 0; i < kr_min(use->count, KR_COUNT(names)); i++) {
@@ -161,13 +160,7 @@ static kr_expr *call_ptx(kr_lowering *lowering, const char *form, kr_type_kind k
             write_ptx_function(compiler, name, kr_text_finish(&text, &compiler->arena), expr);
         kr_map_set(compiler, &lowering->generated, name, function);
     }
-    kr_expr **arguments = kr_expr_array(compiler, expr->count);
-    for (size_t i = 0; i < expr->count; i++) {
-        arguments[i] = kr_coerce(compiler, expr->operands[i], function->parameters[i]->type);
-    }
-    kr_expr *call = kr_expr_call(compiler, function, arguments, expr->place);
-    call->has_effects = expr->has_effects;
-    return call;
+    return kr_call_instead(compiler, function, expr);
 }
 
 kr_expr *kr_native_call(kr_lowering *lowering, const char *name, kr_type_kind kind,

@@ -12,6 +12,9 @@ kr_expr *kr_native_call(kr_lowering *lowering, const char *name, kr_type_kind ki
 kr_expr *kr_library_call(kr_lowering *lowering, const char *name, const kr_type *type,
                          const kr_expr *expr);
 
+/* A call with the operands of `expr`, and its effects. */
+kr_expr *kr_call_instead(kr_compiler *compiler, kr_function *function, const kr_expr *expr);
+
 /* atomics.c */
 kr_expr *kr_lower_atomic(kr_lowering *lowering, const kr_expr *expr);
 
@@ -21,9 +24,9 @@ kr_expr *kr_atomic_on_words(kr_lowering *lowering, const kr_expr *native);
 /* barriers.c */
 kr_expr *kr_lower_fence(kr_lowering *lowering, kr_expr *expr);
 
-/* CUDA's barriers order all memory. One that comes before any use of a buffer that the kernel
- * writes need only order shared memory, which costs less in GLSL. It runs before the other passes.
- */
+/* barrier_weakening.c. CUDA's barriers order all memory. One that comes before any use of a buffer
+ * that the kernel writes need only order shared memory, which costs less in GLSL. It runs before
+ * the other passes. */
 void kr_weaken_barriers(kr_lowering *lowering);
 
 #endif

@@ -5,7 +5,6 @@
 #include "lang/lower/passes.h"
 
 enum {
-    WORD_BYTES = 4,
     MAX_VALUE_BYTES = 4096 /* that are read or written as one value */
 };
 
@@ -107,7 +106,7 @@ kr_expr *kr_packed_word(kr_compiler *compiler, const kr_expr *packed)
 static kr_expr *bit_within_word(kr_compiler *compiler, const kr_expr *packed)
 {
     kr_expr *byte =
-        kr_binary_with(compiler, "%", kr_expr_copy(compiler, packed->operands[0]), WORD_BYTES);
+        kr_binary_with(compiler, "%", kr_expr_copy(compiler, packed->operands[0]), KR_WORD_BYTES);
     return kr_binary_with(compiler, "*", byte, 8);
 }
 
@@ -137,13 +136,13 @@ static kr_expr *shifted(const accessor *a, const char *op, kr_expr *bits, uint32
         return kr_binary(compiler, op, bits,
                          bit_within_word(compiler, part_at(a, bits->type, offset_bytes)));
     }
-    uint64_t count = (uint64_t)(offset_bytes % WORD_BYTES) * 8;
+    uint64_t count = (uint64_t)(offset_bytes % KR_WORD_BYTES) * 8;
     return count > 0 ? kr_binary_with(compiler, op, bits, count) : bits;
 }
 
 static kr_expr *word_at(const accessor *a, uint32_t offset_bytes)
 {
-    offset_bytes -= a->is_aligned ? offset_bytes % WORD_BYTES : 0;
+    offset_bytes -= a->is_aligned ? offset_bytes % KR_WORD_BYTES : 0;
     return kr_packed_word(a->compiler, part_at(a, a->whole->type, offset_bytes));
 }
 
@@ -199,15 +198,9 @@ static kr_expr *change_word(const accessor *a, uint32_t offset_bytes, const char
 
 static kr_expr *part_of(kr_compiler *compiler, const kr_expr *value, size_t index)
 {
-    if (kr_is_vector(value->type)) {
-        return kr_component(compiler, value, (unsigned)index);
-    }
-    kr_expr *whole = kr_expr_copy(compiler, value);
-    if (value->type->kind == KR_RECORD) {
-        return kr_select_member(compiler, whole, &value->type->record->members[index]);
-    }
-    return kr_index(compiler, whole,
-                    kr_expr_integer(compiler, kr_scalar_type(KR_INT), index, value->place));
+    return kr_is_vector(value->type)
+               ? kr_component(compiler, value, (unsigned)index)
+               : kr_select_part(compiler, kr_expr_copy(compiler, value), index);
 }
 
 static void store_narrow(accessor *a, kr_expr *value, uint32_t offset_bytes)
@@ -218,7 +211,7 @@ static void store_narrow(accessor *a, kr_expr *value, uint32_t offset_bytes)
     kr_expr *bits = shifted(a, "<<", kr_convert(compiler, kr_convert(compiler, value, raw), word),
                             offset_bytes);
     if (a->is_aligned) {
-        kr_expr **gathered = &a->narrow_bits[offset_bytes / WORD_BYTES];
+        kr_expr **gathered = &a->narrow_bits[offset_bytes / KR_WORD_BYTES];
         *gathered = *gathered ? kr_binary(compiler, "|", *gathered, bits) : bits;
         return;
     }
@@ -254,13 +247,13 @@ static void store(accessor *a, kr_expr *value, uint32_t offset_bytes)
 
 static void store_whole(accessor *a, kr_expr *value)
 {
-    uint32_t word_count = kr_size_of(value->type) / WORD_BYTES;
+    uint32_t word_count = kr_size_of(value->type) / KR_WORD_BYTES;
     a->narrow_bits = kr_expr_array(a->compiler, word_count);
     store(a, value, 0);
     for (uint32_t i = 0; i < word_count; i++) {
         if (a->narrow_bits[i]) {
             add_statement(
-                a, kr_assign(a->compiler, NULL, word_at(a, i * WORD_BYTES), a->narrow_bits[i]));
+                a, kr_assign(a->compiler, NULL, word_at(a, i * KR_WORD_BYTES), a->narrow_bits[i]));
         }
     }
 }
@@ -282,7 +275,7 @@ static kr_function *write_accessor(kr_compiler *compiler, const kr_expr *packed,
         .compiler = compiler,
         .whole =
             kr_packed_at(compiler, packed->symbol, type, kr_expr_symbol(compiler, byte, place)),
-        .is_aligned = kr_alignment_of(type) >= WORD_BYTES,
+        .is_aligned = kr_alignment_of(type) >= KR_WORD_BYTES,
         .end = &function->body,
     };
     kr_expr *result;
@@ -301,9 +294,10 @@ static kr_function *write_accessor(kr_compiler *compiler, const kr_expr *packed,
 static kr_expr *call_accessor(kr_lowering *lowering, const kr_expr *packed, kr_expr *value)
 {
     kr_compiler *compiler = lowering->compiler;
-    const char *key = kr_arena_format(&compiler->arena, "%d %p %s %p", value != NULL,
-                                      (void *)packed->symbol, kr_type_name(compiler, packed->type),
-                                      (void *)kr_innermost(packed->type)->record);
+    const char *key = kr_arena_format(&compiler->arena, "%d %s %s %s", value != NULL,
+                                      kr_address_key(compiler, packed->symbol),
+                                      kr_type_name(compiler, packed->type),
+                                      kr_address_key(compiler, kr_innermost(packed->type)->record));
     kr_function *function = kr_map_get(&lowering->generated, key);
     if (!function) {
         function = write_accessor(compiler, packed, value != NULL);

@@ -22,8 +22,8 @@ void kr_lower_function(kr_lowering *lowering, kr_function *function);
 /* kr_keep_in, for the function being rewritten. */
 kr_expr *kr_keep(kr_lowering *lowering, kr_expr *value, kr_expr **steps);
 
-/* A word that only this address has, for a key of several parts. */
-const char *kr_identity(kr_compiler *compiler, const void *thing);
+/* Refuses so many copies of functions, of which the last is of `original`, if they are too many. */
+void kr_check_copies(const kr_lowering *lowering, size_t count, const kr_function *original);
 
 /* group_memory.c. Gives __local arguments and extern __shared__ the sizes of the entry. */
 void kr_size_group_memory(kr_lowering *lowering);
@@ -55,6 +55,21 @@ kr_rewriter kr_lower_operation;
 kr_expr *kr_call_by_components(kr_lowering *lowering, kr_expr *expr);
 kr_expr *kr_regroup_bits(kr_lowering *lowering, kr_expr *bitcast);
 kr_rewriter kr_lower_vector_shape;
+
+/* jumps.c. Turns each goto that it can into a flag. */
+void kr_lower_jumps(kr_lowering *lowering, kr_function *function);
+
+/* early_exits.c. Gives each loop that may lack one a way out before it assigns anything. */
+void kr_add_early_exits(kr_lowering *lowering, kr_function *function);
+
+/* loop_steps.c */
+void kr_move_loop_steps(kr_lowering *lowering, kr_function *function);
+
+/* subscripts.c. The first makes a pointer of each row whose subscript may run on into the next. The
+ * second, once pointers are gone, keeps in range what may still leave its array. */
+void kr_let_rows_run_on(kr_lowering *lowering);
+void kr_clamp_subscripts(kr_lowering *lowering);
+kr_expr *kr_at_most(kr_compiler *compiler, kr_expr *subscript, kr_expr *last);
 
 /* pointers.c */
 void kr_lower_pointers(kr_lowering *lowering);

@@ -32,7 +32,7 @@ static const char *identity_of(kr_copy *copy, handover *given, kr_symbol *root)
         kr_move_out(copy, root);
     }
     if (root->is_static || root->is_interface) {
-        return kr_identity(compiler, root);
+        return kr_address_key(compiler, root);
     }
     size_t index = reference_index(given, root);
     if (index == given->reference_count) {
@@ -41,8 +41,8 @@ static const char *identity_of(kr_copy *copy, handover *given, kr_symbol *root)
     /* While there is more to learn, each variable must learn it. */
     const void *learner = copy->pass->must_restart ? kr_origin_of(root) : NULL;
     return kr_arena_format(&compiler->arena, "%s:%s:%s:%zu", kr_type_name(compiler, root->type),
-                           kr_identity(compiler, root->type->record),
-                           kr_identity(compiler, learner), index);
+                           kr_address_key(compiler, root->type->record),
+                           kr_address_key(compiler, learner), index);
 }
 
 static bool takes_tag(kr_copy *copy, const kr_symbol *parameter, kr_pointer pointer)
@@ -83,7 +83,7 @@ static handover hand_over(kr_copy *copy, const kr_expr *call)
     kr_compiler *compiler = copy->compiler;
     handover given = {
         .pointers = kr_arena_allocate(&compiler->arena, call->count, sizeof(kr_pointer)),
-        .key = kr_identity(compiler, call->function),
+        .key = kr_address_key(compiler, call->function),
     };
     for (size_t i = 0; i < call->count; i++) {
         const kr_symbol *parameter = call->function->parameters[i];
@@ -105,7 +105,7 @@ static void add_value_parameter(kr_copy *copy, kr_symbol *original)
     kr_function *function = copy->function;
     kr_symbol *symbol = kr_copy_variable(copy, original);
     if (!symbol->is_static) {
-        KR_APPEND(compiler, kr_symbol *, function->parameters, function->parameter_count, symbol);
+        kr_list_parameter(compiler, function, symbol);
         return;
     }
     bool is_pointer = original->type->kind == KR_POINTER;

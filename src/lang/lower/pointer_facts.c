@@ -3,7 +3,6 @@
 #include "lang/lower/pointers.h"
 
 enum {
-    WORD_BYTES = 4,
     LEAST_GROUP_BYTES = 32 << 10 /* that every OpenGL device has */
 };
 
@@ -69,7 +68,7 @@ void kr_tag(kr_copy *copy, const void *original)
 static const kr_type *unit_of(const kr_usage *usage, const kr_symbol *original)
 {
     bool is_constant = original->value && !original->is_module_variable;
-    if (!is_constant && usage->narrowest_bytes >= WORD_BYTES) {
+    if (!is_constant && usage->narrowest_bytes >= KR_WORD_BYTES) {
         if (usage->atomic && kr_size_of(usage->atomic) <= usage->narrowest_bytes) {
             return usage->atomic;
         }
@@ -89,8 +88,8 @@ static void add_usage(kr_usage *usage, const kr_type *type)
         }
         return;
     }
-    uint32_t size_bytes =
-        type->record ? (uint32_t)kr_min(kr_alignment_of(type), WORD_BYTES) : kr_bits_of(type) / 8;
+    uint32_t size_bytes = type->record ? (uint32_t)kr_min(kr_alignment_of(type), KR_WORD_BYTES)
+                                       : kr_bits_of(type) / 8;
     type = kr_is_number(type) ? kr_vector_type(type->kind, type->width) : kr_scalar_type(KR_VOID);
     if (!usage->common) {
         usage->narrowest_bytes = size_bytes;
@@ -149,7 +148,7 @@ kr_symbol *kr_view_of(kr_copy *copy, kr_symbol *root, const kr_type *vector)
     }
     const char *type_name = kr_type_name(compiler, vector);
     const char *key =
-        kr_arena_format(&compiler->arena, "%s %s", kr_identity(compiler, root), type_name);
+        kr_arena_format(&compiler->arena, "%s %s", kr_address_key(compiler, root), type_name);
     kr_symbol *view = kr_map_get(&pass->shared_copies, key);
     uint32_t most = compiler->target->max_buffers;
     if (!view && (most == 0 || pass->block_count + pass->view_count < most)) {
@@ -259,14 +258,10 @@ const kr_aim *kr_join_aims(kr_copy *copy, const kr_aim *known, const kr_aim *giv
 kr_cell *kr_cell_of(kr_copy *copy, const void *original, const kr_type *pointer)
 {
     kr_compiler *compiler = copy->compiler;
-    const kr_type *last = pointer;
-    while (last->element) {
-        last = last->element;
-    }
-    const char *key = original
-                          ? kr_identity(compiler, original)
-                          : kr_arena_format(&compiler->arena, "%s %p",
-                                            kr_type_name(compiler, pointer), (void *)last->record);
+    const char *key =
+        original ? kr_address_key(compiler, original)
+                 : kr_arena_format(&compiler->arena, "%s %s", kr_type_name(compiler, pointer),
+                                   kr_address_key(compiler, kr_base_type(pointer)->record));
     kr_cell *cell = kr_map_get(&copy->pass->cells, key);
     if (!cell) {
         cell = KR_NEW(compiler, kr_cell);

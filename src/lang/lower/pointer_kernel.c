@@ -3,10 +3,6 @@
  * plain number is declared there word by word and put together in the kernel. */
 #include "lang/lower/pointers.h"
 
-enum {
-    WORD_BYTES = 4
-};
-
 static void add_buffer(kr_copy *copy, kr_symbol *original)
 {
     kr_compiler *compiler = copy->compiler;
@@ -21,7 +17,7 @@ static void add_buffer(kr_copy *copy, kr_symbol *original)
     }
     kr_symbol *buffer = kr_shared_copy(copy, facts->memory);
     kr_add_variable(compiler, kernel, buffer);
-    KR_APPEND(compiler, kr_symbol *, kernel->parameters, kernel->parameter_count, buffer);
+    kr_list_parameter(compiler, kernel, buffer);
 
     static const kr_path element_path = {.is_subscript = true, .key = "[]"};
     kr_pointer start = {
@@ -56,14 +52,14 @@ static kr_symbol *add_member(unpacker *u, const char *name, const kr_type *type)
 static const char *word_name(const unpacker *u)
 {
     return kr_arena_format(&u->copy->compiler->arena, "%s_word_%u", u->original->name,
-                           u->end_bytes / WORD_BYTES);
+                           u->end_bytes / KR_WORD_BYTES);
 }
 
 static kr_expr *unpack_number(unpacker *u, const char *name, const kr_type *type,
                               uint32_t offset_bytes)
 {
     kr_compiler *compiler = u->copy->compiler;
-    bool is_narrow = kr_size_of(type) < WORD_BYTES;
+    bool is_narrow = kr_size_of(type) < KR_WORD_BYTES;
     while (u->end_bytes < offset_bytes + is_narrow) {
         add_member(u, word_name(u), kr_scalar_type(KR_UINT));
     }
@@ -72,8 +68,8 @@ static kr_expr *unpack_number(unpacker *u, const char *name, const kr_type *type
                               u->original->place);
     }
     kr_expr *bits = kr_expr_symbol(compiler, u->last, u->original->place);
-    if (offset_bytes % WORD_BYTES > 0) {
-        bits = kr_binary_with(compiler, ">>", bits, (uint64_t)(offset_bytes % WORD_BYTES) * 8);
+    if (offset_bytes % KR_WORD_BYTES > 0) {
+        bits = kr_binary_with(compiler, ">>", bits, (uint64_t)(offset_bytes % KR_WORD_BYTES) * 8);
     }
     return kr_convert(compiler,
                       kr_convert(compiler, bits, kr_integer_like(type, kr_is_signed(type))), type);

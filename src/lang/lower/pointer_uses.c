@@ -108,7 +108,7 @@ static kr_expr *settle(kr_copy *copy, kr_expr *expr, bool is_discarded)
     if (is_packed(expr)) {
         return kr_load(copy, expr);
     }
-    bool is_update = expr->kind == KR_EXPR_ASSIGN || expr->kind == KR_EXPR_STEP;
+    bool is_update = kr_is_update(expr);
     is_update = is_update && is_packed(expr->operands[0]);
     bool is_comma = kr_is_operator(expr, ",");
     for (size_t i = is_update; i < expr->count; i++) {
@@ -272,7 +272,7 @@ kr_expr *kr_copy_value(kr_copy *copy, const kr_expr *expr, bool is_discarded)
         value = kr_load(copy, kr_copy_place(copy, expr));
     } else {
         kr_descend(copy->compiler, expr->place);
-        if (expr->kind == KR_EXPR_ASSIGN || expr->kind == KR_EXPR_STEP || expr->stores_operand) {
+        if (kr_is_update(expr) || expr->stores_operand) {
             value = copy_update(copy, expr, is_discarded);
         } else if (expr->kind == KR_EXPR_CALL) {
             value = kr_copy_call(copy, expr, NULL);

@@ -2,7 +2,6 @@
 #include "lang/lower/pointers.h"
 
 enum {
-    MAX_COPIES = 20000, /* beyond one of each function */
     MAX_ROUNDS = 64
 };
 
@@ -40,13 +39,6 @@ kr_symbol *kr_copy_variable(kr_copy *copy, kr_symbol *original)
     return symbol;
 }
 
-static kr_stmt *declaration_of(kr_copy *copy, kr_symbol *symbol, kr_expr *value)
-{
-    kr_stmt *stmt = kr_stmt_new(copy->compiler, KR_STMT_DECLARATION, symbol->place, value);
-    stmt->symbol = symbol;
-    return stmt;
-}
-
 static kr_stmt *statement_of(kr_copy *copy, kr_expr *value)
 {
     return value ? kr_stmt_new(copy->compiler, KR_STMT_EXPRESSION, value->place, value) : NULL;
@@ -58,7 +50,7 @@ static kr_stmt *copy_declaration(kr_copy *copy, const kr_stmt *stmt)
     kr_symbol *original = stmt->symbol;
     kr_symbol *symbol = kr_copy_variable(copy, original);
     if (!stmt->value || (symbol->is_static && symbol->value)) {
-        return symbol->is_static ? NULL : declaration_of(copy, symbol, NULL);
+        return symbol->is_static ? NULL : kr_stmt_declaring(copy->compiler, symbol, NULL);
     }
     kr_expr *outer = kr_open_steps(copy);
     kr_expr *target =
@@ -73,7 +65,7 @@ static kr_stmt *copy_declaration(kr_copy *copy, const kr_stmt *stmt)
                        : kr_copy_value(copy, stmt->value, false);
     }
     value = kr_fenced(copy, kr_close_steps(copy, outer, value));
-    return target ? statement_of(copy, value) : declaration_of(copy, symbol, value);
+    return target ? statement_of(copy, value) : kr_stmt_declaring(copy->compiler, symbol, value);
 }
 
 static kr_expr *copy_returned_pointer(kr_copy *copy, const kr_expr *value)
@@ -116,7 +108,7 @@ static kr_stmt *copy_statement(kr_copy *copy, const kr_stmt *stmt)
  * own, and a choice whose value is unused is an if. */
 static kr_stmt **append(kr_copy *copy, kr_stmt **end, kr_stmt *stmt)
 {
-    bool runs_once = stmt->kind < KR_STMT_FOR || stmt->kind > KR_STMT_DO;
+    bool runs_once = !kr_is_loop(stmt);
     while (runs_once && stmt->value && kr_is_operator(stmt->value, ",")) {
         end = append(copy, end, statement_of(copy, stmt->value->operands[0]));
         stmt->value = stmt->value->operands[1];
@@ -153,10 +145,7 @@ static kr_stmt *copy_statements(kr_copy *copy, const kr_stmt *list)
 kr_copy *kr_start_copy(kr_pointer_pass *pass, const kr_function *original)
 {
     kr_compiler *compiler = pass->lowering->compiler;
-    if (++pass->copy_count > MAX_COPIES + pass->lowering->program->function_count) {
-        kr_refuse(compiler, original->place, "more than %d copies of functions that take pointers",
-                  MAX_COPIES);
-    }
+    kr_check_copies(pass->lowering, ++pass->copy_count, original);
     kr_copy *copy = KR_NEW(compiler, kr_copy);
     *copy = (kr_copy){
         .pass = pass,
@@ -175,24 +164,16 @@ kr_copy *kr_start_copy(kr_pointer_pass *pass, const kr_function *original)
     return copy;
 }
 
-static kr_stmt **end_of(kr_stmt **list)
-{
-    while (*list) {
-        list = &(*list)->next;
-    }
-    return list;
-}
-
 void kr_add_local_copy(kr_copy *copy, kr_symbol *original, kr_expr *value)
 {
     kr_symbol *symbol = kr_copy_variable(copy, original);
-    kr_stmt **end = end_of(&copy->function->body);
+    kr_stmt **end = kr_end_of(&copy->function->body);
     if (symbol->is_static) {
         kr_expr *target = kr_place_of(copy, symbol, original->type, original->place);
         *end = statement_of(copy, kr_store(copy, target, value));
     } else {
         symbol->shadows = true;
-        *end = declaration_of(copy, symbol, value);
+        *end = kr_stmt_declaring(copy->compiler, symbol, value);
     }
 }
 
@@ -210,7 +191,7 @@ void kr_finish_copy(kr_copy *copy)
             kr_copy_variable(copy, original->variables[i]);
         }
     }
-    *end_of(&copy->function->body) = copy_statements(copy, original->body);
+    *kr_end_of(&copy->function->body) = copy_statements(copy, original->body);
     /* As when a method returns *this: the caller knows all there is to know. */
     if (original->result->kind == KR_POINTER && !copy->returns_offset) {
         copy->function->result = kr_scalar_type(KR_VOID);

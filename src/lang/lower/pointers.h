@@ -107,26 +107,6 @@ typedef struct {
     bool touches_volatile; /* group memory, in the statement at hand */
 } kr_copy;
 
-/* jumps.c. Turns each goto that it can into a flag. */
-void kr_lower_jumps(kr_lowering *lowering, kr_function *function);
-
-/* Gives each loop that may lack one a way out before it assigns anything. */
-void kr_add_early_exits(kr_lowering *lowering, kr_function *function);
-
-/* loop_steps.c */
-void kr_move_loop_steps(kr_lowering *lowering, kr_function *function);
-
-static inline bool kr_is_loop(const kr_stmt *stmt)
-{
-    return stmt->kind >= KR_STMT_FOR && stmt->kind <= KR_STMT_DO;
-}
-
-/* subscripts.c. The first makes a pointer of each row whose subscript may run on into the next. The
- * second, once pointers are gone, keeps in range what may still leave its array. */
-void kr_let_rows_run_on(kr_lowering *lowering);
-void kr_clamp_subscripts(kr_lowering *lowering);
-kr_expr *kr_at_most(kr_compiler *compiler, kr_expr *subscript, kr_expr *last);
-
 /* pointer_facts.c */
 kr_facts *kr_facts_of(kr_pointer_pass *pass, const void *original);
 kr_symbol *kr_origin_of(kr_symbol *root);

@@ -2,11 +2,6 @@
  * combination of spaces that it is given, and the types in the copy name them. */
 #include "lang/lower/spaces.h"
 
-enum {
-    MAX_COPIES = 20000, /* beyond one of each function */
-    VECTOR_BYTES = 16
-};
-
 typedef struct {
     kr_lowering *lowering;
     kr_compiler *compiler;
@@ -67,8 +62,7 @@ kr_function *kr_copy_function(kr_compiler *compiler, const kr_function *original
         kr_add_variable(compiler, copy, symbol);
     }
     for (size_t i = 0; i < original->parameter_count; i++) {
-        KR_APPEND(compiler, kr_symbol *, copy->parameters, copy->parameter_count,
-                  copied_symbol(copy, original->parameters[i]));
+        kr_list_parameter(compiler, copy, copied_symbol(copy, original->parameters[i]));
     }
     copy->body = copy_statements(compiler, copy, original->body);
     return copy;
@@ -137,16 +131,15 @@ static kr_function *callee_for(copier *c, const kr_routed_call *call)
 {
     kr_compiler *compiler = c->compiler;
     kr_function *original = call->call->function;
-    const char *identity = kr_identity(compiler, original);
+    const char *identity = kr_address_key(compiler, original);
     const char *spaces = suffix_of(compiler, call, original->parameter_count + 1);
     const char *key = kr_arena_format(&compiler->arena, "%s%s", identity, spaces);
     kr_function *copy = kr_map_get(&c->copies, key);
     if (copy) {
         return copy;
     }
-    if (spaces[0] && ++c->copy_count > MAX_COPIES + c->lowering->program->function_count) {
-        kr_refuse(compiler, original->place, "more than %d copies of functions that take pointers",
-                  MAX_COPIES);
+    if (spaces[0]) {
+        kr_check_copies(c->lowering, ++c->copy_count, original);
     }
     copy = spaces[0] ? kr_copy_function(compiler, original) : original;
     specialise(c, copy, call->routes);
@@ -160,7 +153,7 @@ static void align_for_vectors(const copier *c, kr_symbol *symbol, unsigned space
     kr_type_kind kind = symbol->type->kind;
     if ((c->widened_spaces & space) &&
         (kind == KR_ARRAY || (kind == KR_RECORD && space != KR_PRIVATE))) {
-        symbol->alignment_bytes = (uint32_t)kr_max(symbol->alignment_bytes, VECTOR_BYTES);
+        kr_align_for_vectors(symbol);
     }
 }
 
@@ -190,7 +183,7 @@ static void align_local_arrays(const kr_function *kernel)
     for (size_t i = 0; i < kernel->variable_count; i++) {
         kr_symbol *symbol = kernel->variables[i];
         if (symbol->type->kind == KR_ARRAY && (symbol->type->qualifiers & KR_LOCAL)) {
-            symbol->alignment_bytes = (uint32_t)kr_max(symbol->alignment_bytes, VECTOR_BYTES);
+            kr_align_for_vectors(symbol);
         }
     }
 }

@@ -11,10 +11,6 @@
 
 #include "lang/lower/passes.h"
 
-enum {
-    KR_ANY_SPACE = KR_GLOBAL | KR_LOCAL | KR_CONSTANT | KR_PRIVATE
-};
-
 typedef struct kr_space kr_space;
 
 /* The space of each pointer in a type. A pointer comes before those in its target, members are in

@@ -35,9 +35,7 @@ static const kr_type *parts_of(kr_lowering *lowering, const kr_type *vector, kr_
     if (type) {
         return type;
     }
-    type = KR_NEW(compiler, kr_type);
-    *type = (kr_type){.kind = KR_RECORD, .width = 1, .record = KR_NEW(compiler, kr_record)};
-    *type->record = (kr_record){.name = name, .place = place};
+    type = kr_record_type_new(compiler, name, false, place);
     for (unsigned i = 0; i < vector->width; i++) {
         kr_record_add(compiler, type->record, names[i], kr_scalar_type(vector->kind), 0, place);
     }

@@ -219,10 +219,7 @@ void kr_make_global(kr_inference *inference, const kr_type *type, const kr_route
     for (; route; route = route->next) {
         kr_join_spaces(inference, route, kr_known_space(inference, KR_GLOBAL), place);
     }
-    while (type->element) {
-        type = type->element;
-    }
-    kr_record *record = type->record;
+    kr_record *record = kr_base_type(type)->record;
     record_facts *facts = facts_of(inference, record);
     if (!facts || facts->is_global) {
         return;

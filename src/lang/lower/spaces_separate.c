@@ -103,15 +103,9 @@ static void split_list(splitter *s, kr_stmt *list)
     }
 }
 
-static void find_jump(void *found, kr_stmt *stmt)
-{
-    *(bool *)found |= stmt->kind == KR_STMT_LABEL || stmt->kind == KR_STMT_CASE;
-}
-
 static void split_variables(kr_compiler *compiler, kr_function *function)
 {
-    bool has_jumps = false;
-    kr_visit(&(kr_visitor){.statement = find_jump, .context = &has_jumps}, function->body);
+    bool has_jumps = kr_has_labels(function->body);
     splitter s = {
         .compiler = compiler,
         .function = function,
@@ -207,7 +201,7 @@ static kr_expr *call_reader(separator *s, const kr_expr *call)
 static kr_expr *separate(separator *s, kr_expr *expr, bool is_read)
 {
     kr_compiler *compiler = s->lowering->compiler;
-    bool is_store = expr->kind == KR_EXPR_ASSIGN || expr->kind == KR_EXPR_STEP;
+    bool is_store = kr_is_update(expr);
     is_read &= expr->type->kind != KR_ARRAY;
     if (is_store) {
         expr = store_at(compiler, expr, expr->operands[0]);
@@ -217,9 +211,8 @@ static kr_expr *separate(separator *s, kr_expr *expr, bool is_read)
         expr = call_reader(s, expr->operands[0]);
     }
     bool is_part = expr->kind == KR_EXPR_MEMBER || expr->kind == KR_EXPR_SWIZZLE;
-    bool needs_place = expr->kind == KR_EXPR_ASSIGN || expr->kind == KR_EXPR_STEP ||
-                       expr->kind == KR_EXPR_ADDRESS || expr->kind == KR_EXPR_NATIVE ||
-                       (is_part && !is_read);
+    bool needs_place = kr_is_update(expr) || expr->kind == KR_EXPR_ADDRESS ||
+                       expr->kind == KR_EXPR_NATIVE || (is_part && !is_read);
     for (size_t i = 0; i < expr->count; i++) {
         expr->operands[i] = separate(s, expr->operands[i], i > 0 || !needs_place);
     }

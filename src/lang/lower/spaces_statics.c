@@ -43,16 +43,9 @@ static kr_symbol *add_variable(handover *h, const char *name, const kr_type *typ
     return symbol;
 }
 
-static void add_parameter(handover *h, kr_symbol *symbol)
-{
-    kr_function *function = h->function;
-    KR_APPEND(h->compiler, kr_symbol *, function->parameters, function->parameter_count, symbol);
-}
-
 static void declare_at_top(handover *h, kr_symbol *symbol, kr_expr *value)
 {
-    kr_stmt *stmt = kr_stmt_new(h->compiler, KR_STMT_DECLARATION, symbol->place, value);
-    stmt->symbol = symbol;
+    kr_stmt *stmt = kr_stmt_declaring(h->compiler, symbol, value);
     stmt->next = *h->prologue_end;
     *h->prologue_end = stmt;
     h->prologue_end = &stmt->next;
@@ -75,7 +68,7 @@ static kr_symbol *stand_in(handover *h, kr_symbol *symbol)
         declare_at_top(h, variable, NULL);
     } else {
         variable->origin = symbol;
-        add_parameter(h, variable);
+        kr_list_parameter(h->compiler, h->function, variable);
     }
     return variable;
 }
@@ -155,12 +148,9 @@ static void pass_as_pointer_to(handover *h, kr_symbol **parameter, const kr_type
 
 static kr_type *start_record(kr_compiler *compiler, const kr_record *model, const char *suffix)
 {
-    kr_type *type = KR_NEW(compiler, kr_type);
-    *type = (kr_type){.kind = KR_RECORD, .width = 1, .record = KR_NEW(compiler, kr_record)};
-    type->record->name =
+    const char *name =
         kr_arena_format(&compiler->arena, "%s_%s", model->name ? model->name : "unnamed", suffix);
-    type->record->place = model->place;
-    return type;
+    return kr_record_type_new(compiler, name, false, model->place);
 }
 
 /* A struct that holds pointers comes as words, and is read through a union. */
@@ -187,18 +177,6 @@ static void pass_as_words(handover *h, kr_symbol **parameter)
     declare_at_top(h, original, kr_select_member(compiler, whole, &both->record->members[1]));
 }
 
-static bool holds_pointer(const kr_type *type)
-{
-    type = kr_innermost(type);
-    for (size_t i = 0; kr_holds_address(type) && type->record && i < type->record->member_count;
-         i++) {
-        if (holds_pointer(type->record->members[i].type)) {
-            return true;
-        }
-    }
-    return type->kind == KR_POINTER;
-}
-
 /* CUDA aligns its extern __shared__ array for any vector, and OpenCL only for the argument's type.
  */
 static void make_legal(handover *h, kr_symbol **parameter)
@@ -210,12 +188,12 @@ static void make_legal(handover *h, kr_symbol **parameter)
         bool is_wider = origin->alignment_bytes > kr_alignment_of(vector);
         vector = is_wider ? kr_vector_type(KR_ULONG, KR_MAX_WIDTH) : vector;
         if (kr_alignment_of(type->element) < kr_alignment_of(vector) ||
-            holds_pointer(type->element)) {
+            kr_holds_pointer(type->element)) {
             pass_as_pointer_to(h, parameter, vector);
         }
         return;
     }
-    if (!holds_pointer(type->kind == KR_POINTER ? type->element : type)) {
+    if (!kr_holds_pointer(type->kind == KR_POINTER ? type->element : type)) {
         return;
     }
     kr_note(h->compiler, "'%s' holds pointers, for which OpenCL 1.2 gives a host no addresses",
@@ -248,7 +226,7 @@ static void add_arguments(handover *h, kr_symbol *const *statics, size_t count)
         stand_in(h, shared);
     }
     for (size_t i = 0; i < grid_count; i++) {
-        add_parameter(h, grid[i]);
+        kr_list_parameter(h->compiler, h->function, grid[i]);
     }
 }
 

@@ -1,11 +1,10 @@
 /* Compilers of GLSL reject a subscript that they can see to be out of range, even where it is never
  * reached, and NVIDIA's sees into unrolled loops. So each subscript that is made of constants and
  * of the counters of constant loops is tried at those counters' ends. */
-#include "lang/lower/pointers.h"
+#include "lang/lower/passes.h"
 
 enum {
     MOST_COUNTERS = 4, /* the innermost are tried */
-    EXAMPLE_GROUP = 64 /* the emitter's, where a group's size is left to the reader */
 };
 
 typedef struct counter {
@@ -44,7 +43,7 @@ static kr_expr *at_corner(const checker *c, kr_expr *expr, unsigned corner)
         return kr_expr_integer(compiler, expr->type,
                                size[0] ? size[axis]
                                : axis  ? 1
-                                       : EXAMPLE_GROUP,
+                                       : KR_EXAMPLE_GROUP,
                                expr->place);
     }
     kr_expr *operands[3];

@@ -86,7 +86,7 @@ static kr_expr *keep_value(kr_lowering *lowering, kr_expr *expr)
 kr_expr *kr_lower_update(void *context, kr_expr *expr, bool is_discarded)
 {
     kr_lowering *lowering = context;
-    if (expr->kind != KR_EXPR_ASSIGN && expr->kind != KR_EXPR_STEP) {
+    if (!kr_is_update(expr)) {
         return expr;
     }
     bool keeps_value = must_keep_value(lowering, expr, is_discarded);

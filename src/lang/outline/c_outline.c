@@ -37,7 +37,7 @@ static const kr_token *outline_tagged(kr_unit *unit, const kr_token *keyword)
         if (kr_is_among(token->text, "struct union enum")) {
             token = outline_tagged(unit, token);
         } else {
-            token = kr_opens(token) ? kr_skip_brackets(unit->compiler, token) : token + 1;
+            token = kr_step_over(unit->compiler, token);
         }
     }
     kr_ascend(unit->compiler);
@@ -47,7 +47,7 @@ static const kr_token *outline_tagged(kr_unit *unit, const kr_token *keyword)
 static const kr_token *skip_initialiser(kr_unit *unit, const kr_token *token)
 {
     while (token->kind != KR_TOKEN_END && !kr_is_among(token->text, ", ;")) {
-        token = kr_opens(token) ? kr_skip_brackets(unit->compiler, token) : token + 1;
+        token = kr_step_over(unit->compiler, token);
     }
     return token;
 }

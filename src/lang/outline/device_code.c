@@ -6,6 +6,7 @@
  * takes the same branches as the ports do. Only a macro's use that gives both device and host code
  * is replaced, by the part of its expansion that stays. */
 #include "base/names.h"
+#include "base/words.h"
 #include "lang/outline/outliner.h"
 
 enum {
@@ -247,17 +248,7 @@ static void choose_tokens(extractor *x, const kr_unit *unit, const bool *is_reac
     }
 }
 
-typedef struct {
-    const char **items;
-    size_t count;
-} names;
-
-static void add_name(kr_compiler *compiler, names *list, const char *name)
-{
-    KR_APPEND(compiler, const char *, list->items, list->count, name);
-}
-
-static void add_kernel(const kr_unit *unit, const char *given, names *symbols)
+static void add_kernel(const kr_unit *unit, const char *given, kr_strings *symbols)
 {
     kr_compiler *compiler = unit->compiler;
     const char *name = kr_full_kernel_name(unit, given);
@@ -268,10 +259,10 @@ static void add_kernel(const kr_unit *unit, const char *given, names *symbols)
         kr_reject(compiler, (kr_place){unit->source->path, 1, 1}, "%s",
                   unit->kernel_count > 0 ? unknown.message : "there is no kernel");
     }
-    add_name(compiler, symbols, name);
+    kr_strings_add(symbols, name, &compiler->arena);
 }
 
-static void add_variables(const kr_unit *unit, const kr_reach *reach, names *symbols)
+static void add_variables(const kr_unit *unit, const kr_reach *reach, kr_strings *symbols)
 {
     kr_compiler *compiler = unit->compiler;
     kr_map listed = {0};
@@ -282,7 +273,7 @@ static void add_variables(const kr_unit *unit, const kr_reach *reach, names *sym
             const char *name = kr_name_in_space(compiler, d->space, d->variables[k]);
             if (!kr_map_get(&listed, name)) {
                 kr_map_set(compiler, &listed, name, symbols);
-                add_name(compiler, symbols, name);
+                kr_strings_add(symbols, name, &compiler->arena);
             }
         }
     }
@@ -304,16 +295,16 @@ void kr_extract_device_code(kr_compiler *compiler, const kr_source *source, cons
     };
     const kr_unit *unit = kr_unit_of(compiler, for_device, x.transcript.expanded);
 
-    names symbols = {0};
+    kr_strings symbols = {0};
     const char *const alone[] = {entry->name, NULL};
     for (const char *const *name = entry->companions ? entry->companions : alone; *name; name++) {
         add_kernel(unit, *name, &symbols);
     }
-    add_name(compiler, &symbols, NULL);
+    kr_strings_add(&symbols, NULL, &compiler->arena);
     kr_reach reach = kr_reach_from(unit, symbols.items);
     symbols.count--;
     add_variables(unit, &reach, &symbols);
-    add_name(compiler, &symbols, NULL);
+    kr_strings_add(&symbols, NULL, &compiler->arena);
 
     x.headers = kr_choose_device_headers(unit, &reach, x.transcript.written);
     choose_tokens(&x, unit, reach.is_reached);

@@ -2,6 +2,7 @@
 #include "lang/cuda/library.h"
 #include "lang/outline/outliner.h"
 
+extern const char kr_embedded_c_limits_cl[];
 extern const char kr_embedded_nvcc_macros_cuh[];
 extern const char kr_embedded_predefined_cl[];
 
@@ -85,11 +86,11 @@ const char *kr_predefined_macros(kr_compiler *compiler, const kr_source *source)
         uint32_t architecture = source->cuda_architecture;
         return kr_arena_format(&compiler->arena, "#define __CUDA_ARCH__ %u\n%s%s",
                                architecture ? architecture : DEFAULT_CUDA_ARCHITECTURE,
-                               kr_embedded_nvcc_macros_cuh, kr_cuda_predefined());
+                               kr_embedded_nvcc_macros_cuh, kr_cuda_predefined(&compiler->arena));
     }
-    return kr_arena_format(&compiler->arena, "%s%s",
+    return kr_arena_format(&compiler->arena, "%s%s%s",
                            compiler->target->has_double ? "#define cl_khr_fp64 1\n" : "",
-                           kr_embedded_predefined_cl);
+                           kr_embedded_c_limits_cl, kr_embedded_predefined_cl);
 }
 
 kr_status kr_try_skimming(kr_compiler *compiler, const kr_source *source, kr_skimming *skimming)

@@ -71,6 +71,22 @@ const bool *kr_unit_reach(const kr_unit *unit, const char *const *kernels);
 /* The token after the bracket that closes the one at `opening`. */
 const kr_token *kr_skip_brackets(kr_compiler *compiler, const kr_token *opening);
 
+static inline bool kr_opens(const kr_token *token)
+{
+    return token->text[0] == '(' || token->text[0] == '[' || token->text[0] == '{';
+}
+
+static inline bool kr_closes(const kr_token *token)
+{
+    return token->text[0] == ')' || token->text[0] == ']' || token->text[0] == '}';
+}
+
+/* The next token, past all that this one opens. */
+static inline const kr_token *kr_step_over(kr_compiler *compiler, const kr_token *token)
+{
+    return kr_opens(token) ? kr_skip_brackets(compiler, token) : token + 1;
+}
+
 /* The token after the > or >> that closes the < at `opening`, or NULL where none does. */
 const kr_token *kr_skip_angles(kr_compiler *compiler, const kr_token *opening);
 const char *kr_tag_key(kr_compiler *compiler, const char *tag);

@@ -4,22 +4,6 @@
 
 #include "lang/outline/outline.h"
 
-static inline bool kr_opens(const kr_token *token)
-{
-    return token->text[0] == '(' || token->text[0] == '[' || token->text[0] == '{';
-}
-
-static inline bool kr_closes(const kr_token *token)
-{
-    return token->text[0] == ')' || token->text[0] == ']' || token->text[0] == '}';
-}
-
-/* The next token, past all that this one opens. */
-static inline const kr_token *kr_step_over(kr_compiler *compiler, const kr_token *token)
-{
-    return kr_opens(token) ? kr_skip_brackets(compiler, token) : token + 1;
-}
-
 static inline const char *kr_name_in_space(kr_compiler *compiler, const char *space,
                                            const char *name)
 {

@@ -455,13 +455,15 @@ kr_expr *kr_require_constant(kr_parser *parser, kr_expr *expr, const char *what)
 void kr_settle_references(kr_parser *parser, kr_function **functions, size_t count);
 
 /* cpp_temporaries.c. `steps` is what must happen first, or NULL. */
-kr_expr *kr_preceded(const kr_parser *parser, kr_expr *steps, kr_expr *expr);
 kr_expr *kr_without_effects(const kr_parser *parser, kr_expr *expr, kr_expr **steps);
 void kr_recount_effects(kr_expr *expr);
 
 /* What an lvalue is a part of: a variable, a pointer's target, or a temporary. */
 kr_expr **kr_whole_of(kr_expr **lvalue);
 kr_rewriter kr_place_temporaries; /* takes the parser */
+
+/* cpp_extern_shared.c */
+void kr_retype_extern_shared(kr_parser *parser, kr_function *const *functions, size_t count);
 
 /* cpp_kernels.c */
 kr_function *kr_parse_cuda_kernel(kr_parser *parser, const char *name);

@@ -85,8 +85,7 @@ static bool chooses_among_numbers(const kr_routine *routine)
 static void add_parameter(const kr_parser *parser, kr_function *function, kr_symbol *symbol)
 {
     kr_add_variable(parser->compiler, function, symbol);
-    KR_APPEND(parser->compiler, kr_symbol *, function->parameters, function->parameter_count,
-              symbol);
+    kr_list_parameter(parser->compiler, function, symbol);
 }
 
 static void make_function(kr_parser *parser, kr_routine *routine)

@@ -45,9 +45,7 @@ static void add_from_namespace(kr_parser *parser, kr_call_site *site, kr_scope *
 static void add_associated(kr_parser *parser, kr_call_site *site, const kr_type *type,
                            bool looks_inside)
 {
-    while (type->element) {
-        type = type->element;
-    }
+    type = kr_base_type(type);
     kr_class *owner = kr_class_of(type);
     kr_scope *scope = owner ? owner->scope : type->enumeration;
     if (!scope) {

@@ -7,7 +7,7 @@ kr_class *kr_class_new(kr_parser *parser, const char *name, bool is_union, kr_pl
 {
     kr_class *owner = KR_NEW(parser->compiler, kr_class);
     *owner = (kr_class){
-        .type = kr_record_type_new(parser, name, is_union, place),
+        .type = kr_record_type_new(parser->compiler, name, is_union, place),
         .name = name,
         .scope = kr_scope_new(parser, KR_SCOPE_CLASS, parser->scope),
         .template_depth = parser->template_depth,

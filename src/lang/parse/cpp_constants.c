@@ -125,11 +125,10 @@ static cell *variable_of(frame *f, const kr_expr *expr)
     }
     kr_compiler *compiler = f->parser->compiler;
     kr_map *constants = &f->parser->reading->cpp->constants;
-    const char *key = kr_arena_format(&compiler->arena, "%p", (void *)symbol->value);
-    cell *constant = kr_map_get(constants, key);
+    cell *constant = kr_map_get_at(constants, (uintptr_t)symbol->value);
     if (!constant) {
         constant = kept(f, value_of(f, symbol->value), expr->place);
-        kr_map_set(compiler, constants, key, constant);
+        kr_map_set_at(compiler, constants, (uintptr_t)symbol->value, constant);
     }
     return constant;
 }

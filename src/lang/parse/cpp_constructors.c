@@ -42,11 +42,9 @@ static void add_effect(kr_parser *parser, kr_stmt ***end, kr_expr *effect)
     *end = &(**end)->next;
 }
 
-static kr_expr *element_of(kr_parser *parser, const kr_expr *array, size_t index)
+static kr_expr *part_of(kr_parser *parser, const kr_expr *whole, size_t index)
 {
-    kr_compiler *compiler = parser->compiler;
-    return kr_index(compiler, kr_expr_copy(compiler, array),
-                    kr_expr_integer(compiler, kr_scalar_type(KR_INT), index, array->place));
+    return kr_select_part(parser->compiler, kr_expr_copy(parser->compiler, whole), index);
 }
 
 /* An array cannot be assigned whole. */
@@ -57,7 +55,7 @@ static void store(kr_parser *parser, kr_stmt ***end, kr_expr *target, kr_expr *v
         add_effect(parser, end, kr_assign(parser->compiler, NULL, target, value));
     }
     for (size_t i = 0; i < type->length; i++) {
-        store(parser, end, element_of(parser, target, i),
+        store(parser, end, part_of(parser, target, i),
               i < value->count ? value->operands[i]
                                : kr_expr_zero(parser->compiler, type->element, value->place));
     }
@@ -280,14 +278,6 @@ kr_expr *kr_omitted_part(kr_parser *parser, const kr_type *type, size_t index, k
     const kr_class *owner = kr_class_of(type);
     kr_expr *value = owner ? own_value(parser, owner, &type->record->members[index], NULL) : NULL;
     return value ? value : kr_default_value(parser, kr_part_type(type, index), true, place);
-}
-
-static kr_expr *part_of(kr_parser *parser, const kr_expr *whole, size_t index)
-{
-    const kr_record *record = whole->type->record;
-    return record ? kr_select_member(parser->compiler, kr_expr_copy(parser->compiler, whole),
-                                     &record->members[index])
-                  : element_of(parser, whole, index);
 }
 
 static kr_expr *copy_parts(kr_parser *parser, const kr_expr *whole)

@@ -40,8 +40,7 @@ static kr_expr *after(kr_parser *parser, kr_expr *first, kr_expr *lvalue)
 kr_expr *kr_as_lvalue(kr_parser *parser, kr_expr *expr)
 {
     kr_compiler *compiler = parser->compiler;
-    if (expr->kind == KR_EXPR_MEMBER || expr->kind == KR_EXPR_SWIZZLE ||
-        (expr->kind == KR_EXPR_INDEX && expr->operands[0]->type->kind == KR_ARRAY)) {
+    if (kr_is_part(expr)) {
         kr_expr *whole = kr_as_lvalue(parser, expr->operands[0]);
         if (!whole || whole == expr->operands[0]) {
             return whole ? expr : NULL;

@@ -129,17 +129,6 @@ static kr_stmt *define_unnamed_union(kr_parser *parser, const kr_type *type)
     return kr_define_variable(parser, symbol, NULL);
 }
 
-static kr_expr *part_of(kr_compiler *compiler, kr_expr *whole, size_t index)
-{
-    if (whole->type->record) {
-        return kr_select_member(compiler, whole, &whole->type->record->members[index]);
-    }
-    return kr_is_vector(whole->type)
-               ? kr_swizzle(compiler, whole, &(uint8_t){(uint8_t)index}, 1)
-               : kr_index(compiler, whole,
-                          kr_expr_integer(compiler, kr_scalar_type(KR_INT), index, whole->place));
-}
-
 /* auto [a, b] = pair; */
 static kr_stmt *define_parts(kr_parser *parser, const kr_type *type)
 {
@@ -159,7 +148,7 @@ static kr_stmt *define_parts(kr_parser *parser, const kr_type *type)
         kr_refuse(compiler, declarator.place, "this structured binding");
     }
     for (size_t i = 0; i < count; i++) {
-        kr_expr *part = kr_referent(parser, part_of(compiler, whole, i));
+        kr_expr *part = kr_referent(parser, kr_select_part(compiler, whole, i));
         kr_declare(parser, (kr_entity){.name = names[2 * i].text,
                                        .place = declarator.place,
                                        .type = part->type,

@@ -9,7 +9,7 @@ kr_template_arguments kr_no_arguments(const kr_parser *parser, size_t count)
 
 const kr_type *kr_unknown_type(const kr_parser *parser, unsigned number)
 {
-    kr_type *type = kr_record_type_new(parser, "auto", false, kr_here(parser));
+    kr_type *type = kr_record_type_new(parser->compiler, "auto", false, kr_here(parser));
     type->record->size_bytes = 1;
     kr_record_finish(type->record, 1);
     type->unknown = number;
@@ -150,10 +150,7 @@ bool kr_deduce(kr_parser *parser, const kr_type *pattern, kr_expr *argument,
 
 bool kr_has_auto(const kr_parser *parser, const kr_type *type)
 {
-    while (type->element) {
-        type = type->element;
-    }
-    return type->record == parser->reading->cpp->automatic->record;
+    return kr_base_type(type)->record == parser->reading->cpp->automatic->record;
 }
 
 static const kr_type *substituted(kr_parser *parser, const kr_type *pattern, const kr_type *type)

@@ -165,75 +165,13 @@ static void reach_function(reach *r, kr_function *function)
     KR_APPEND(compiler, kr_function *, r->functions, r->count, function);
 }
 
-/* How the extern __shared__ array is used. */
-typedef struct {
-    kr_parser *parser;
-    size_t mention_count;
-    size_t cast_count; /* to pointers to `element` */
-    const kr_type *element;
-} shared_uses;
-
-static bool casts_extern_shared(const kr_expr *expr)
-{
-    if (expr->kind != KR_EXPR_CONVERT || !expr->type->element ||
-        expr->operands[0]->kind != KR_EXPR_DECAY) {
-        return false;
-    }
-    const kr_expr *array = expr->operands[0]->operands[0];
-    return array->kind == KR_EXPR_SYMBOL && array->symbol->is_extern_shared;
-}
-
-static void count_shared_use(void *context, kr_expr *expr)
-{
-    shared_uses *uses = context;
-    uses->mention_count += expr->kind == KR_EXPR_SYMBOL && expr->symbol->is_extern_shared;
-    if (casts_extern_shared(expr) && kr_is_complete(expr->type->element)) {
-        uses->element = uses->element ? uses->element : expr->type->element;
-        uses->cast_count += kr_same_type(uses->element, expr->type->element);
-    }
-}
-
-static kr_expr *drop_shared_cast(void *context, kr_expr *expr, bool is_discarded)
-{
-    (void)is_discarded;
-    const kr_parser *parser = context;
-    if (!casts_extern_shared(expr)) {
-        return expr;
-    }
-    kr_expr *array =
-        kr_expr_symbol(parser->compiler, parser->reading->cpp->extern_shared, expr->place);
-    return kr_cast(parser->compiler, array, expr->type);
-}
-
-/* Templates declare it as ints or bytes and cast it at once. Where all casts agree, it has their
- * type from the start, and no target has to reinterpret it. */
-static void retype_extern_shared(const reach *r)
-{
-    kr_compiler *compiler = r->parser->compiler;
-    shared_uses uses = {0};
-    for (size_t i = 0; r->parser->reading->cpp->extern_shared && i < r->count; i++) {
-        kr_visit(&(kr_visitor){.expression = count_shared_use, .context = &uses},
-                 r->functions[i]->body);
-    }
-    if (!uses.element || uses.cast_count != uses.mention_count) {
-        return;
-    }
-    kr_symbol *symbol = r->parser->reading->cpp->extern_shared;
-    const kr_type *element =
-        kr_qualified(compiler, kr_unqualified(compiler, uses.element), KR_LOCAL);
-    symbol->type = kr_array_type(compiler, element, 0, symbol->place);
-    for (size_t i = 0; i < r->count; i++) {
-        kr_rewrite(r->functions[i]->body, drop_shared_cast, r->parser);
-    }
-}
-
 kr_function *kr_parse_cuda_kernel(kr_parser *parser, const char *name)
 {
     kr_function *kernel = find_kernel(parser, name);
     reach r = {.parser = parser};
     reach_function(&r, kernel);
     kr_settle_references(parser, r.functions, r.count);
-    retype_extern_shared(&r);
+    kr_retype_extern_shared(parser, r.functions, r.count);
     return kernel;
 }
 

@@ -10,7 +10,8 @@ typedef struct {
 
 const char *kr_auto_key(const kr_parser *parser, const kr_token *token)
 {
-    return kr_arena_format(&parser->compiler->arena, "auto %p", (void *)token);
+    return kr_arena_format(&parser->compiler->arena, "auto %s",
+                           kr_address_key(parser->compiler, token));
 }
 
 static void capture(kr_parser *parser, capture_list *captures, const char *name, kr_expr *value,

@@ -38,10 +38,9 @@ kr_expr *kr_proxy_for(kr_parser *parser, const kr_name *name)
         kr_refuse(compiler, name->place, "a pointer to the function '%s'", name->text);
     }
     kr_map *proxies = &parser->reading->cpp->proxies;
-    const char *key =
-        kr_arena_format(&compiler->arena, "%p%s",
-                        entity->family ? (void *)entity->family : (void *)entity->overloads[0],
-                        kr_arguments_key(parser, name->arguments));
+    const void *meant = entity->family ? (void *)entity->family : (void *)entity->overloads[0];
+    const char *key = kr_arena_format(&compiler->arena, "%s%s", kr_address_key(compiler, meant),
+                                      kr_arguments_key(parser, name->arguments));
     kr_class *proxy = kr_map_get(proxies, key);
     if (!proxy) {
         kr_name *kept = KR_NEW(compiler, kr_name);

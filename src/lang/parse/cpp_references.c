@@ -55,12 +55,12 @@ static kr_expr *value_behind(const settler *s, kr_expr *pointer)
 {
     const kr_type *type = pointer->type->element;
     if (is_empty(type)) {
-        return kr_preceded(
-            s->parser, effects_of(pointer),
+        return kr_after(
+            s->compiler, effects_of(pointer),
             kr_expr_zero(s->compiler, kr_unqualified(s->compiler, type), pointer->place));
     }
     if (kr_is_operator(pointer, ",")) {
-        return kr_preceded(s->parser, pointer->operands[0], value_behind(s, pointer->operands[1]));
+        return kr_after(s->compiler, pointer->operands[0], value_behind(s, pointer->operands[1]));
     }
     bool is_direct =
         pointer->kind == KR_EXPR_ADDRESS && kr_same_type(pointer->operands[0]->type, type);
@@ -107,14 +107,14 @@ static kr_expr *adapt_call(void *context, kr_expr *expr, bool is_discarded)
         if (callee->passings[i] != NOT_AT_ALL) {
             arguments[count++] = callee->passings[i] == BY_VALUE ? value_behind(s, given) : given;
         } else if (effects_of(given)) {
-            steps = kr_preceded(s->parser, steps, effects_of(given));
+            steps = kr_after(s->compiler, steps, effects_of(given));
         }
     }
     kr_expr *call = kr_expr_call(s->compiler, expr->function, arguments, expr->place);
     call->type = expr->type;
     call->has_effects = !callee->is_pure;
     kr_recount_effects(call);
-    return kr_preceded(s->parser, steps, call);
+    return kr_after(s->compiler, steps, call);
 }
 
 static kr_symbol *followed_reference(const kr_expr *expr)
@@ -129,7 +129,7 @@ static void survey(void *context, kr_expr *expr)
 {
     const settler *s = context;
     bool *is_pure = &s->verdicts[s->function->visit].is_pure;
-    if (expr->kind == KR_EXPR_ASSIGN || expr->kind == KR_EXPR_STEP) {
+    if (kr_is_update(expr)) {
         const kr_symbol *root = kr_root_of(expr->operands[0]);
         *is_pure &= root && !root->is_static;
     } else if (expr->kind == KR_EXPR_CALL) {

@@ -2,20 +2,10 @@
  * parameters, or belong to the host. */
 #include "lang/parse/cpp.h"
 
-static bool opens(const kr_token *token)
-{
-    return token->kind == KR_TOKEN_PUNCTUATOR && strchr("([{", token->text[0]);
-}
-
 static bool ends_all(const kr_token *token)
 {
     return token->kind == KR_TOKEN_END ||
            (token->kind == KR_TOKEN_PUNCTUATOR && strchr(")]};", token->text[0]));
-}
-
-static const kr_token *step_over(const kr_parser *parser, const kr_token *token)
-{
-    return opens(token) ? kr_skip_brackets(parser->compiler, token) : token + 1;
 }
 
 /* N < 3 and A::value < 3 are taken for comparisons. */
@@ -32,7 +22,7 @@ const kr_token *kr_skip_template_list(const kr_parser *parser, const kr_token *o
         return token;
     }
     token = opening + 1;
-    for (int depth = 1; depth > 0; token = step_over(parser, token)) {
+    for (int depth = 1; depth > 0; token = kr_step_over(parser->compiler, token)) {
         if (ends_all(token)) {
             kr_reject(parser->compiler, opening->place, "this '<' is never closed");
         }
@@ -48,7 +38,7 @@ const kr_token *kr_skip_item(const kr_parser *parser, const kr_token *token, con
         bool may_open = kr_token_is(token, "<") && token[-1].kind == KR_TOKEN_NAME;
         const kr_token *after = may_open ? kr_skip_angles(parser->compiler, token) : NULL;
         bool is_comparison = !after || (after > end && !kr_token_is(end, ">>"));
-        token = is_comparison ? step_over(parser, token) : after;
+        token = is_comparison ? kr_step_over(parser->compiler, token) : after;
     }
     return token < end ? token : end;
 }
@@ -71,8 +61,9 @@ static kr_template_parameter scan_parameter(const kr_parser *parser, const kr_to
                     !kr_is_keyword(parser, last->text) && !kr_token_is(last + 1, ">>");
     return (kr_template_parameter){
         .name = is_named ? last->text
-                         : kr_arena_format(&parser->compiler->arena, "unnamed at %u:%u %p",
-                                           first->place.line, first->place.column, (void *)first),
+                         : kr_arena_format(&parser->compiler->arena, "unnamed at %u:%u %s",
+                                           first->place.line, first->place.column,
+                                           kr_address_key(parser->compiler, first)),
         .declaration = is_type ? NULL : first,
         .fallback = fallback,
     };
@@ -98,12 +89,12 @@ const char *kr_scan_operator(const kr_parser *parser, const kr_token **token)
     const kr_token *op = *token + 1;
     if (op->kind != KR_TOKEN_PUNCTUATOR || kr_token_is(op, "::")) {
         for (*token = op; !ends_all(*token) && !kr_token_is(*token, "(");) {
-            *token = step_over(parser, *token);
+            *token = kr_step_over(parser->compiler, *token);
         }
         return kr_is_among(op->text, "new delete") ? "operator new" : KR_CONVERSION;
     }
-    *token = step_over(parser, op);
-    const char *closing = !opens(op) ? "" : (*token)[-1].text;
+    *token = kr_step_over(parser->compiler, op);
+    const char *closing = !kr_opens(op) ? "" : (*token)[-1].text;
     return kr_arena_format(&parser->compiler->arena, "operator%s%s", op->text, closing);
 }
 
@@ -159,11 +150,11 @@ static const kr_token *scan_tagged(const kr_parser *parser, kr_shape *shape, con
     token += kr_token_is(token, "final");
     for (bool has_bases = kr_token_is(token, ":");
          has_bases && !ends_all(token) && !kr_token_is(token, "{");) {
-        token = step_over(parser, token);
+        token = kr_step_over(parser->compiler, token);
     }
     shape->is_class = !is_enum && kr_is_among(token->text, "{ ;");
     shape->body = kr_token_is(token, "{") ? token : NULL;
-    return shape->body ? step_over(parser, token) : token;
+    return shape->body ? kr_step_over(parser->compiler, token) : token;
 }
 
 static const kr_token *scan_function(const kr_parser *parser, kr_shape *shape,
@@ -172,7 +163,8 @@ static const kr_token *scan_function(const kr_parser *parser, kr_shape *shape,
     shape->parameters = token;
     shape->body = NULL;
     shape->is_class = false;
-    for (token = step_over(parser, token); !ends_all(token); token = step_over(parser, token)) {
+    for (token = kr_step_over(parser->compiler, token); !ends_all(token);
+         token = kr_step_over(parser->compiler, token)) {
         bool is_qualifier =
             !shape->initialisers && (!shape->result || shape->result < shape->parameters);
         shape->is_const |= is_qualifier && kr_token_is(token, "const");
@@ -186,7 +178,7 @@ static const kr_token *scan_function(const kr_parser *parser, kr_shape *shape,
         } else if (kr_token_is(token, "{") &&
                    (!shape->initialisers || kr_is_among(token[-1].text, ") } ..."))) {
             shape->body = token;
-            return step_over(parser, token);
+            return kr_step_over(parser->compiler, token);
         }
     }
     return token + kr_token_is(token, ";");
@@ -206,7 +198,7 @@ static const kr_token *scan_declarator(const kr_parser *parser, kr_shape *shape,
         if (kr_is_among(token->text, "struct class union enum")) {
             token = scan_tagged(parser, shape, token);
         } else if (kr_is_among(token->text, "decltype typeof __typeof__ static_assert")) {
-            token = step_over(parser, token + (token[1].kind != KR_TOKEN_END));
+            token = kr_step_over(parser->compiler, token + (token[1].kind != KR_TOKEN_END));
         } else if (token->kind == KR_TOKEN_STRING || kr_is_among(token->text, "* & && ...") ||
                    (token->kind == KR_TOKEN_NAME && take_word(parser, shape, token->text)) ||
                    (kr_token_is(token, "(") && kr_is_among(token[1].text, "* &"))) {
@@ -235,7 +227,7 @@ kr_shape kr_scan_shape(const kr_parser *parser)
         return shape;
     }
     while (token->kind != KR_TOKEN_END && !kr_is_among(token->text, "; }")) {
-        token = step_over(parser, token);
+        token = kr_step_over(parser->compiler, token);
     }
     shape.end = token + kr_token_is(token, ";");
     return shape;

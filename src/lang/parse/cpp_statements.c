@@ -6,8 +6,7 @@ static const kr_token *step_over(const kr_parser *parser, const kr_token *token)
     if (token->kind == KR_TOKEN_END) {
         kr_reject(parser->compiler, token->place, "the file ends inside a statement");
     }
-    return kr_is_among(token->text, "( [ {") ? kr_skip_brackets(parser->compiler, token)
-                                             : token + 1;
+    return kr_step_over(parser->compiler, token);
 }
 
 bool kr_header_has(const kr_parser *parser, const char *text)
@@ -82,11 +81,6 @@ void kr_parse_constant_branches(kr_parser *parser, kr_stmt *stmt)
     become_block(stmt, taken);
 }
 
-static void find_label(void *found, kr_stmt *stmt)
-{
-    *(bool *)found |= stmt->kind == KR_STMT_LABEL || stmt->kind == KR_STMT_CASE;
-}
-
 /* What a template's arguments rule out may hold what a target refuses, such as a subscript past the
  * end, or the call that would go on for ever. */
 void kr_drop_dead_branch(kr_parser *parser, kr_stmt *stmt)
@@ -95,10 +89,7 @@ void kr_drop_dead_branch(kr_parser *parser, kr_stmt *stmt)
     if (parser->template_depth == 0 || !kr_fold_integer(parser->compiler, stmt->value, &holds)) {
         return;
     }
-    bool has_label = false;
-    kr_visit(&(kr_visitor){.statement = find_label, .context = &has_label},
-             holds ? stmt->otherwise : stmt->body);
-    if (!has_label) {
+    if (!kr_has_labels(holds ? stmt->otherwise : stmt->body)) {
         become_block(stmt, holds ? stmt->body : stmt->otherwise);
     }
 }

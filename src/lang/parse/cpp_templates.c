@@ -76,7 +76,8 @@ kr_template_arguments kr_parse_template_arguments(kr_parser *parser)
     kr_compiler *compiler = parser->compiler;
     kr_map *lists = &parser->reading->cpp->argument_lists;
     const char *key =
-        kr_arena_format(&compiler->arena, "%p %p", (void *)parser->token, (void *)parser->scope);
+        kr_arena_format(&compiler->arena, "%s %s", kr_address_key(compiler, parser->token),
+                        kr_address_key(compiler, parser->scope));
     parsed_list *list = kr_map_get(lists, key);
     if (!list) {
         list = KR_NEW(compiler, parsed_list);

@@ -2,17 +2,10 @@
  * target might. */
 #include "lang/parse/cpp.h"
 
-kr_expr *kr_preceded(const kr_parser *parser, kr_expr *steps, kr_expr *expr)
-{
-    return steps ? kr_expr_pair(parser->compiler, KR_EXPR_BINARY, expr->type, ",", steps, expr)
-                 : expr;
-}
-
 void kr_recount_effects(kr_expr *expr)
 {
-    expr->has_effects &= expr->kind == KR_EXPR_ASSIGN || expr->kind == KR_EXPR_STEP ||
-                         expr->kind == KR_EXPR_CALL || expr->kind == KR_EXPR_BUILTIN ||
-                         expr->kind == KR_EXPR_NATIVE;
+    expr->has_effects &= kr_is_update(expr) || expr->kind == KR_EXPR_CALL ||
+                         expr->kind == KR_EXPR_BUILTIN || expr->kind == KR_EXPR_NATIVE;
     for (size_t i = 0; i < expr->count; i++) {
         expr->has_effects |= expr->operands[i]->has_effects;
     }
@@ -20,8 +13,7 @@ void kr_recount_effects(kr_expr *expr)
 
 kr_expr **kr_whole_of(kr_expr **lvalue)
 {
-    while ((*lvalue)->kind == KR_EXPR_MEMBER || (*lvalue)->kind == KR_EXPR_SWIZZLE ||
-           ((*lvalue)->kind == KR_EXPR_INDEX && (*lvalue)->operands[0]->type->kind == KR_ARRAY)) {
+    while (kr_is_part(*lvalue)) {
         lvalue = &(*lvalue)->operands[0];
     }
     return lvalue;
@@ -40,14 +32,14 @@ static kr_expr *keep(const kr_parser *parser, kr_expr *value, kr_expr **steps)
     kr_add_variable(compiler, parser->function, symbol);
     kr_expr *store =
         kr_assign(compiler, NULL, kr_expr_symbol(compiler, symbol, value->place), value);
-    *steps = kr_preceded(parser, *steps, store);
+    *steps = kr_after(parser->compiler, *steps, store);
     return kr_expr_symbol(compiler, symbol, value->place);
 }
 
 kr_expr *kr_without_effects(const kr_parser *parser, kr_expr *expr, kr_expr **steps)
 {
     if (kr_is_operator(expr, ",")) {
-        *steps = kr_preceded(parser, *steps, expr->operands[0]);
+        *steps = kr_after(parser->compiler, *steps, expr->operands[0]);
         return kr_without_effects(parser, expr->operands[1], steps);
     }
     if (expr->has_effects && expr->kind == KR_EXPR_ADDRESS && !kr_is_lvalue(expr->operands[0])) {
@@ -68,7 +60,7 @@ static bool mentions(const kr_expr *expr, const kr_symbol *symbol)
 /* Whether working out `value` may change a variable that `other` reads. */
 static bool may_disturb(kr_expr *value, const kr_expr *other)
 {
-    bool is_update = value->kind == KR_EXPR_ASSIGN || value->kind == KR_EXPR_STEP;
+    bool is_update = kr_is_update(value);
     bool disturbs = false;
     for (size_t i = 0; value->has_effects && !disturbs && i < value->count; i++) {
         kr_expr *operand = value->operands[i];
@@ -125,9 +117,10 @@ static void place_temporary(const kr_parser *parser, kr_expr *address, kr_expr *
     }
 }
 
-kr_expr *kr_place_temporaries(void *parser, kr_expr *expr, bool is_discarded)
+kr_expr *kr_place_temporaries(void *context, kr_expr *expr, bool is_discarded)
 {
     (void)is_discarded;
+    const kr_parser *parser = context;
     kr_expr *steps = NULL;
     if (expr->kind == KR_EXPR_ADDRESS || expr->kind == KR_EXPR_DECAY) {
         place_temporary(parser, expr, &steps);
@@ -137,5 +130,5 @@ kr_expr *kr_place_temporaries(void *parser, kr_expr *expr, bool is_discarded)
         keep_order(parser, expr, &steps);
     }
     kr_recount_effects(expr);
-    return kr_preceded(parser, steps, expr);
+    return kr_after(parser->compiler, steps, expr);
 }

@@ -1,10 +1,6 @@
 /* Types as C++ sees them, and reading their names. */
 #include "lang/parse/cpp.h"
 
-enum {
-    SPACES = KR_GLOBAL | KR_LOCAL | KR_CONSTANT | KR_PRIVATE
-};
-
 static kr_type *copy_of(const kr_parser *parser, const kr_type *type)
 {
     kr_type *copy = KR_NEW(parser->compiler, kr_type);
@@ -36,12 +32,12 @@ unsigned kr_cv_of(const kr_type *type)
 const kr_type *kr_plain_type(const kr_parser *parser, const kr_type *type)
 {
     const kr_type *element = type->element ? kr_plain_type(parser, type->element) : NULL;
-    if (element == type->element && !(type->qualifiers & SPACES)) {
+    if (element == type->element && !(type->qualifiers & KR_ANY_SPACE)) {
         return type;
     }
     kr_type *plain = copy_of(parser, type);
     plain->element = element;
-    plain->qualifiers &= ~(unsigned)SPACES;
+    plain->qualifiers &= ~(unsigned)KR_ANY_SPACE;
     return plain;
 }
 
@@ -74,13 +70,7 @@ bool kr_equal_types(const kr_type *a, const kr_type *b)
 
 bool kr_twins_agree(const kr_type *a, const kr_type *b)
 {
-    while (a->element) {
-        a = a->element;
-    }
-    while (b->element) {
-        b = b->element;
-    }
-    return a->is_twin == b->is_twin;
+    return kr_base_type(a)->is_twin == kr_base_type(b)->is_twin;
 }
 
 unsigned kr_last_unknown(const kr_type *type)
@@ -98,8 +88,9 @@ const char *kr_type_key(const kr_parser *parser, const kr_type *type)
     kr_text key = {0};
     for (; type; type = type->element) {
         const void *identity = type->record ? (void *)type->record : type->enumeration;
-        kr_text_format(&key, "%d.%u.%u.%u.%d%d.%u%p ", type->kind, type->width, type->length,
-                       kr_cv_of(type), type->reference, type->is_twin, type->unknown, identity);
+        kr_text_format(&key, "%d.%u.%u.%u.%d%d.%u%s ", type->kind, type->width, type->length,
+                       kr_cv_of(type), type->reference, type->is_twin, type->unknown,
+                       kr_address_key(parser->compiler, identity));
     }
     return kr_text_finish(&key, &parser->compiler->arena);
 }

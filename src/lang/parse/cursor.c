@@ -80,7 +80,7 @@ const kr_failure *kr_try(kr_parser *parser, void (*work)(kr_parser *parser, void
     }
     if (parser->reading->is_exhausted || compiler->nesting > KR_MAX_NESTING ||
         ++compiler->node_count > KR_MAX_NODES) {
-        longjmp(compiler->failed, 1);
+        kr_give_up(compiler, compiler->status);
     }
     const char *message = compiler->error->message;
     kr_failure *failure = KR_NEW(compiler, kr_failure);
@@ -94,6 +94,5 @@ const kr_failure *kr_try(kr_parser *parser, void (*work)(kr_parser *parser, void
 void kr_raise(const kr_parser *parser, const kr_failure *failure)
 {
     kr_error_set(parser->compiler->error, "%s", failure->message);
-    parser->compiler->status = failure->status;
-    longjmp(parser->compiler->failed, 1);
+    kr_give_up(parser->compiler, failure->status);
 }

@@ -152,9 +152,7 @@ kr_stmt *kr_define_variable(kr_parser *parser, kr_symbol *symbol, kr_expr *initi
         initialiser = kr_expr_zero(compiler, symbol->type, symbol->place); /* C++ insists */
     }
     kr_add_variable(compiler, parser->function, symbol);
-    kr_stmt *stmt = kr_stmt_new(compiler, KR_STMT_DECLARATION, symbol->place, initialiser);
-    stmt->symbol = symbol;
-    return stmt;
+    return kr_stmt_declaring(compiler, symbol, initialiser);
 }
 
 kr_stmt *kr_parse_declarators(kr_parser *parser, const kr_specifiers *specifiers)

@@ -143,7 +143,8 @@ static const kr_type *parse_record(kr_parser *parser, bool is_union)
         known = kr_peek(parser, "{") || is_typedef ? kr_map_get(&parser->scope->entities, key)
                                                    : kr_look_up(parser, key);
     }
-    const kr_type *type = known ? known->type : kr_record_type_new(parser, tag, is_union, place);
+    const kr_type *type =
+        known ? known->type : kr_record_type_new(parser->compiler, tag, is_union, place);
     if (tag && !known) {
         kr_declare_type(parser, key, type, place);
     }

@@ -34,7 +34,7 @@ static const kr_type *record_for(splitter *s, const kr_type *wide, kr_place plac
     if (!*known) {
         const char *name =
             kr_arena_format(&compiler->arena, "wide_%s", kr_type_name(compiler, wide));
-        *known = kr_record_type_new(&(kr_parser){.compiler = compiler}, name, false, place);
+        *known = kr_record_type_new(compiler, name, false, place);
         for (unsigned i = 0; i < quarter_count(wide); i++) {
             kr_record_add(compiler, (*known)->record, names[i], quarter_type(wide), 0, place);
         }
@@ -96,7 +96,7 @@ static kr_expr *simplify_store(void *context, kr_expr *expr, bool is_discarded)
     for (size_t i = expr->kind == KR_EXPR_ASSIGN; copies && i < expr->count; i++) {
         expr->operands[i] = plainly_read(compiler, expr->operands[i]);
     }
-    if (expr->kind != KR_EXPR_ASSIGN && expr->kind != KR_EXPR_STEP) {
+    if (!kr_is_update(expr)) {
         return expr;
     }
     kr_expr *target = expr->operands[0];

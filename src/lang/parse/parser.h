@@ -207,8 +207,6 @@ unsigned kr_parse_qualifiers(kr_parser *parser, kr_attributes *attributes);
 kr_specifiers kr_parse_specifiers(kr_parser *parser);
 
 /* records.c */
-kr_type *kr_record_type_new(const kr_parser *parser, const char *name, bool is_union,
-                            kr_place place);
 void kr_add_unnamed_member(kr_parser *parser, kr_record *record, const kr_type *type);
 
 /* A struct's member, or that of an unnamed one in it; NULL when there is none. */
@@ -255,7 +253,6 @@ kr_expr *kr_operate_as_c(kr_compiler *compiler, const char *op, kr_expr *first, 
 kr_expr *kr_parse_primary(kr_parser *parser);
 
 /* statements.c */
-kr_stmt **kr_end_of(kr_stmt **list);
 kr_stmt *kr_parse_nested(kr_parser *parser);
 kr_stmt *kr_parse_loop_body(kr_parser *parser);
 

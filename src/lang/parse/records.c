@@ -3,16 +3,6 @@
 
 #include "lang/parse/parser.h"
 
-kr_type *kr_record_type_new(const kr_parser *parser, const char *name, bool is_union,
-                            kr_place place)
-{
-    kr_record *record = KR_NEW(parser->compiler, kr_record);
-    *record = (kr_record){.name = name, .place = place, .is_union = is_union};
-    kr_type *type = KR_NEW(parser->compiler, kr_type);
-    *type = (kr_type){.kind = KR_RECORD, .width = 1, .record = record};
-    return type;
-}
-
 void kr_add_unnamed_member(kr_parser *parser, kr_record *record, const kr_type *type)
 {
     kr_compiler *compiler = parser->compiler;
@@ -40,7 +30,7 @@ kr_expr *kr_member_named(kr_compiler *compiler, kr_expr *base, const char *name)
 
 static const kr_type *new_half(kr_parser *parser)
 {
-    kr_type *type = kr_record_type_new(parser, "half", false, kr_here(parser));
+    kr_type *type = kr_record_type_new(parser->compiler, "half", false, kr_here(parser));
     kr_record_add(parser->compiler, type->record, "bits", kr_scalar_type(KR_USHORT), 0,
                   kr_here(parser));
     kr_record_finish(type->record, 0);
@@ -52,7 +42,7 @@ static const kr_type *new_vector(kr_parser *parser, const char *name, const kr_t
                                  unsigned width)
 {
     kr_compiler *compiler = parser->compiler;
-    kr_type *type = kr_record_type_new(parser, name, false, kr_here(parser));
+    kr_type *type = kr_record_type_new(parser->compiler, name, false, kr_here(parser));
     for (unsigned i = 0; i < width; i++) {
         const char *member = width > KR_MAX_WIDTH ? kr_arena_format(&compiler->arena, "s%x", i)
                                                   : kr_arena_copy(&compiler->arena, &"xyzw"[i], 1);

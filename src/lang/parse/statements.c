@@ -3,14 +3,6 @@
 
 static kr_stmt *parse_statement(kr_parser *parser);
 
-kr_stmt **kr_end_of(kr_stmt **list)
-{
-    while (*list) {
-        list = &(*list)->next;
-    }
-    return list;
-}
-
 static kr_stmt *last_of(kr_stmt *list)
 {
     while (list && list->next) {
@@ -311,7 +303,7 @@ static kr_stmt *parse_statement(kr_parser *parser)
     parser->token = attributes.alignment_bytes > 0 ? first : parser->token; /* a declaration's */
     bool is_stray_hint = attributes.unroll != 0 && kr_peek(parser, "}");
     kr_stmt *stmt = is_stray_hint ? NULL : parse_unhinted(parser);
-    if (stmt && stmt->kind >= KR_STMT_FOR && stmt->kind <= KR_STMT_DO) {
+    if (stmt && kr_is_loop(stmt)) {
         stmt->unroll = attributes.unroll;
     }
     if (stmt && stmt->kind == KR_STMT_BLOCK && !stmt->body && parser->template_depth > 0) {

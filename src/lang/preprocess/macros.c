@@ -111,35 +111,6 @@ bool kr_is_macro(const kr_preprocessor *preprocessor, const char *name)
            is_include_test(name);
 }
 
-char *kr_spell_tokens(kr_compiler *compiler, kr_tokens tokens, bool as_string)
-{
-    kr_text text = {0};
-    kr_text_repeat(&text, '"', as_string);
-    for (size_t i = 0; i < tokens.count && text.length <= KR_MAX_SOURCE_BYTES; i++) {
-        const kr_token *token = &tokens.items[i];
-        bool is_quoted = token->kind == KR_TOKEN_STRING || token->kind == KR_TOKEN_CHARACTER;
-        kr_text_repeat(&text, ' ', i > 0 && token->follows_space);
-        for (const char *at = token->text; *at; at++) {
-            kr_text_repeat(&text, '\\', as_string && is_quoted && (*at == '"' || *at == '\\'));
-            kr_text_repeat(&text, *at, 1);
-        }
-    }
-    kr_text_repeat(&text, '"', as_string);
-    return kr_text_finish(&text, &compiler->arena);
-}
-
-const char *kr_quote(kr_compiler *compiler, const char *text)
-{
-    kr_text quoted = {0};
-    kr_text_append(&quoted, "\"");
-    for (; *text; text++) {
-        bool needs_escape = *text == '"' || *text == '\\' || (unsigned char)*text < ' ';
-        kr_text_format(&quoted, !needs_escape ? "%c" : *text < ' ' ? "\\%03o" : "\\%c", *text);
-    }
-    kr_text_append(&quoted, "\"");
-    return kr_text_finish(&quoted, &compiler->arena);
-}
-
 static void push(kr_expander *expander, kr_tokens tokens, macro *m)
 {
     struct kr_expansion *expansion = KR_NEW(expander->preprocessor->compiler, struct kr_expansion);

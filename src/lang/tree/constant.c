@@ -207,3 +207,18 @@ bool kr_fold_integer(kr_compiler *compiler, kr_expr *expr, int64_t *value)
     *value = (int64_t)folded->integer;
     return true;
 }
+
+void kr_write_constant(const kr_expr *value, unsigned char *bytes)
+{
+    const kr_type *type = value->type;
+    if (type->kind == KR_FLOAT && value->kind == KR_EXPR_REAL) {
+        memcpy(bytes, &(float){(float)value->real}, sizeof(float));
+    } else if (value->kind == KR_EXPR_REAL || value->kind == KR_EXPR_INTEGER) {
+        memcpy(bytes, &value->integer, kr_size_of(type));
+    } else {
+        size_t count = value->kind == KR_EXPR_SPLAT ? type->width : value->count;
+        for (size_t i = 0; i < count; i++) {
+            kr_write_constant(value->operands[i % value->count], bytes + kr_part_offset(type, i));
+        }
+    }
+}

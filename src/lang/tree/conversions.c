@@ -113,8 +113,7 @@ kr_expr *kr_coerce(kr_compiler *compiler, kr_expr *expr, const kr_type *type)
 /* Between a pointer and an integer, by way of one that is as wide as the pointer. */
 static kr_expr *cast_address(kr_compiler *compiler, kr_expr *expr, const kr_type *type)
 {
-    kr_language language = compiler->target->language;
-    if (language == KR_LANGUAGE_GLSL || language == KR_LANGUAGE_VULKAN) {
+    if (kr_is_glsl(compiler->target)) {
         kr_refuse(compiler, expr->place, "a cast between a pointer and an integer");
     }
     const kr_type *wide = kr_address_type(compiler, kr_is_signed(expr->type));

@@ -276,3 +276,14 @@ kr_expr *kr_select_member(kr_compiler *compiler, kr_expr *base, const kr_member 
     expr->member = member;
     return expr;
 }
+
+kr_expr *kr_select_part(kr_compiler *compiler, kr_expr *whole, size_t index)
+{
+    if (whole->type->record) {
+        return kr_select_member(compiler, whole, &whole->type->record->members[index]);
+    }
+    return kr_is_vector(whole->type)
+               ? kr_swizzle(compiler, whole, &(uint8_t){(uint8_t)index}, 1)
+               : kr_index(compiler, whole,
+                          kr_expr_integer(compiler, kr_scalar_type(KR_INT), index, whole->place));
+}

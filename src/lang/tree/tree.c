@@ -127,8 +127,7 @@ kr_expr *kr_expr_native(kr_compiler *compiler, const char *form, const kr_type *
 
 kr_symbol *kr_root_of(const kr_expr *expr)
 {
-    while (expr->kind == KR_EXPR_MEMBER || expr->kind == KR_EXPR_SWIZZLE ||
-           (expr->kind == KR_EXPR_INDEX && expr->operands[0]->type->kind == KR_ARRAY)) {
+    while (kr_is_part(expr)) {
         expr = expr->operands[0];
     }
     return expr->kind == KR_EXPR_SYMBOL ? expr->symbol : NULL;
@@ -160,12 +159,33 @@ size_t kr_part_count(const kr_type *type)
     return type->kind == KR_ARRAY ? type->length : type->width;
 }
 
+uint32_t kr_part_offset(const kr_type *type, size_t index)
+{
+    return type->record ? type->record->members[index].offset_bytes
+                        : (uint32_t)index * kr_size_of(kr_part_type(type, index));
+}
+
 kr_stmt *kr_stmt_new(kr_compiler *compiler, kr_stmt_kind kind, kr_place place, kr_expr *value)
 {
     count_node(compiler, place);
     kr_stmt *stmt = kr_allocate_node(compiler, sizeof *stmt);
     *stmt = (kr_stmt){.kind = kind, .place = place, .value = value};
     return stmt;
+}
+
+kr_stmt *kr_stmt_declaring(kr_compiler *compiler, kr_symbol *symbol, kr_expr *value)
+{
+    kr_stmt *stmt = kr_stmt_new(compiler, KR_STMT_DECLARATION, symbol->place, value);
+    stmt->symbol = symbol;
+    return stmt;
+}
+
+kr_stmt **kr_end_of(kr_stmt **list)
+{
+    while (*list) {
+        list = &(*list)->next;
+    }
+    return list;
 }
 
 kr_symbol *kr_symbol_new(kr_compiler *compiler, const char *name, const kr_type *type,
@@ -183,12 +203,17 @@ void kr_add_variable(kr_compiler *compiler, kr_function *function, kr_symbol *sy
     KR_APPEND(compiler, kr_symbol *, function->variables, function->variable_count, symbol);
 }
 
+void kr_list_parameter(kr_compiler *compiler, kr_function *function, kr_symbol *symbol)
+{
+    KR_APPEND(compiler, kr_symbol *, function->parameters, function->parameter_count, symbol);
+}
+
 kr_symbol *kr_add_parameter(kr_compiler *compiler, kr_function *function, const char *name,
                             const kr_type *type)
 {
     kr_symbol *symbol = kr_symbol_new(compiler, name, type, function->place);
     kr_add_variable(compiler, function, symbol);
-    KR_APPEND(compiler, kr_symbol *, function->parameters, function->parameter_count, symbol);
+    kr_list_parameter(compiler, function, symbol);
     return symbol;
 }
 

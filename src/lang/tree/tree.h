@@ -198,20 +198,47 @@ static inline bool kr_is_operator(const kr_expr *expr, const char *ops)
     return expr->kind == KR_EXPR_BINARY && kr_is_among(expr->op, ops);
 }
 
+/* An assignment, a ++ or a --. */
+static inline bool kr_is_update(const kr_expr *expr)
+{
+    return expr->kind == KR_EXPR_ASSIGN || expr->kind == KR_EXPR_STEP;
+}
+
+/* Whether it lies inside its first operand, with no pointer between them. */
+static inline bool kr_is_part(const kr_expr *expr)
+{
+    return expr->kind == KR_EXPR_MEMBER || expr->kind == KR_EXPR_SWIZZLE ||
+           (expr->kind == KR_EXPR_INDEX && expr->operands[0]->type->kind == KR_ARRAY);
+}
+
+static inline bool kr_is_loop(const kr_stmt *stmt)
+{
+    return stmt->kind >= KR_STMT_FOR && stmt->kind <= KR_STMT_DO;
+}
+
 /* The variable that an lvalue is a part of, or NULL when a pointer leads to it. */
 kr_symbol *kr_root_of(const kr_expr *expr);
 
 /* Whether it costs nothing to evaluate twice. */
 bool kr_is_simple(const kr_expr *expr);
 
-/* The type of a struct's, array's or vector's part number `index`, and how many parts there are. */
+/* Of the parts of a struct, an array or a vector. */
 const kr_type *kr_part_type(const kr_type *type, size_t index);
+uint32_t kr_part_offset(const kr_type *type, size_t index);
 size_t kr_part_count(const kr_type *type);
 
 kr_stmt *kr_stmt_new(kr_compiler *compiler, kr_stmt_kind kind, kr_place place, kr_expr *value);
+kr_stmt *kr_stmt_declaring(kr_compiler *compiler, kr_symbol *symbol, kr_expr *value);
+
+/* The link where a statement may be added to the list. */
+kr_stmt **kr_end_of(kr_stmt **list);
+
 kr_symbol *kr_symbol_new(kr_compiler *compiler, const char *name, const kr_type *type,
                          kr_place place);
 void kr_add_variable(kr_compiler *compiler, kr_function *function, kr_symbol *symbol);
+
+/* The first makes a parameter of one of the function's variables, and the second of a new one. */
+void kr_list_parameter(kr_compiler *compiler, kr_function *function, kr_symbol *symbol);
 kr_symbol *kr_add_parameter(kr_compiler *compiler, kr_function *function, const char *name,
                             const kr_type *type);
 
@@ -230,6 +257,9 @@ typedef struct {
 void kr_visit(const kr_visitor *visitor, kr_stmt *list);
 void kr_visit_expr(const kr_visitor *visitor, kr_expr *expr);
 
+/* Whether a label or a case stands in it, at any depth. */
+bool kr_has_labels(kr_stmt *list);
+
 /* Replaces each expression, operands first. `is_discarded` tells that nothing uses its value. */
 typedef kr_expr *kr_rewriter(void *context, kr_expr *expr, bool is_discarded);
 void kr_rewrite(kr_stmt *list, kr_rewriter *rewriter, void *context);
@@ -240,5 +270,8 @@ void kr_gather(kr_compiler *compiler, kr_program *program);
 /* constant.c. The expression as literals and lists of them, or NULL when it is not constant. */
 kr_expr *kr_fold(kr_compiler *compiler, kr_expr *expr);
 bool kr_fold_integer(kr_compiler *compiler, kr_expr *expr, int64_t *value);
+
+/* Lays out what kr_fold gave, in bytes that start as zeros. */
+void kr_write_constant(const kr_expr *value, unsigned char *bytes);
 
 #endif

@@ -47,9 +47,7 @@ const kr_type *kr_address_type_of_kind(kr_type_kind kind)
 
 const kr_type *kr_address_type(const kr_compiler *compiler, bool is_signed)
 {
-    kr_language language = compiler->target->language;
-    bool is_glsl = language == KR_LANGUAGE_GLSL || language == KR_LANGUAGE_VULKAN;
-    bool is_short = is_glsl && compiler->language == KR_LANGUAGE_OPENCL;
+    bool is_short = kr_is_glsl(compiler->target) && compiler->language == KR_LANGUAGE_OPENCL;
     return kr_address_type_of_kind((is_short ? KR_UINT : KR_ULONG) - is_signed);
 }
 
@@ -125,6 +123,15 @@ const kr_type *kr_unqualified(kr_compiler *compiler, const kr_type *type)
     return requalified(compiler, type, 0);
 }
 
+kr_type *kr_record_type_new(kr_compiler *compiler, const char *name, bool is_union, kr_place place)
+{
+    kr_record *record = KR_NEW(compiler, kr_record);
+    *record = (kr_record){.name = name, .place = place, .is_union = is_union};
+    kr_type *type = KR_NEW(compiler, kr_type);
+    *type = (kr_type){.kind = KR_RECORD, .width = 1, .record = record};
+    return type;
+}
+
 void kr_record_add(kr_compiler *compiler, kr_record *record, const char *name, const kr_type *type,
                    uint32_t alignment_bytes, kr_place place)
 {
@@ -167,19 +174,6 @@ void kr_record_finish(kr_record *record, uint32_t alignment_bytes)
     record->alignment_bytes = (uint32_t)kr_max(record->alignment_bytes, alignment_bytes);
     record->size_bytes = (uint32_t)kr_round_up(record->size_bytes, record->alignment_bytes);
     record->is_complete = true;
-
-    /* GLSL moves a member up into the unused fourth component of a vector of three. */
-    record->is_std430 = !record->is_realigned && !record->holds_union;
-    uint64_t end_bytes = 0;
-    for (size_t i = 0; i < record->member_count; i++) {
-        const kr_member *member = &record->members[i];
-        uint32_t size_bytes = kr_size_of(member->type);
-        record->is_std430 &=
-            kr_is_std430(member->type) &&
-            kr_round_up(end_bytes, member->alignment_bytes) == member->offset_bytes;
-        end_bytes = member->offset_bytes + size_bytes;
-        end_bytes -= member->type->width == 3 ? size_bytes / 4 : 0;
-    }
 }
 
 const kr_member *kr_record_member(const kr_record *record, const char *name)
@@ -249,13 +243,6 @@ uint32_t kr_widened_alignment_of(const kr_type *type)
                                    : kr_widened_size_of(type);
 }
 
-bool kr_is_std430(const kr_type *type)
-{
-    type = kr_innermost(type);
-    return type->kind == KR_RECORD ? type->record->is_std430
-                                   : type->kind >= KR_INT && type->kind <= KR_DOUBLE;
-}
-
 bool kr_holds_union(const kr_type *type)
 {
     type = kr_innermost(type);
@@ -319,4 +306,31 @@ const char *kr_type_name(kr_compiler *compiler, const kr_type *type)
                    ? kr_arena_format(arena, "%s%u", kr_kind_name(type->kind), type->width)
                    : kr_kind_name(type->kind);
     }
+}
+
+static bool holds(const kr_type *type, bool (*is_sought)(const kr_type *))
+{
+    type = kr_innermost(type);
+    const kr_record *record = type->record;
+    for (size_t i = 0; record && record->holds_address && i < record->member_count; i++) {
+        if (holds(record->members[i].type, is_sought)) {
+            return true;
+        }
+    }
+    return is_sought(type);
+}
+
+static bool is_pointer(const kr_type *type)
+{
+    return type->kind == KR_POINTER;
+}
+
+bool kr_holds_pointer(const kr_type *type)
+{
+    return holds(type, is_pointer);
+}
+
+bool kr_holds_short_address(const kr_type *type)
+{
+    return holds(type, kr_is_short_address);
 }

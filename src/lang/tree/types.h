@@ -37,6 +37,7 @@ enum {
     KR_LOCAL = 1 << 4,
     KR_CONSTANT = 1 << 5,
     KR_PRIVATE = 1 << 6,
+    KR_ANY_SPACE = KR_GLOBAL | KR_LOCAL | KR_CONSTANT | KR_PRIVATE,
 };
 
 typedef enum {
@@ -95,7 +96,6 @@ typedef struct kr_record {
     bool is_realigned;    /* by an attribute */
     bool holds_union;     /* is or holds one, at any depth */
     bool holds_address;   /* a pointer or a size_t, at any depth */
-    bool is_std430;       /* GLSL would lay it out alike */
     unsigned visit;       /* the last walk that met it */
     struct kr_class *cpp; /* the parser's, for a class of the source */
 } kr_record;
@@ -112,6 +112,9 @@ const kr_type *kr_array_type(kr_compiler *compiler, const kr_type *element, uint
                              kr_place place);
 const kr_type *kr_qualified(kr_compiler *compiler, const kr_type *type, unsigned qualifiers);
 const kr_type *kr_unqualified(kr_compiler *compiler, const kr_type *type);
+
+/* With no members as yet. `name` may be NULL. */
+kr_type *kr_record_type_new(kr_compiler *compiler, const char *name, bool is_union, kr_place place);
 
 /* `alignment_bytes` is what an attribute asks for, or 0. */
 void kr_record_add(kr_compiler *compiler, kr_record *record, const char *name, const kr_type *type,
@@ -130,12 +133,24 @@ uint32_t kr_widened_size_of(const kr_type *type);
 uint32_t kr_widened_alignment_of(const kr_type *type);
 
 uint32_t kr_bits_of(const kr_type *type); /* of one component */
-bool kr_is_std430(const kr_type *type);
 bool kr_holds_union(const kr_type *type);
 bool kr_holds_address(const kr_type *type);
 
+/* These look at any depth. The second is a size_t that GLSL has shortened. */
+bool kr_holds_pointer(const kr_type *type);
+bool kr_holds_short_address(const kr_type *type);
+
 /* What an array is made of, through all its dimensions. */
 const kr_type *kr_innermost(const kr_type *type);
+
+/* What is left when all its pointers and arrays are taken away. */
+static inline const kr_type *kr_base_type(const kr_type *type)
+{
+    while (type->element) {
+        type = type->element;
+    }
+    return type;
+}
 
 /* The integer type with the same width and size. */
 const kr_type *kr_integer_like(const kr_type *type, bool is_signed);

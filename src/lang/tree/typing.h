@@ -43,6 +43,9 @@ kr_expr *kr_dereference(kr_compiler *compiler, kr_expr *pointer);
 kr_expr *kr_index(kr_compiler *compiler, kr_expr *base, kr_expr *index);
 kr_expr *kr_select_member(kr_compiler *compiler, kr_expr *base, const kr_member *member);
 
+/* A member, an element or a component, by its place. */
+kr_expr *kr_select_part(kr_compiler *compiler, kr_expr *whole, size_t index);
+
 /* vectors.c */
 kr_expr *kr_swizzle(kr_compiler *compiler, kr_expr *vector, const uint8_t *lanes, unsigned count);
 

@@ -89,10 +89,7 @@ typedef struct {
 
 static void gather_type(gatherer *g, const kr_type *type)
 {
-    while (type->element) {
-        type = type->element;
-    }
-    kr_record *record = type->record;
+    kr_record *record = kr_base_type(type)->record;
     if (!record || record->visit == g->program->visit) {
         return;
     }
@@ -155,4 +152,16 @@ void kr_gather(kr_compiler *compiler, kr_program *program)
     program->static_count = 0;
     program->record_count = 0;
     gather_function(compiler, program, program->kernel);
+}
+
+static void find_label(void *found, kr_stmt *stmt)
+{
+    *(bool *)found |= stmt->kind == KR_STMT_LABEL || stmt->kind == KR_STMT_CASE;
+}
+
+bool kr_has_labels(kr_stmt *list)
+{
+    bool found = false;
+    kr_visit(&(kr_visitor){.statement = find_label, .context = &found}, list);
+    return found;
 }
