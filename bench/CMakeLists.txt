@@ -6,6 +6,10 @@ add_executable(bench_read_matrix read_matrix.c)
 target_link_libraries(bench_read_matrix PRIVATE kr_formats)
 kr_strict_warnings(bench_read_matrix)
 
+add_executable(bench_read read.c)
+target_link_libraries(bench_read PRIVATE kr_job kr_tune)
+kr_strict_warnings(bench_read)
+
 # These two share no code with kernelrace.
 find_package(OpenMP COMPONENTS C)
 if(OpenMP_C_FOUND AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

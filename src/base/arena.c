@@ -8,6 +8,15 @@
 
 #include "base/text.h"
 
+/* GCC defines the first of these, and Clang has the second. */
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#define HAS_FENCES
+#include <sanitizer/asan_interface.h>
+#endif
+
 enum {
     SMALL_BLOCK_BYTES = 64 * 1024,
     HUGE_PAGE_BYTES = 2 * 1024 * 1024,
@@ -49,7 +58,7 @@ static void *map_huge_pages(size_t size_bytes)
     return memory;
 }
 
-void kr_arena_add_block(kr_arena *arena, size_t size_bytes)
+static void add_block(kr_arena *arena, size_t size_bytes)
 {
     struct kr_arena_block *block;
     size_t block_bytes = kr_round_up(kr_size_add(sizeof *block, size_bytes), SMALL_BLOCK_BYTES);
@@ -66,6 +75,29 @@ void kr_arena_add_block(kr_arena *arena, size_t size_bytes)
                         .spare_bytes = block_bytes - sizeof *block,
                         .total_bytes = arena->total_bytes + block_bytes};
 }
+
+#ifdef HAS_FENCES
+/* Nothing is left spare, so each request comes here, and is given memory between poisoned bytes. */
+void kr_arena_add_block(kr_arena *arena, size_t size_bytes)
+{
+    const size_t fence_bytes = alignof(max_align_t);
+    size_t rounded_bytes = kr_round_up(size_bytes, fence_bytes);
+    size_t fenced_bytes = kr_size_add(fence_bytes, rounded_bytes);
+    const struct kr_arena_block *block = arena->newest;
+    if (!block || fenced_bytes > block->size_bytes - (size_t)(arena->spare - (uint8_t *)block)) {
+        add_block(arena, fenced_bytes);
+        ASAN_POISON_MEMORY_REGION(arena->spare, arena->spare_bytes);
+    }
+    arena->spare += fence_bytes;
+    arena->spare_bytes = rounded_bytes;
+    ASAN_UNPOISON_MEMORY_REGION(arena->spare, size_bytes);
+}
+#else
+void kr_arena_add_block(kr_arena *arena, size_t size_bytes)
+{
+    add_block(arena, size_bytes);
+}
+#endif
 
 char *kr_arena_copy(kr_arena *arena, const char *text, size_t length)
 {
@@ -102,6 +134,9 @@ void kr_arena_free(kr_arena *arena)
         if (block->size_bytes < HUGE_PAGE_BYTES) {
             free(block);
         } else {
+#ifdef HAS_FENCES
+            ASAN_UNPOISON_MEMORY_REGION(block, block->size_bytes);
+#endif
             munmap(block, block->size_bytes);
         }
     }

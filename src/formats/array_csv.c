@@ -180,7 +180,7 @@ static kr_status read_array(reader *csv, const char *text, kr_arena *arena, kr_e
 kr_status kr_csv_read_array(const char *text, kr_filler *filler, kr_error *error)
 {
     kr_arena arena = {0};
-    reader csv = {.filler = filler, .row = kr_allocate(1, sizeof(kr_csv_row))};
+    reader csv = {.filler = filler, .row = kr_csv_row_new(strlen(text))};
     kr_status status = read_array(&csv, text, &arena, error);
     if (status != KR_OK) {
         kr_error_add_context(error, "%s:%zu", filler->path, csv.row->start.line);

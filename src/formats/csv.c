@@ -132,7 +132,7 @@ kr_status kr_csv_read_table(const char *path, const char *text, kr_columns colum
     reader csv = {
         .columns = columns,
         .layout.places = kr_allocate(columns.count, sizeof(size_t)),
-        .row = kr_allocate(1, sizeof(kr_csv_row)),
+        .row = kr_csv_row_new(strlen(text)),
     };
     kr_status status = read_table(&csv, text, table, error);
     if (status != KR_OK) {

@@ -250,8 +250,8 @@ static void find_labels(const finder *search)
 kr_status kr_csv_find_grid(const char *text, const kr_filler *filler, kr_arena *arena,
                            kr_csv_row *row, kr_csv_grid *grid, kr_error *error)
 {
-    *grid =
-        (kr_csv_grid){.roles = kr_arena_allocate(arena, KR_CSV_MOST_CELLS, sizeof(kr_csv_role))};
+    size_t most_cells = kr_min(row->room_bytes, KR_CSV_MOST_CELLS);
+    *grid = (kr_csv_grid){.roles = kr_arena_allocate(arena, most_cells, sizeof(kr_csv_role))};
     finder search = {
         .filler = filler,
         .fields = kr_fields_as_columns(filler->element, arena),

@@ -90,7 +90,7 @@ static const char *find_cell_end(const char *text, char separator)
 static kr_status add_cell(kr_csv_row *row, const char *text, const char *end, kr_error *error)
 {
     if (row->cell_count == KR_CSV_MOST_CELLS ||
-        (size_t)(end - text) >= KR_CSV_ROW_BYTES - row->used_bytes) {
+        (size_t)(end - text) >= row->room_bytes - row->used_bytes) {
         return KR_FAIL(error, KR_BAD_INPUT, "the row is longer than the limit of %s cells or %s",
                        kr_label_count(KR_CSV_MOST_CELLS).text,
                        kr_label_bytes(KR_CSV_ROW_BYTES).text);
@@ -176,6 +176,17 @@ static kr_status read_cells(kr_csv_cursor *cursor, size_t most_cells, kr_csv_row
     cursor->next += *cursor->next == '\n';
     cursor->line++;
     return KR_OK;
+}
+
+/* Each cell takes a byte at least, and no more than it and its separator do in the text. */
+kr_csv_row *kr_csv_row_new(size_t text_bytes)
+{
+    size_t room_bytes = kr_min(text_bytes + 1, KR_CSV_ROW_BYTES);
+    size_t cell_count = kr_min(room_bytes, KR_CSV_MOST_CELLS);
+    kr_csv_row *row = kr_allocate(1, sizeof *row + cell_count * sizeof *row->cells + room_bytes);
+    row->bytes = (char *)(row->cells + cell_count);
+    row->room_bytes = room_bytes;
+    return row;
 }
 
 kr_status kr_csv_next_row(kr_csv_cursor *cursor, kr_csv_row *row, kr_error *error)

@@ -18,17 +18,21 @@ typedef struct {
     char separator;
 } kr_csv_cursor;
 
-/* Large: get one from kr_allocate, and use it for row after row. */
+/* Use one for row after row. */
 typedef struct {
     kr_csv_cursor start;
     const char *comment; /* what follows the '#' if the row is a comment, which has no cells */
     size_t cell_count;
-    size_t width; /* the count without the empty cells at the end; 0 for a blank row */
-    const char *cells[KR_CSV_MOST_CELLS]; /* with no quotes or blanks around them */
-    bool unfinished;                      /* more parts of the row follow */
+    size_t width;    /* the count without the empty cells at the end; 0 for a blank row */
+    bool unfinished; /* more parts of the row follow */
+    char *bytes;
     size_t used_bytes;
-    char bytes[KR_CSV_ROW_BYTES];
+    size_t room_bytes;
+    const char *cells[]; /* with no quotes or blanks around them */
 } kr_csv_row;
+
+/* With room for any row of a text of that length that is within the limits. Release with free. */
+kr_csv_row *kr_csv_row_new(size_t text_bytes);
 
 /* Reads one row and moves past it. A message gives the cause alone; the line is in `row->start`. */
 kr_status kr_csv_next_row(kr_csv_cursor *cursor, kr_csv_row *row, kr_error *error);

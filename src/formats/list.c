@@ -254,7 +254,7 @@ kr_status kr_list_read(const char *path, const char *text, kr_entries *entries, 
     reader list = {path,
                    &list_notes,
                    entries,
-                   .row = kr_allocate(1, sizeof(kr_csv_row)),
+                   .row = kr_csv_row_new(strlen(text)),
                    .nodes = {.graph = nodes},
                    .lowest = 1};
     kr_status status = kr_list_find_layout(path, text, entries->is_graph, list.row, &list.layout,

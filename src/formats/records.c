@@ -127,9 +127,8 @@ static char *tidy_copy(const char *line)
 static kr_status parse_any(kr_records *records, const char *line, const kr_record_form *form,
                            kr_record *record, kr_error *error)
 {
-    if (!records->row) {
-        records->row = kr_allocate(1, sizeof *records->row);
-    }
+    free(records->row);
+    records->row = kr_csv_row_new(strlen(line));
     kr_csv_row *row = records->row;
     size_t wanted = form->whole_count + form->has_value;
     char *tidy = tidy_copy(line);
