@@ -19,6 +19,11 @@ if(KR_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
     -O1 -g1)
   add_link_options(-fsanitize=address,undefined)
+  if(CMAKE_C_COMPILER_ID MATCHES Clang)
+    # Unlike GCC, it takes NULL + 0, the end of every empty list here, for an overflow. And it warns
+    # of each loop that the sanitizers keep it from vectorising.
+    add_compile_options(-fno-sanitize=pointer-overflow -Wno-pass-failed)
+  endif()
 endif()
 
 include(cmake/modules.cmake)

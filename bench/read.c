@@ -98,8 +98,8 @@ int main(int count, char **words)
 {
     static const char *const names[] = {"kernel", "job",     "matrix", "graph", "array",
                                         "table",  "results", "cache",  NULL};
-    static kr_status (*const readers[])(reading *) = {read_kernel, read_job,   read_matrix,
-                                                      read_graph,  read_array, read_table,
+    static kr_status (*const readers[])(reading *) = {read_kernel,  read_job,   read_matrix,
+                                                      read_graph,   read_array, read_table,
                                                       read_results, read_cache};
     static reading r;
     size_t index;

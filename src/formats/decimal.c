@@ -145,6 +145,10 @@ kr_status kr_decimal_observe(kr_decimal_style *style, const char *text, kr_error
     if (*text == '\0') {
         return KR_FAIL(error, KR_BAD_INPUT, "the value is missing");
     }
+    if (!point.valid && !comma.valid && strlen(text) > LONGEST_NUMBER) {
+        return KR_FAIL(error, KR_BAD_INPUT, "'%s' is not a number of at most %d characters",
+                       kr_label_excerpt(text).text, LONGEST_NUMBER);
+    }
     if (!point.valid && !comma.valid) {
         return KR_FAIL(error, KR_BAD_INPUT, "'%s' is not a %snumber", kr_label_excerpt(text).text,
                        is_nan_or_infinity(text) ? "finite " : "");

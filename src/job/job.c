@@ -15,10 +15,16 @@ const kr_assignment *kr_given_for(const kr_instruction *launch, const kr_assignm
 
 kr_status kr_job_macro(const kr_job *job, const char *name, const char **body, kr_error *error)
 {
-    *body = NULL;
-    for (size_t i = 0; !*body && !strpbrk(name, ".:[") && i < job->source_count; i++) {
+    const kr_assignment *known = kr_assignment_find(job->macros, name);
+    *body = known ? known->value : NULL;
+    if (known || strpbrk(name, ".:[")) {
+        return KR_OK;
+    }
+    for (size_t i = 0; !*body && i < job->source_count; i++) {
         KR_TRY(kr_expand_macro(&job->sources[i], name, job->arena, body, error));
     }
+    const kr_assignment found = {.name = kr_arena_format(job->arena, "%s", name), .value = *body};
+    kr_assignments_add(job->macros, found, job->arena);
     return KR_OK;
 }
 
@@ -159,6 +165,7 @@ kr_status kr_job_open(kr_script *script, kr_job **job, kr_error *error)
     root->root = root;
     root->script = script;
     root->arena = &script->arena;
+    root->macros = kr_arena_allocate(root->arena, 1, sizeof *root->macros);
     KR_TRY(kr_read_lists(root, error));
     bool has_lists = root->lists.axis_count > 0;
     KR_TRY((has_lists ? read_all_sources : kr_find_kernels)(root, error));

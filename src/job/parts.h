@@ -43,6 +43,7 @@ struct kr_job {
     size_t source_count;
     kr_launched kernels[KR_MAX_STEPS]; /* by instruction */
     kr_notes notes;
+    kr_assignments *macros; /* that were asked for; the value is NULL where there is none */
 
     /* Of a variant. */
     kr_assignments chosen;

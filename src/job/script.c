@@ -1,6 +1,7 @@
 #include "job/script.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -64,6 +65,16 @@ const char **kr_split_outside_brackets(const char *text, const char *separators,
     return parts;
 }
 
+static bool exists(const char *start, const char *end, const char *beside)
+{
+    kr_arena scratch = {0};
+    bool does =
+        access(kr_path_beside(kr_trimmed(start, (size_t)(end - start), &scratch), beside, &scratch),
+               F_OK) == 0;
+    kr_arena_free(&scratch);
+    return does;
+}
+
 /* A path may hold colons too, so it ends at the first one that leaves a file. */
 void kr_split_file_word(const char *word, const char *beside, kr_arena *arena, const char **path,
                         const char **kernel)
@@ -71,9 +82,9 @@ void kr_split_file_word(const char *word, const char *beside, kr_arena *arena, c
     *path = kr_path_beside(word, beside, arena);
     *kernel = NULL;
     const char *end = access(*path, F_OK) == 0 ? NULL : strchr(word, ':');
-    for (const char *colon = end; colon; colon = strchr(colon + 1, ':')) {
-        if (access(kr_path_beside(kr_trimmed(word, (size_t)(colon - word), arena), beside, arena),
-                   F_OK) == 0) {
+    for (const char *colon = end; colon && colon - word < PATH_MAX;
+         colon = strchr(colon + 1, ':')) {
+        if (exists(word, colon, beside)) {
             end = colon;
             break;
         }

@@ -95,6 +95,7 @@ kr_job *kr_variant_new(kr_job *root, const kr_assignments *given, const kr_assig
     script->arena = (kr_arena){0};
     variant->root = root;
     variant->arena = &script->arena;
+    variant->macros = kr_arena_allocate(variant->arena, 1, sizeof *variant->macros);
     script->given = copy_of(given, variant->arena);
     for (size_t i = 0; i < chosen->count; i++) {
         const kr_assignment *item = &chosen->items[i];

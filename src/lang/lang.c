@@ -277,18 +277,20 @@ static void expand_macro(kr_compiler *compiler, request *r)
 kr_status kr_expand_macro(const kr_source *source, const char *name, kr_arena *arena,
                           const char **body, kr_error *error)
 {
-    const char *last = kr_arena_format(arena, "%s %s;\n", question, name);
     kr_file text = {kr_allocate(source->size_bytes + 1, 1), source->size_bytes};
     memcpy(text.data, source->text, source->size_bytes);
     bool is_decoded = kr_decode_text(source->path, &text, error) == KR_OK;
     kr_source asking = *source;
-    asking.text = kr_arena_format(arena, "%s\n\n%s", is_decoded ? text.data : source->text, last);
+    kr_arena scratch = {0};
+    asking.text = kr_arena_format(&scratch, "%s\n\n%s %s;\n", is_decoded ? text.data : source->text,
+                                  question, name);
     free(text.data);
     asking.size_bytes = strlen(asking.text);
     request r = {.source = &asking, .entry.name = name, .kept = arena};
-    KR_TRY(inquire(expand_macro, &r, error));
+    kr_status status = inquire(expand_macro, &r, error);
+    kr_arena_free(&scratch);
     *body = r.translation.text;
-    return KR_OK;
+    return status;
 }
 
 kr_language kr_language_of(const char *path, const char *text)

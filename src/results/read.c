@@ -71,6 +71,7 @@ kr_status kr_results_parse(const kr_file *file, kr_results *results, kr_error *e
 {
     json_error_t fault;
     kr_document document = {results->path, file->data, &results->arena, error, false};
+    KR_TRY(kr_check_counts(&document, file->size_bytes));
     const kr_json_field root = {
         .document = &document,
         .value = json_loadb(file->data, file->size_bytes, JSON_REJECT_DUPLICATES, &fault)};

@@ -5,6 +5,9 @@
 #include "results/field.h"
 #include "results/results.h"
 
+/* read_census.c. It needs only the document's text. */
+kr_status kr_check_counts(const kr_document *document, size_t size_bytes);
+
 /* read_machine.c */
 kr_machine *kr_read_machine(const kr_json_field *root, kr_roof **roofs);
 kr_flags kr_read_flags(const kr_json_field *root, kr_machine *machine);

@@ -129,6 +129,7 @@ static void refuses_past_its_limits(void **state)
     assert_repeat_refused('a', 4 * KR_MIB, ":1: the row is longer than the limit");
     assert_repeat_refused('\n', 10001, "no header or row of numbers in the first 10000 lines");
     assert_repeat_refused('0', 400, ":1: x: '000");
+    assert_repeat_refused('0', 400, "is not a number of at most 400 characters");
     const char *path = kr_test_write("a.csv", ROW);
     assert_int_equal(truncate(path, KR_GIB + 1), 0);
     assert_refused(path, "larger than the limit of 1 GiB");

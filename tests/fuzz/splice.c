@@ -9,10 +9,30 @@ typedef struct {
     const char *end;
 } span;
 
-static const char *const awkward_words[] = {
-    "0",   "1",      "-1",   "3",     "64",   "65536", "2147483647", "(-2147483647-1)", "4294967295u",
-    "0.5", "1e308",  "1e39f", "(1/0)", "void", "char",  "double",     "bool", "float4", "long",
-    "auto", "this",  "\"\"", "(-9223372036854775807-1)", "18446744073709551615u"};
+static const char *const awkward_words[] = {"0",
+                                            "1",
+                                            "-1",
+                                            "3",
+                                            "64",
+                                            "65536",
+                                            "2147483647",
+                                            "(-2147483647-1)",
+                                            "4294967295u",
+                                            "0.5",
+                                            "1e308",
+                                            "1e39f",
+                                            "(1/0)",
+                                            "void",
+                                            "char",
+                                            "double",
+                                            "bool",
+                                            "float4",
+                                            "long",
+                                            "auto",
+                                            "this",
+                                            "\"\"",
+                                            "(-9223372036854775807-1)",
+                                            "18446744073709551615u"};
 
 static bool is_in_word(char character)
 {

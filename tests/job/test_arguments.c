@@ -214,6 +214,30 @@ static void faults_name_their_line_and_cause(void **state)
     }
 }
 
+/* Else memory would go as the source's size times the uses, or as the square of the colons. */
+static void a_long_line_keeps_little_memory(void **state)
+{
+    (void)state;
+    kr_text text = {0};
+    kr_text_append(&text, "a=1\nx,y=zero[1]\n--groups 1\nn=0");
+    for (int i = 0; i < 100; i++) {
+        kr_text_append(&text, "*pi");
+    }
+    kr_arena arena = {0};
+    kr_loaded *job = kr_test_load(kr_arena_format(&arena, "%s%100000s", saxpy, ""), text.data);
+    assert_true(job->script.arena.total_bytes < KR_MIB);
+    kr_text_free(&text);
+    kr_arena_free(&arena);
+
+    const char *path;
+    const char *kernel;
+    kr_text_repeat(&text, ':', 10000);
+    kr_split_file_word(text.data, kr_test_path("t.job"), &arena, &path, &kernel);
+    assert_true(arena.total_bytes < KR_MIB);
+    kr_text_free(&text);
+    kr_arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -230,6 +254,7 @@ int main(void)
         cmocka_unit_test(a_whole_program_lends_its_launch_and_its_plane),
         cmocka_unit_test(an_expected_table_with_an_extra_column_is_told_so),
         cmocka_unit_test(faults_name_their_line_and_cause),
+        cmocka_unit_test(a_long_line_keeps_little_memory),
     };
     return cmocka_run_group_tests(tests, NULL, kr_test_unload);
 }

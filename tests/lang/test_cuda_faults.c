@@ -108,6 +108,33 @@ static void endless_work_meets_a_limit(void **state)
     expect_all(cases, KR_COUNT(cases), KR_UNSUPPORTED);
 }
 
+/* Each %1$zu in `pattern` is the number of the line. */
+static const char *lines_of(const char *pattern, size_t count)
+{
+    kr_text text = {0};
+    for (size_t i = 0; i < count; i++) {
+        kr_text_format(&text, pattern, i);
+    }
+    return kr_text_finish(&text, &arena);
+}
+
+static void work_that_grows_as_a_square_meets_a_limit(void **state)
+{
+    (void)state;
+    kr_source source = source_of(kr_arena_format(
+        &arena, "__device__ void f() {} %s" KERNEL("%s"),
+        lines_of("__device__ void f(int (*)[%1$zu + 1]);\n", 2000), lines_of("f();\n", 2000)));
+    assert_int_equal(port(&source, "k", &(kr_translation){0}), KR_UNSUPPORTED);
+    assert_contains(error.message, "more than 4000000 tries of overloads and specialisations");
+
+    const kr_target glsl = able_target(KR_LANGUAGE_GLSL);
+    source = source_of(kr_arena_format(&arena, KERNEL("%s"), lines_of("l%1$zu: ;\n", 1001)));
+    assert_int_equal(kr_translate(&source, &(kr_entry){.name = "k"}, &glsl, &arena,
+                                  &(kr_translation){0}, &error),
+                     KR_UNSUPPORTED);
+    assert_contains(error.message, "k.cu:1002:1: cannot translate more than 1000 labels");
+}
+
 /* Were each list of arguments parsed twice, this would not end. */
 static void nested_arguments_are_parsed_once(void **state)
 {
@@ -262,6 +289,7 @@ int main(void)
         cmocka_unit_test(faults_name_their_place_and_cause),
         cmocka_unit_test(refusals_name_their_construct),
         cmocka_unit_test(endless_work_meets_a_limit),
+        cmocka_unit_test(work_that_grows_as_a_square_meets_a_limit),
         cmocka_unit_test(nested_arguments_are_parsed_once),
         cmocka_unit_test(what_only_the_host_uses_does_no_harm),
         cmocka_unit_test(an_address_is_a_number_only_where_there_are_pointers),

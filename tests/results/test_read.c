@@ -143,6 +143,33 @@ static void damage_is_refused_with_its_line_and_cause(void **state)
     assert_refused(kr_test_path("none.json"), "none.json");
 }
 
+/* No text is sound, which would be the cause if Jansson saw it first. */
+static void what_passes_a_limit_is_refused_before_it_is_parsed(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *start;
+        size_t most;
+        const char *words;
+    } cases[] = {
+        {"{\"races\": [", KR_MOST_RACES, ":2: the file passes the limit of 50,000 \"races\""},
+        {"{\"x\": \"\\\"[\", \"devices\": [", KR_MOST_DEVICES, "16,384 \"devices\""},
+        {"{\"races\": [{\"lanes\": [{}]}, {\"lanes\": [", KR_MOST_LANES_IN_ALL - 1, "250,000"},
+        {"{\"x\": {\"races\": [", 5000000 - 3, "5,000,000 lists and objects"},
+    };
+    for (size_t i = 0; i < KR_COUNT(cases); i++) {
+        kr_text text = {0};
+        kr_text_append(&text, cases[i].start);
+        for (size_t k = 0; k < cases[i].most; k++) {
+            kr_text_append(&text, "{}");
+        }
+        assert_refused(kr_test_write("r.json", text.data), "not sound JSON");
+        kr_text_append(&text, "\n{}");
+        assert_refused(kr_test_write("r.json", text.data), cases[i].words);
+        kr_text_free(&text);
+    }
+}
+
 static void races_with_other_libraries_are_summed_up_apart(void **state)
 {
     (void)state;
@@ -233,6 +260,7 @@ int main(void)
         cmocka_unit_test(unknown_fields_and_other_spellings_change_nothing),
         cmocka_unit_test(a_lane_that_failed_has_no_speed_whatever_the_file_says),
         cmocka_unit_test(damage_is_refused_with_its_line_and_cause),
+        cmocka_unit_test(what_passes_a_limit_is_refused_before_it_is_parsed),
         cmocka_unit_test(races_with_other_libraries_are_summed_up_apart),
         cmocka_unit_test(a_file_does_not_count_twice),
         cmocka_unit_test(a_spoilt_file_is_refused_or_can_be_shown),

@@ -3,6 +3,10 @@
  * Its switch is also stricter than C's. */
 #include "lang/lower/passes.h"
 
+enum {
+    MOST_LABELS = 1000 /* in a function, whose statements are all searched for each */
+};
+
 typedef struct {
     kr_compiler *compiler;
     kr_function *function;
@@ -157,12 +161,16 @@ static void lower_backward(const jump *j, kr_stmt *label)
 }
 
 /* A jump that is left has no label to go to, and the emitter refuses it. */
-static void lower_list(kr_compiler *compiler, kr_function *function, kr_stmt **list)
+static void lower_list(kr_compiler *compiler, kr_function *function, kr_stmt **list,
+                       size_t *label_count)
 {
     for (kr_stmt *label = *list; label;) {
         if (label->kind != KR_STMT_LABEL) {
             label = label->next;
             continue;
+        }
+        if (++*label_count > MOST_LABELS) {
+            kr_refuse(compiler, label->place, "more than %d labels in a function", MOST_LABELS);
         }
         const char *name = kr_arena_format(&compiler->arena, "to_%s", label->label);
         jump j = {compiler, function, label->label,
@@ -180,8 +188,8 @@ static void lower_list(kr_compiler *compiler, kr_function *function, kr_stmt **l
     }
     for (kr_stmt *stmt = *list; stmt; stmt = stmt->next) {
         kr_descend(compiler, stmt->place);
-        lower_list(compiler, function, &stmt->body);
-        lower_list(compiler, function, &stmt->otherwise);
+        lower_list(compiler, function, &stmt->body, label_count);
+        lower_list(compiler, function, &stmt->otherwise, label_count);
         kr_ascend(compiler);
     }
 }
@@ -224,5 +232,5 @@ void kr_lower_jumps(kr_lowering *lowering, kr_function *function)
 {
     lowering->function = function;
     kr_visit(&(kr_visitor){.statement = lower_switch, .context = lowering}, function->body);
-    lower_list(lowering->compiler, function, &function->body);
+    lower_list(lowering->compiler, function, &function->body, &(size_t){0});
 }

@@ -16,6 +16,7 @@
 enum {
     KR_MAX_TEMPLATE_DEPTH = 200,
     KR_MAX_INSTANCES = 20000,
+    KR_MAX_CANDIDATES = 4000000,     /* overloads and specialisations, over all the choices */
     KR_MAX_CONSTANT_STEPS = 1000000, /* of all evaluations at compile time */
 };
 
@@ -38,6 +39,7 @@ typedef struct kr_cpp_state {
     size_t variable_count;
     size_t instance_count;
     size_t instance_tokens;
+    size_t candidate_count;
     size_t constant_steps;
     unsigned visit;
 } kr_cpp_state;
@@ -319,6 +321,9 @@ void kr_close_constructor(kr_parser *parser);
 
 /* cpp_templates.c */
 void kr_count_instance(kr_parser *parser, const kr_shape *shape, kr_place place);
+
+/* Stands before each choice among that many, since the work is that of choices times candidates. */
+void kr_count_candidates(kr_parser *parser, size_t count, kr_place place);
 void kr_close_angle(kr_parser *parser);
 kr_template_argument kr_parse_template_argument(kr_parser *parser);
 kr_template_arguments kr_parse_template_arguments(kr_parser *parser);

@@ -299,6 +299,7 @@ kr_variant *kr_choose_variant(kr_parser *parser, kr_template *family,
                               kr_template_arguments arguments, kr_scope **scope)
 {
     kr_variant *best = NULL;
+    kr_count_candidates(parser, family->specialisation_count, kr_here(parser));
     for (size_t i = 0; i < family->specialisation_count; i++) {
         kr_variant *variant = family->specialisations[i];
         kr_scope *bound = kr_fit_variant(parser, family, variant, arguments);

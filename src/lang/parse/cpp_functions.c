@@ -348,6 +348,7 @@ kr_routine *kr_definition_of(kr_parser *parser, kr_routine *routine)
     }
     const kr_entity *set = siblings_of(parser, routine->overload);
     kr_routine *found = routine;
+    kr_count_candidates(parser, set->overload_count, kr_here(parser));
     for (size_t i = 0; i < set->overload_count && !found->overload->shape.is_specialisation; i++) {
         kr_overload *other = set->overloads[i];
         if (other != routine->overload && other->set == set &&

@@ -212,7 +212,7 @@ static bool takes_part(const kr_call_site *site, const kr_overload *overload)
 
 /* The candidate has no routine when it cannot be called. */
 static candidate assess(kr_parser *parser, kr_call_site *site, kr_overload *overload,
-                        kr_expr **operands)
+                        kr_expr **operands, match *matches)
 {
     size_t first = site->is_operator && !overload->owner ? 0 : 1;
     size_t count = site->count + 1 - first;
@@ -227,7 +227,6 @@ static candidate assess(kr_parser *parser, kr_call_site *site, kr_overload *over
         (count < routine->parameter_count && !routine->defaults[count])) {
         return (candidate){0};
     }
-    match *matches = kr_arena_allocate(&parser->compiler->arena, site->count + 1, sizeof *matches);
     for (size_t i = 0; i <= site->count; i++) {
         matches[i] = i < first
                          ? match_object(parser, overload->owner ? site->object : NULL, overload)
@@ -259,11 +258,17 @@ kr_routine *kr_resolve(kr_parser *parser, kr_call_site *site)
     candidate *viable = NULL;
     size_t count = 0;
     size_t best = 0;
+    match *matches = NULL; /* one that is turned down leaves these to the next */
+    kr_count_candidates(parser, site->candidate_count, site->place);
     for (size_t i = 0; i < site->candidate_count; i++) {
         kr_overload *overload = site->candidates[i];
-        candidate next =
-            takes_part(site, overload) ? assess(parser, site, overload, operands) : (candidate){0};
+        matches = matches ? matches
+                          : kr_arena_allocate(&compiler->arena, site->count + 1, sizeof *matches);
+        candidate next = takes_part(site, overload)
+                             ? assess(parser, site, overload, operands, matches)
+                             : (candidate){0};
         if (next.routine) {
+            matches = NULL;
             KR_APPEND(compiler, candidate, viable, count, next);
             best = count > 1 && is_better(parser, site, &next, &viable[best]) ? count - 1 : best;
         }

@@ -29,6 +29,13 @@ void kr_count_instance(kr_parser *parser, const kr_shape *shape, kr_place place)
     }
 }
 
+void kr_count_candidates(kr_parser *parser, size_t count, kr_place place)
+{
+    if ((parser->reading->cpp->candidate_count += count) > KR_MAX_CANDIDATES) {
+        stop_at_limit(parser, place, "tries of overloads and specialisations", KR_MAX_CANDIDATES);
+    }
+}
+
 void kr_close_angle(kr_parser *parser)
 {
     if (!kr_is_among(parser->token->text, "> >>")) {
