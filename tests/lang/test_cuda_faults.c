@@ -89,6 +89,17 @@ static void refusals_name_their_construct(void **state)
     expect_all(cases, KR_COUNT(cases), KR_UNSUPPORTED);
 }
 
+static void a_kernels_name_may_end_anywhere(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"k<", "k<n::", "k<::", "k<typename", "k<n::template"};
+    kr_source source = source_of("namespace n {} template <class T> __global__ void k(T *a) {}");
+    for (size_t i = 0; i < KR_COUNT(names); i++) {
+        assert_int_equal(port(&source, names[i], &(kr_translation){0}), KR_BAD_INPUT);
+        assert_contains(error.message, "before the file's end");
+    }
+}
+
 static void endless_work_meets_a_limit(void **state)
 {
     (void)state;
@@ -288,6 +299,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faults_name_their_place_and_cause),
         cmocka_unit_test(refusals_name_their_construct),
+        cmocka_unit_test(a_kernels_name_may_end_anywhere),
         cmocka_unit_test(endless_work_meets_a_limit),
         cmocka_unit_test(work_that_grows_as_a_square_meets_a_limit),
         cmocka_unit_test(nested_arguments_are_parsed_once),

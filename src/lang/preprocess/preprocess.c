@@ -85,6 +85,21 @@ static inline void keep_slot(output *out)
     }
 }
 
+/* So that whatever looks ahead from the end finds the end again. */
+static kr_tokens pad_end(output *out)
+{
+    enum {
+        MOST_LOOKED_AHEAD = 4
+    };
+    const kr_token end = out->tokens.items[out->tokens.count - 1];
+    for (int i = 0; i < MOST_LOOKED_AHEAD; i++) {
+        *next_slot(out) = end;
+        out->tokens.count++;
+    }
+    out->tokens.count -= MOST_LOOKED_AHEAD;
+    return out->tokens;
+}
+
 static bool ends_in_class_key(kr_tokens tokens)
 {
     const kr_token *last = &tokens.items[tokens.count - 1];
@@ -113,7 +128,7 @@ static kr_tokens expand_files(kr_preprocessor *preprocessor, const char *predefi
             }
         }
         if (token->kind == KR_TOKEN_END) {
-            return out.tokens;
+            return pad_end(&out);
         }
         for (size_t i = 0; i < more.count; i++) {
             *next_slot(&out) = more.items[i];
