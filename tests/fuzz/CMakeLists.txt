@@ -20,9 +20,13 @@ kr_strict_warnings(kr_fuzz_splice)
 if(KR_HAVE_LIBFUZZER)
   add_custom_target(fuzzers)
   add_dependencies(unit_tests fuzzers)
+  set(counters sanitize-coverage=inline-8bit-counters,pc-table)
   foreach(module base formats lang plan backend job results tune analysis report)
-    target_compile_options(kr_${module} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+    target_compile_options(kr_${module} PRIVATE -f${counters})
   endforeach()
+  # Its tables hash addresses and paths, which would send each run of a test another way.
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/lang/compiler.c TARGET_DIRECTORY kr_lang
+    PROPERTIES COMPILE_OPTIONS -fno-${counters})
 endif()
 
 # Makes fuzz_NAME, a test of RUNS inputs, and NAME.options for `./dev fuzz`. The seeds are those in
@@ -59,13 +63,13 @@ function(kr_add_fuzzer name)
   kr_strict_warnings(${target})
 endfunction()
 
-kr_add_fuzzer(kernel RUNS 400 MOST_BYTES 8192 LINKS kr_lang kr_fuzz_splice
+kr_add_fuzzer(kernel RUNS 1000 MOST_BYTES 8192 LINKS kr_lang kr_fuzz_splice
   SEEDS examples/*.cl examples/*.cu tests/lang/kernels/* tests/backend/*.cl
         tests/backend/sources/*.c[lu] src/workloads/*/*.cl src/workloads/*/*.cu)
-kr_add_fuzzer(job RUNS 400 MOST_BYTES 2048 LINKS kr_job kr_fuzz_splice SEEDS examples/*.job)
-kr_add_fuzzer(formula RUNS 20000 MOST_BYTES 1024 LINKS kr_plan)
+kr_add_fuzzer(job RUNS 1500 MOST_BYTES 2048 LINKS kr_job kr_fuzz_splice SEEDS examples/*.job)
+kr_add_fuzzer(formula RUNS 100000 MOST_BYTES 1024 LINKS kr_plan)
 kr_add_fuzzer(matrix RUNS 4000 MOST_BYTES 2048 LINKS kr_formats SEEDS tests/fuzz/seeds/array/*.npy)
-kr_add_fuzzer(array RUNS 8000 MOST_BYTES 2048 LINKS kr_formats SEEDS examples/*.csv)
-kr_add_fuzzer(results RUNS 200 MOST_BYTES 32768 LINKS kr_report
+kr_add_fuzzer(array RUNS 12000 MOST_BYTES 2048 LINKS kr_formats SEEDS examples/*.csv)
+kr_add_fuzzer(results RUNS 800 MOST_BYTES 32768 LINKS kr_report
   SEEDS examples/results/h200-e*.json tests/pages/*.json tests/results/*.json tests/tune/*.json)
-kr_add_fuzzer(ptx RUNS 4000 MOST_BYTES 4096 LINKS kr_backend SEEDS tests/backend/sources/*.ptx)
+kr_add_fuzzer(ptx RUNS 6000 MOST_BYTES 4096 LINKS kr_backend SEEDS tests/backend/sources/*.ptx)

@@ -77,3 +77,11 @@ const char *kr_test_write(const char *name, const char *text)
 {
     return kr_test_write_bytes(name, text, strlen(text));
 }
+
+/* Clang's OpenMP runtime does not free all that it keeps for its threads. */
+const char *leaks_of_others(void) __asm__("__lsan_default_suppressions");
+
+const char *leaks_of_others(void)
+{
+    return "leak:libomp.so\n";
+}
