@@ -10,6 +10,7 @@
 #include "report/terminal.h"
 #include "results/json.h"
 #include "results/read.h"
+#include "results/speeds.h"
 #include "tune/cache_entry.h"
 
 const char *const kr_fuzz_neighbours[] = {NULL};
