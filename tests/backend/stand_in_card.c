@@ -36,9 +36,14 @@ SUCCEEDS(cuEventCreate);
 SUCCEEDS(cuMemFree_v2);
 SUCCEEDS(cuMemcpyHtoDAsync_v2);
 SUCCEEDS(cuModuleUnload);
-REFUSES(cuStreamDestroy_v2);
+SUCCEEDS(cuStreamDestroy_v2);
+SUCCEEDS(cuEventSynchronize);
+SUCCEEDS(cuTexObjectDestroy);
+SUCCEEDS(cuSurfObjectDestroy);
+SUCCEEDS(cuLinkAddFile_v2);
+SUCCEEDS(cuLinkDestroy);
+SUCCEEDS(cuFuncSetAttribute);
 REFUSES(cuEventRecord);
-REFUSES(cuEventSynchronize);
 REFUSES(cuEventElapsedTime);
 REFUSES(cuEventDestroy_v2);
 REFUSES(cuMemHostAlloc);
@@ -50,16 +55,11 @@ REFUSES(cuArray3DCreate_v2);
 REFUSES(cuArrayDestroy);
 REFUSES(cuMemcpy3DAsync_v2);
 REFUSES(cuTexObjectCreate);
-REFUSES(cuTexObjectDestroy);
 REFUSES(cuSurfObjectCreate);
-REFUSES(cuSurfObjectDestroy);
 REFUSES(cuLinkCreate_v2);
 REFUSES(cuLinkAddData_v2);
-REFUSES(cuLinkAddFile_v2);
 REFUSES(cuLinkComplete);
-REFUSES(cuLinkDestroy);
 REFUSES(cuModuleGetGlobal_v2);
-REFUSES(cuFuncSetAttribute);
 REFUSES(cuStreamBeginCapture_v2);
 REFUSES(cuStreamEndCapture);
 REFUSES(cuGraphDestroy);
@@ -103,6 +103,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         [KR_CU_MEMORY_CLOCK_RATE] = 5000 * 1000,
         [KR_CU_GLOBAL_MEMORY_BUS_WIDTH] = 128,
         [KR_CU_SINGLE_TO_DOUBLE_PERF_RATIO] = 32,
+        [KR_CU_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = 64 * 1024,
+        [KR_CU_PCI_BUS_ID] = 0x3B,
     };
     *value = attribute < KR_COUNT(values) ? values[attribute] : 0;
     *value |= attribute == KR_CU_KERNEL_EXEC_TIMEOUT && getenv("KR_STAND_IN_WATCHDOG");

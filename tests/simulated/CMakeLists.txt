@@ -3,7 +3,7 @@ if(NOT "KR_HAVE_OPENCL" IN_LIST back_ends)
   return()
 endif()
 
-# The machine is one library, under the names of the four that it stands in for.
+# The machine is one library, under the names of those that it stands in for.
 set(drivers ${CMAKE_CURRENT_BINARY_DIR}/drivers)
 add_library(simulated MODULE ../backend/stand_in_card.c)
 kr_add_sources(simulated ${CMAKE_CURRENT_SOURCE_DIR}/machine)
@@ -12,7 +12,7 @@ target_include_directories(simulated SYSTEM PRIVATE ${OPENCL_HEADERS})
 target_link_libraries(simulated PRIVATE m)
 set_target_properties(simulated PROPERTIES LIBRARY_OUTPUT_DIRECTORY $<1:${drivers}>)
 file(MAKE_DIRECTORY ${drivers})
-foreach(name libcuda.so.1 libnvrtc.so.13 libOpenCL.so.1 libnvidia-ml.so.1)
+foreach(name libcuda.so.1 libnvrtc.so.13 libOpenCL.so.1 libclblast.so.1 libnvidia-ml.so.1)
   file(CREATE_LINK libsimulated.so ${drivers}/${name} SYMBOLIC)
 endforeach()
 

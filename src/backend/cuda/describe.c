@@ -133,7 +133,9 @@ static kr_status describe(kr_adapter *adapter, kr_error *error)
     adapter->target =
         (kr_target){.language = KR_LANGUAGE_CUDA, .has_double = true, .has_int64 = true};
     kr_format(adapter->name, sizeof adapter->name, "CUDA device %u", adapter->index);
+    adapter->kind = KR_DEVICE_ACCELERATOR; /* so that one that does not answer is not device 0 */
     KR_TRY(KR_CUDA(error, cuDeviceGet, &device, (int)adapter->index));
+    adapter->kind = KR_DEVICE_GPU;
     KR_TRY(identify(device, adapter, error));
     KR_TRY(kr_cuda_ask_versions(device, &versions, error));
     KR_TRY(kr_cuda_ask(device, KR_CU_INTEGRATED, &is_integrated, error));

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/random.h"
@@ -66,6 +67,44 @@ static void compute_triad(const launch *work)
     }
 }
 
+static bool is_trail(const kernel *code)
+{
+    return strcmp(code->name, "extend_trail") == 0;
+}
+
+/* Of `launch`: the trail, the turn, and the seed. */
+static void compute_trail(const launch *work)
+{
+    uint32_t *trail = (uint32_t *)work->arguments[0].buffer;
+    uint32_t turn = work->arguments[1].scalar;
+    uint32_t word = turn == 0 ? work->arguments[2].scalar : trail[turn - 1];
+    trail[turn] = (word ^ word >> 15) * 69069U + turn + 1;
+}
+
+/* Of `transfer`: the words, how many to invert, and the stride. */
+static void compute_witness(const launch *work)
+{
+    uint32_t *words = (uint32_t *)work->arguments[0].buffer;
+    for (size_t i = 0; i < work->arguments[1].scalar; i++) {
+        words[i * work->arguments[2].scalar] ^= UINT32_MAX;
+    }
+}
+
+/* Of `build`: two matrices, a bias, a salt, the result, and m, n and k. */
+static void compute_layer(const launch *work)
+{
+    const argument *given = work->arguments;
+    size_t n = given[6].scalar;
+    size_t k = given[7].scalar;
+    for (size_t i = 0; i < given[5].scalar * n; i++) {
+        float sum = 0;
+        for (size_t j = 0; j < k; j++) {
+            sum += given[0].buffer[i / n * k + j] * given[1].buffer[j * n + i % n];
+        }
+        given[4].buffer[i] = fmaxf(sum + given[2].buffer[i % n], 0);
+    }
+}
+
 /* The start of the last buffer, from that of the first. */
 static void compute_answer(const launch *work)
 {
@@ -80,7 +119,7 @@ static void compute_answer(const launch *work)
     }
 }
 
-/* Two kinds of kernelrace's own kernels are known by name, since it checks their real answers. */
+/* Some of kernelrace's own kernels are known by name, since it checks their real answers. */
 static void compute(const launch *work)
 {
     const kernel *code = work->kernel;
@@ -91,7 +130,13 @@ static void compute(const launch *work)
                sizeof(uint32_t));
     } else if (is_triad(code)) {
         compute_triad(work);
-    } else {
+    } else if (is_trail(code)) {
+        compute_trail(work);
+    } else if (strcmp(code->name, "invert_words") == 0) {
+        compute_witness(work);
+} else if (strcmp(code->name, "dense_layer") == 0) {
+compute_layer(work);
+} else {
         compute_answer(work);
     }
 }
@@ -135,7 +180,7 @@ static void run(const launch *work)
 {
     double seconds = unplanted_seconds(work) * fate_for(work)->time_factor * pace();
     card.busy_until_seconds = card_done_seconds() + seconds;
-    if (card.latest != work->kernel) {
+    if (card.latest != work->kernel || is_trail(work->kernel)) {
         compute(work);
     }
     card.latest = work->kernel;
@@ -147,12 +192,30 @@ void card_launch(const launch *issued)
     run(issued);
 }
 
-/* A whole recording costs the host one launch. */
-void card_replay(const launch *recorded, size_t count)
+void card_record(recording *made, const launch *work)
 {
-    card_launch(recorded);
-    for (size_t i = 1; i < count; i++) {
-        run(&recorded[i]);
+    if (made->count == MOST_RECORDED) {
+        abort();
+    }
+    made->launches[made->count++] = *work;
+}
+
+void card_record_copy(recording *made, void *to, void *from, size_t size_bytes)
+{
+    card_record(made, &(launch){.arguments = {{from}, {to}, {.scalar = (uint32_t)size_bytes}}});
+}
+
+/* A whole recording costs the host one launch. */
+void card_replay(const recording *made)
+{
+    for (size_t i = 0; i < made->count; i++) {
+        const launch *work = &made->launches[i];
+        if (!work->kernel) {
+            card_copy(work->arguments[1].buffer, work->arguments[0].buffer,
+                      work->arguments[2].scalar);
+        } else {
+            (i == 0 ? card_launch : run)(work);
+        }
     }
 }
 

@@ -11,19 +11,33 @@ enum {
     INVALID_PTX = 218,
     NOT_FOUND = 500,
     ILLEGAL_ADDRESS = 700,
-    MOST_RECORDED = 64
+    VARIABLE_BYTES = 64
 };
 
 struct CUevent_st {
     double seconds;
 };
 
-struct CUgraph_st {
-    size_t count;
-    launch launches[MOST_RECORDED];
-};
+static recording *capture;
+static max_align_t only; /* the context, the stream, and every link */
 
-static struct CUgraph_st *capture;
+CUresult cuGetErrorName(CUresult result, const char **name)
+{
+    *name = "CUDA_ERROR_SIMULATED";
+    return 0;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
+{
+    *context = (CUcontext)&only;
+    return 0;
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+{
+    *stream = (CUstream)&only;
+    return 0;
+}
 
 CUresult cuDeviceGetName(char *name, int size, CUdevice device)
 {
@@ -69,7 +83,101 @@ CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t size, CUstream 
     return 0;
 }
 
+CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream)
+{
+    if (capture) {
+        card_record_copy(capture, kr_cuda_pointer(to), kr_cuda_pointer(from), size);
+    } else {
+        card_copy(kr_cuda_pointer(to), kr_cuda_pointer(from), size);
+    }
+    return 0;
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t size, CUstream stream)
+{
+    memset(kr_cuda_pointer(to), byte, size);
+    return 0;
+}
+
+CUresult cuMemHostAlloc(void **address, size_t size, unsigned flags)
+{
+    *address = malloc(size);
+    return 0;
+}
+
+CUresult cuMemFreeHost(void *address)
+{
+    free(address);
+    return 0;
+}
+
+/* ---- Textures and surfaces, which keep their texels, and which no kernel reads ---- */
+
+CUresult cuArray3DCreate_v2(CUarray *array, const kr_cu_array_shape *shape)
+{
+    *array = calloc(shape->size[0] * kr_max(shape->size[1], 1) * kr_max(shape->size[2], 1),
+                    MOST_TEXEL_BYTES);
+    return 0;
+}
+
+CUresult cuArrayDestroy(CUarray array)
+{
+    free(array);
+    return 0;
+}
+
+CUresult cuMemcpy3DAsync_v2(const kr_cu_copy *copy, CUstream stream)
+{
+    card_copy(copy->to.array ? (void *)copy->to.array : (void *)copy->to.host,
+              copy->from.array ? copy->from.array : copy->from.host,
+              copy->size[0] * copy->size[1] * copy->size[2]);
+    return 0;
+}
+
+CUresult cuSurfObjectCreate(unsigned long long *object, const void *resource)
+{
+    *object = 1;
+    return 0;
+}
+
+CUresult cuTexObjectCreate(unsigned long long *object, const void *resource, const void *sampling,
+                           const void *view)
+{
+    return cuSurfObjectCreate(object, resource);
+}
+
 /* ---- Modules ---- */
+
+static void *linked;
+
+CUresult cuLinkCreate_v2(unsigned count, CUjit_option *options, void **values, CUlinkState *link)
+{
+    *link = (CUlinkState)&only;
+    return 0;
+}
+
+CUresult cuLinkAddData_v2(CUlinkState link, CUjitInputType type, void *data, size_t size,
+                          const char *name, unsigned count, CUjit_option *options, void **values)
+{
+    linked = data;
+    return 0;
+}
+
+CUresult cuLinkComplete(CUlinkState link, void **cubin, size_t *size)
+{
+    *cubin = linked;
+    *size = strlen(linked) + 1;
+    return 0;
+}
+
+/* Every variable is this one. */
+CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *size, CUmodule handle, const char *name)
+{
+    static char variable[VARIABLE_BYTES];
+    *address = (uintptr_t)variable;
+    *size = sizeof variable;
+    return 0;
+}
 
 CUresult cuModuleLoadData(CUmodule *handle, const void *image)
 {
@@ -122,12 +230,10 @@ CUresult cuLaunchKernel(CUfunction function, unsigned groups_x, unsigned groups_
         memcpy(&work.arguments[i], arguments[i],
                work.kernel->parameters[i].is_buffer ? sizeof(CUdeviceptr) : sizeof(uint32_t));
     }
-    if (!capture) {
-        card_launch(&work);
-    } else if (capture->count < MOST_RECORDED) {
-        capture->launches[capture->count++] = work;
+    if (capture) {
+        card_record(capture, &work);
     } else {
-        abort();
+        card_launch(&work);
     }
     return 0;
 }
@@ -172,21 +278,20 @@ CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode)
 
 CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph)
 {
-    *graph = capture;
+    *graph = (CUgraph)capture;
     capture = NULL;
     return 0;
 }
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *made, CUgraph graph, unsigned long long flags)
 {
-    *made = memcpy(malloc(sizeof *graph), graph, sizeof *graph);
+    *made = memcpy(malloc(sizeof(recording)), graph, sizeof(recording));
     return 0;
 }
 
 CUresult cuGraphLaunch(CUgraphExec made, CUstream stream)
 {
-    const struct CUgraph_st *graph = (CUgraph)made;
-    card_replay(graph->launches, graph->count);
+    card_replay((recording *)made);
     return 0;
 }
 

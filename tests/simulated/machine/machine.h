@@ -1,5 +1,5 @@
 /* A simulated machine with one NVIDIA card, on which the real kernelrace runs. This library is
- * preloaded, and stands in for the CUDA driver, NVRTC, OpenCL, NVML and the clock.
+ * preloaded, and stands in for the CUDA driver, NVRTC, OpenCL, CLBlast, NVML and the clock.
  *
  * Its compilers make PTX that has a kernel's heading, a division and a root by their options, and
  * the name of the compiler. Nothing executes that. A launch writes a simple answer, and moves a
@@ -20,7 +20,9 @@
 enum {
     MOST_PLANTS = 16,
     MOST_KERNELS = 8,
-    MOST_PARAMETERS = 8,
+    MOST_PARAMETERS = 16,
+    MOST_RECORDED = 64,
+    MOST_TEXEL_BYTES = 16,
     MOST_NAME_BYTES = 64,
     MOST_TRAIT_BYTES = 512
 };
@@ -53,6 +55,7 @@ typedef struct {
     int serial;
     unsigned clock_reasons;
     bool is_shared;
+    bool records;
     bool lists_the_departed;
     bool is_wrong;
     bool crashes;
@@ -109,16 +112,25 @@ typedef union {
     uint32_t scalar;
 } argument;
 
+/* Where it has no kernel, it is a copy from its first argument to its second, of so many bytes as
+ * its third says. */
 typedef struct {
     kernel *kernel;
     size_t group_items;
     argument arguments[MOST_PARAMETERS];
 } launch;
 
+typedef struct {
+    size_t count;
+    launch launches[MOST_RECORDED];
+} recording;
+
 const char *card_uuid(void); /* of as many bytes as CARD_UUID */
 uint64_t card_memory_bytes(void);
 void card_launch(const launch *issued);
-void card_replay(const launch *recorded, size_t count);
+void card_record(recording *made, const launch *work);
+void card_record_copy(recording *made, void *to, void *from, size_t size_bytes);
+void card_replay(const recording *made);
 void card_copy(void *to, const void *from, size_t size_bytes);
 void card_wait(void);
 

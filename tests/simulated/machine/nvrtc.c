@@ -19,6 +19,25 @@ nvrtcResult nvrtcVersion(int *major, int *minor)
     return 0;
 }
 
+static const int architectures[] = {75, 80, 86, 89, 90};
+
+nvrtcResult nvrtcGetNumSupportedArchs(int *count)
+{
+    *count = KR_COUNT(architectures);
+    return 0;
+}
+
+nvrtcResult nvrtcGetSupportedArchs(int *list)
+{
+    memcpy(list, architectures, sizeof architectures);
+    return 0;
+}
+
+const char *nvrtcGetErrorString(nvrtcResult result)
+{
+    return "NVRTC_ERROR_SIMULATED";
+}
+
 nvrtcResult nvrtcCreateProgram(nvrtcProgram *program, const char *source, const char *name,
                                int header_count, const char *const *headers,
                                const char *const *header_names)
@@ -78,7 +97,6 @@ IS(nvrtcGetCUBINSize, nvrtcGetPTXSize);
 IS(nvrtcGetCUBIN, nvrtcGetPTX);
 IS(nvrtcAddNameExpression, idle);
 
-/* Nothing fails, so these are never called. */
-IS(nvrtcGetErrorString, idle);
+/* The log is empty. */
 IS(nvrtcGetProgramLogSize, idle);
 IS(nvrtcGetProgramLog, idle);

@@ -1,43 +1,15 @@
 /* NVIDIA's OpenCL: it approximates unless it is told otherwise, its binaries are PTX, and it has no
- * command buffers. */
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+ * command buffers unless they are planted. */
+#include "opencl.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "machine.h"
-
 enum {
     DEVICE_UUID_KHR = 0x106A,
-    MOST_LOG_BYTES = 256
+    DEVICE_EXTENSIONS_WITH_VERSION = 0x1060
 };
-
-/* The names of these are OpenCL's.
- * NOLINTBEGIN(bugprone-reserved-identifier) */
-
-struct _cl_mem {
-    char *bytes;
-    bool is_part;
-};
-
-struct _cl_program {
-    char *source; /* NULL where it came as PTX */
-    char *ptx;
-    module loaded;
-    char log[MOST_LOG_BYTES];
-};
-
-struct _cl_kernel {
-    launch work;
-};
-
-struct _cl_event {
-    double start_seconds;
-    double end_seconds;
-};
-
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* The one platform, device, context and queue. */
 static max_align_t only;
@@ -115,6 +87,10 @@ static cl_ulong device_number(cl_device_info name)
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void *value,
                        size_t *told)
 {
+    static const struct {
+        cl_uint version;
+        char name[64];
+    } recorder = {9 << 12 | 5, "cl_khr_command_buffer"};
     const size_t group_size[] = {1024, 1024, 64};
     const cl_ulong number = device_number(name);
     switch (name) {
@@ -126,6 +102,10 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
         return tell_text("OpenCL 3.0 CUDA", size, value, told);
     case CL_DEVICE_EXTENSIONS:
         return tell_text("cl_khr_device_uuid", size, value, told);
+    case CL_DEVICE_PLATFORM:
+        return tell(&(void *){&only}, sizeof(void *), size, value, told);
+    case DEVICE_EXTENSIONS_WITH_VERSION:
+        return tell(&recorder, fate_of(" card ").records ? sizeof recorder : 0, size, value, told);
     case DEVICE_UUID_KHR:
         return tell(card_uuid(), strlen(CARD_UUID), size, value, told);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
@@ -155,7 +135,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
                       cl_int *result)
 {
     cl_mem whole = malloc(sizeof *whole);
-    *whole = (struct _cl_mem){malloc(size), false};
+    *whole = (struct _cl_mem){.bytes = malloc(size)};
     return made(whole, result);
 }
 
@@ -163,7 +143,8 @@ cl_mem clCreateSubBuffer(cl_mem whole, cl_mem_flags flags, cl_buffer_create_type
                          const void *region, cl_int *result)
 {
     cl_mem part = malloc(sizeof *part);
-    *part = (struct _cl_mem){whole->bytes + ((const cl_buffer_region *)region)->origin, true};
+    *part = (struct _cl_mem){whole->bytes + ((const cl_buffer_region *)region)->origin,
+                             .is_part = true};
     return made(part, result);
 }
 
@@ -188,6 +169,54 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem from, cl_bool blocks, 
 {
     card_copy(to, from->bytes + offset, size);
     return clFinish(queue);
+}
+
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
+                           size_t to_offset, size_t size, cl_uint wait_count, const cl_event *waits,
+                           cl_event *event)
+{
+    card_copy(to->bytes + to_offset, from->bytes + from_offset, size);
+    return clEnqueueMarkerWithWaitList(queue, 0, NULL, event);
+}
+
+void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, cl_map_flags flags,
+                         size_t offset, size_t size, cl_uint wait_count, const cl_event *waits,
+                         cl_event *event, cl_int *result)
+{
+    return made(memory->bytes + offset, result);
+}
+
+/* ---- Images, which are all of float4 in two dimensions ---- */
+
+cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *format,
+                     const cl_image_desc *shape, void *host, cl_int *result)
+{
+    return clCreateBuffer(
+        context, flags, shape->image_width * shape->image_height * sizeof(cl_float4), host, result);
+}
+
+cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem to, cl_bool blocks, const size_t *origin,
+                           const size_t *region, size_t row_bytes, size_t plane_bytes,
+                           const void *from, cl_uint wait_count, const cl_event *waits,
+                           cl_event *event)
+{
+    card_copy(to->bytes, from, region[0] * region[1] * sizeof(cl_float4));
+    return CL_SUCCESS;
+}
+
+cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem from, cl_bool blocks, const size_t *origin,
+                          const size_t *region, size_t row_bytes, size_t plane_bytes, void *to,
+                          cl_uint wait_count, const cl_event *waits, cl_event *event)
+{
+    card_copy(to, from->bytes, region[0] * region[1] * sizeof(cl_float4));
+    return CL_SUCCESS;
+}
+
+cl_sampler clCreateSampler(cl_context context, cl_bool normalizes, cl_addressing_mode edge,
+                           cl_filter_mode filter, cl_int *result)
+{
+    static struct _cl_mem sampler; /* so that it is set as a buffer is */
+    return made(&sampler, result);
 }
 
 /* ---- Programs ---- */
@@ -278,6 +307,20 @@ cl_int clSetKernelArg(cl_kernel object, cl_uint index, size_t size, const void *
     return CL_SUCCESS;
 }
 
+cl_int clGetKernelInfo(cl_kernel object, cl_kernel_info name, size_t size, void *value,
+                       size_t *told)
+{
+    return tell(&(cl_uint){(cl_uint)object->work.kernel->parameter_count}, sizeof(cl_uint), size,
+                value, told);
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel object, cl_device_id device,
+                                cl_kernel_work_group_info name, size_t size, void *value,
+                                size_t *told)
+{
+    return tell(&(cl_ulong){0}, sizeof(cl_ulong), size, value, told);
+}
+
 cl_int clReleaseKernel(cl_kernel object)
 {
     free(object);
@@ -297,6 +340,16 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel object, cl_uint 
     if (event) {
         *event = malloc(sizeof **event);
         **event = (struct _cl_event){start_seconds, card_done_seconds()};
+    }
+    return CL_SUCCESS;
+}
+
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count,
+                                   const cl_event *waits, cl_event *event)
+{
+    if (event) {
+        *event = malloc(sizeof **event);
+        **event = (struct _cl_event){card_done_seconds(), card_done_seconds()};
     }
     return CL_SUCCESS;
 }

@@ -1,26 +1,13 @@
-/* The calls that the loader must find, and that no simulated race needs. */
-enum {
-    INVALID_OPERATION = -59
-};
-
-static int refuse(void)
+/* The calls that have nothing to do here. */
+static int succeed(void)
 {
-    return INVALID_OPERATION;
+    return 0;
 }
 
-#define REFUSES(name) int name(void) __attribute__((alias("refuse")))
+#define SUCCEEDS(name) int name(void) __attribute__((alias("succeed")))
 
-REFUSES(clReleaseContext);
-REFUSES(clReleaseCommandQueue);
-REFUSES(clEnqueueCopyBuffer);
-REFUSES(clCreateImage);
-REFUSES(clEnqueueWriteImage);
-REFUSES(clEnqueueReadImage);
-REFUSES(clCreateSampler);
-REFUSES(clReleaseSampler);
-REFUSES(clGetKernelInfo);
-REFUSES(clGetKernelWorkGroupInfo);
-REFUSES(clEnqueueMarkerWithWaitList);
-REFUSES(clEnqueueMapBuffer);
-REFUSES(clEnqueueUnmapMemObject);
-REFUSES(clGetExtensionFunctionAddressForPlatform);
+SUCCEEDS(clReleaseContext);
+SUCCEEDS(clReleaseCommandQueue);
+SUCCEEDS(clReleaseSampler);
+SUCCEEDS(clEnqueueUnmapMemObject);
+SUCCEEDS(CLBlastClearCache);

@@ -57,6 +57,8 @@ static void apply(char *effect, const char *traits, fate *found)
         found->clock_reasons = (unsigned)number;
     } else if (strcmp(verb, "shared") == 0) {
         found->is_shared = true;
+    } else if (strcmp(verb, "records") == 0) {
+        found->records = true;
     } else if (strcmp(verb, "lingers") == 0) {
         found->lists_the_departed = true;
     } else if (strcmp(verb, "wrong") == 0) {

@@ -33,9 +33,12 @@ static const char *write_parameters(FILE *ptx, const compiler *options, const ch
     for (int i = 0; *list != ')' && strncmp(list, "void)", strlen("void)")) != 0; i++) {
         list += *list == ',';
         size_t length = strcspn(list, ",)");
-        const char *type = !memchr(list, '*', length) ? ".u32"
-                           : is_opencl(options)       ? ".u64 .ptr .global .align 4"
-                                                      : ".u64";
+        bool is_buffer = memchr(list, '*', length) ||
+                         memmem(list, length, "image2d_t", strlen("image2d_t")) ||
+                         memmem(list, length, "sampler_t", strlen("sampler_t"));
+        const char *type = !is_buffer           ? ".u32"
+                           : is_opencl(options) ? ".u64 .ptr .global .align 4"
+                                                : ".u64";
         fprintf(ptx, "%s\n\t.param %s %s_param_%d", i > 0 ? "," : "", type, name, i);
         list += length;
     }
