@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "backend/calling.h"
 #include "base/clock.h"
 #include "base/host.h"
 #include "base/text.h"
@@ -35,8 +36,11 @@ static struct {
 /* MPI promises nothing to a second thread, so the alarm stands behind the abort. */
 static void end_the_job(void)
 {
-    dog.complain(dog.message);
-    alarm(ABORT_SECONDS);
+    const char *call = kr_call_note_read(kr_call_in_progress);
+char line[2 * LINE_BYTES];
+kr_format(line, sizeof line, "%s%s%s", dog.message, call ? "; this rank was in " : "", call ? call : "");
+dog.complain(line);
+alarm(ABORT_SECONDS);
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 
