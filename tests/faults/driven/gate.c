@@ -146,7 +146,8 @@ static word give_error(const char *name, const word *arguments)
 /* Whether the call is to give an error. */
 static bool deal_fault(const char *name, const void *caller)
 {
-    const char *faults = getenv("KR_FAULTS") ? getenv("KR_FAULTS") : "";
+    const char *faults = getenv("KR_FAULTS");
+faults = faults ? faults : "";
     bool notes_paths = getenv("KR_NOTE_PATHS");
     if (!notes_paths && !strstr(faults, name)) {
         return false;
