@@ -43,7 +43,7 @@ static const scene scenes[] = {
     {"run gemm n=8 --libraries --api opencl" BRIEFLY, .variables = LIBRARIES_ONLY},
     {"verify cg grid=4 precondition=jacobi --libraries" BOTH, .variables = LIBRARIES_ONLY},
     {"verify " JOBS "copy.job" BOTH, .prior_fault = "cuLaunchKernel"},
-    {"verify " JOBS "copy.job" BOTH, .prior_fault = "nvrtcCompileProgram"},
+    {"verify " JOBS "extras.job" BOTH, .prior_fault = "nvrtcCompileProgram"},
     {"verify " JOBS "copy.job" BOTH, .prior_fault = "clBuildProgram"},
     {"verify cg grid=4 --libraries" BOTH, LIBRARIES_ONLY, "cublasDdot_v2"},
     {"verify cg grid=4 --libraries" BOTH, LIBRARIES_ONLY, "cusparseSpMV"},

@@ -29,6 +29,11 @@ cublasStatus_t cublasGetProperty(libraryPropertyType type, int *value)
     return 0;
 }
 
+const char *cublasGetStatusName(cublasStatus_t status)
+{
+    return status ? "CUBLAS_STATUS_INVALID_VALUE" : "CUBLAS_STATUS_SUCCESS";
+}
+
 cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, CUstream stream)
 {
     return handle && stream ? 0 : INVALID_VALUE;
