@@ -77,7 +77,8 @@ static _Atomic bool has_fetched;
 
 ssize_t send(int descriptor, const void *bytes, size_t size_bytes, int flags)
 {
-    if (size_bytes == sizeof(kr_request) && ((const kr_request *)bytes)->ask == KR_ASK_FETCH) {
+    const kr_request *request = size_bytes == sizeof *request ? bytes : NULL;
+    if (request && (request->ask == KR_ASK_FETCH || request->ask == KR_ASK_LEG)) {
         has_fetched = true;
     }
     return sendto(descriptor, bytes, size_bytes, flags, NULL, 0);

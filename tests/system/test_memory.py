@@ -21,6 +21,12 @@ class Checks(Case):
                 self.assertIn("through no fault of its own: the host has too little memory", first["reason"])
                 self.assertEqual((second["status"], second["checked"]), ("ok", "reference"))
 
+    def test_a_split_blames_no_lane(self):
+        line = "kernelrace split mandelbrot n=1024 max_iterations=4 --api openmp,openmp --budget 0.01 --json r.json"
+        self.command(line, 1, env=self.environment(MISHAP_MEMORY=10 * SCARCE_BYTES))
+        lanes = self.results()["splits"][0]["race"]["lanes"]
+        self.assertEqual(sorted(lane["status"] for lane in lanes), ["error", "ok"])
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -161,8 +161,10 @@ size_t kr_part_count(const kr_type *type)
 
 uint32_t kr_part_offset(const kr_type *type, size_t index)
 {
-    return type->record ? type->record->members[index].offset_bytes
-                        : (uint32_t)index * kr_size_of(kr_part_type(type, index));
+    if (type->kind == KR_RECORD) {
+        return type->record->members[index].offset_bytes;
+    }
+    return (uint32_t)index * kr_size_of(kr_part_type(type, index));
 }
 
 kr_stmt *kr_stmt_new(kr_compiler *compiler, kr_stmt_kind kind, kr_place place, kr_expr *value)
