@@ -42,6 +42,20 @@ static void describe_math(writer *w)
     }
 }
 
+static void write_first_failure(writer *w, size_t side)
+{
+    const kr_tuning *tuning = w->evidence->tunings[side];
+    for (size_t i = 0; tuning && i < tuning->trial_count; i++) {
+        const kr_trial *trial = &tuning->trials[i];
+        if (trial->outcome == KR_TRIAL_UNBUILT || trial->outcome == KR_TRIAL_FAILED ||
+            trial->outcome == KR_TRIAL_TIMED_OUT) {
+            kr_text_format(&w->text, "; a trial on %s failed: %.*s", w->evidence->titles[side],
+                           (int)strcspn(trial->reason, "\n"), trial->reason);
+            return;
+        }
+    }
+}
+
 static void describe_shape(writer *w)
 {
     const kr_evidence *evidence = w->evidence;
@@ -60,6 +74,8 @@ static void describe_shape(writer *w)
                        evidence->tunings[KR_SLOWER]->trial_count, w->slower,
                        evidence->tunings[KR_FASTER]->trial_count, w->faster);
     }
+    write_first_failure(w, KR_SLOWER);
+    write_first_failure(w, KR_FASTER);
 }
 
 static void write_emptied(writer *w, const kr_lane_result *const emptied[KR_SIDES],

@@ -8,7 +8,8 @@ kr_add_sources(kernelrace_driven ${CMAKE_CURRENT_SOURCE_DIR}/driven)
 kr_add_sources(kernelrace_driven ${PROJECT_SOURCE_DIR}/src/cli/main)
 target_include_directories(kernelrace_driven SYSTEM PRIVATE ${OPENCL_HEADERS})
 target_link_libraries(kernelrace_driven PRIVATE kr_cli)
-foreach(name dlopen dlsym kr_api_enumerate kr_clock_seconds kill poll waitid)
+foreach(name dlopen dlsym kill poll waitid
+    kr_api_enumerate kr_buffer_free kr_clock_seconds kr_kernel_inspect)
   target_link_options(kernelrace_driven PRIVATE LINKER:--wrap=${name})
 endforeach()
 

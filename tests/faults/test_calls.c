@@ -49,12 +49,13 @@ static const scene scenes[] = {
     {"verify cg grid=4 --libraries" BOTH, LIBRARIES_ONLY, "cusparseSpMV"},
 };
 
-/* An error may go untold only from a function with one of these in its name. */
+/* In the midst of work, an error may go untold only from a function with one of these in its name.
+ */
 static const char *const dispensable[] = {
     /* What is let go has done its work. */
     "Destroy", "Release", "Free", "Unload", "Unmap", "ClearCache",
     /* A fact that is not given stays unknown. */
-    "GetAttribute", "GetDeviceInfo", "GetKernel", "Occupancy", "GetProperty", "ExtensionFunction",
+    "GetAttribute", "GetDeviceInfo", "GetProperty", "ExtensionFunction",
     /* These word another call's failure, or a log. */
     "ErrorName", "ErrorString", "StatusName", "ProgramLog", "BuildInfo", NULL};
 
@@ -82,6 +83,7 @@ static struct {
     const event *call;
     const char *fault;
     bool is_in_listing;
+    bool is_aside; /* from the work, so that an error costs at most a fact */
 } trial;
 
 static void require(bool holds, const char *rule, const char *evidence)
@@ -269,8 +271,9 @@ static void judge(json_t *sound, kr_driven run)
     char *text = json_dumps(run.results, 0);
     bool is_told = tells(run.outcome.err) || tells(text);
     free(text);
-    require(is_told || (trial.fault[0] == 'e' && is_among(trial.call->name, dispensable)),
-            "it went untold", run.outcome.out);
+    bool is_dispensable = trial.is_aside || is_among(trial.call->name, dispensable);
+    require(is_told || (trial.fault[0] == 'e' && is_dispensable), "it went untold",
+            run.outcome.out);
     require_nothing_false(kr_json_at(sound, "devices/0"), kr_json_at(run.results, "devices/0"),
                           "devices");
 }
@@ -291,6 +294,8 @@ static void fail_call(json_t *sound, const event *call)
         dealt.count = 0;
         read_log("fails-listing", &dealt);
         trial.is_in_listing = has(&dealt, call, true);
+        read_log("fails-aside", &dealt);
+        trial.is_aside = !trial.is_in_listing && has(&dealt, call, true);
         read_log("fails", &dealt);
         require(has(&dealt, call, true), "the fault was not dealt", "");
         judge(sound, run);

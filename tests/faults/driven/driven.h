@@ -4,7 +4,8 @@
  *   KR_FAULTS      "NAME PATH FAULT ...". A fault is error, crash or hang. A path is a hash of the
  *                  calls that led there, or 0 for any.
  *   KR_CALL_LOG    a file that gets "loads NAME 0" for each function that is looked up, and "fails
- *                  NAME PATH" for each fault, or "fails-listing" while devices are listed
+ *                  NAME PATH" for each fault. That is "fails-listing" while devices are listed, and
+ *                  "fails-aside" while a buffer is freed or a kernel inspected.
  *   KR_NOTE_PATHS  adds "calls NAME PATH" to that, for each path that is taken
  *   KR_DISGUISE    a row of disguises.c, as which the drivers then pass.
  */

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "backend/adapter.h"
 #include "backend/calling.h"
+#include "backend/inspection.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "driven.h"
@@ -32,7 +32,7 @@ static struct {
     const char *name;
     function *real;
 } functions[MOST_FUNCTIONS];
-static bool is_listing;
+static const char *failing = "fails"; /* the log's verb */
 
 static any_function gate;
 
@@ -147,7 +147,7 @@ static word give_error(const char *name, const word *arguments)
 static bool deal_fault(const char *name, const void *caller)
 {
     const char *faults = getenv("KR_FAULTS");
-faults = faults ? faults : "";
+    faults = faults ? faults : "";
     bool notes_paths = getenv("KR_NOTE_PATHS");
     if (!notes_paths && !strstr(faults, name)) {
         return false;
@@ -158,7 +158,7 @@ faults = faults ? faults : "";
     }
     char fault = fault_at(faults, name, path);
     if (fault) {
-        write_log(is_listing ? "fails-listing" : "fails", name, path);
+        write_log(failing, name, path);
     }
     if (fault == 'c') {
         raise(SIGSEGV);
@@ -190,6 +190,8 @@ static word gate(word a, word b, word c, word d, word e, word f, word g, word h,
 
 void *__real_dlopen(const char *file, int flags);
 __typeof__(kr_api_enumerate) __real_kr_api_enumerate;
+__typeof__(kr_buffer_free) __real_kr_buffer_free;
+__typeof__(kr_kernel_inspect) __real_kr_kernel_inspect;
 
 void *__wrap_dlsym(void *library, const char *name)
 {
@@ -212,8 +214,24 @@ void *__wrap_dlopen(const char *file, int flags)
 kr_status __wrap_kr_api_enumerate(size_t api, const kr_visibility *visibility,
                                   kr_adapters *adapters, kr_error *error)
 {
-    is_listing = true;
+    failing = "fails-listing";
     return __real_kr_api_enumerate(api, visibility, adapters, error);
+}
+
+void __wrap_kr_buffer_free(kr_buffer *buffer)
+{
+    failing = "fails-aside";
+    __real_kr_buffer_free(buffer);
+    failing = "fails";
+}
+
+kr_status __wrap_kr_kernel_inspect(kr_context *context, const kr_kernel_request *request,
+                                   kr_arena *arena, kr_inspection *inspection, kr_error *error)
+{
+    failing = "fails-aside";
+    kr_status status = __real_kr_kernel_inspect(context, request, arena, inspection, error);
+    failing = "fails";
+    return status;
 }
 
 /* NOLINTEND(bugprone-reserved-identifier) */
