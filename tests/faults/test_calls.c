@@ -268,6 +268,10 @@ static void judge(json_t *sound, kr_driven run)
     if (has_loss) {
         return;
     }
+    if (explanation) {
+        require_nothing_false(kr_json_at(sound, "races/0/explanations/0/ratio"),
+                              kr_json_at(explanation, "ratio"), "ratio");
+    }
     char *text = json_dumps(run.results, 0);
     bool is_told = tells(run.outcome.err) || tells(text);
     free(text);
