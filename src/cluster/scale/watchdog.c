@@ -37,10 +37,11 @@ static struct {
 static void end_the_job(void)
 {
     const char *call = kr_call_note_read(kr_call_in_progress);
-char line[2 * LINE_BYTES];
-kr_format(line, sizeof line, "%s%s%s", dog.message, call ? "; this rank was in " : "", call ? call : "");
-dog.complain(line);
-alarm(ABORT_SECONDS);
+    char line[2 * LINE_BYTES];
+    kr_format(line, sizeof line, "%s%s%s", dog.message, call ? "; this rank was in " : "",
+              call ? call : "");
+    dog.complain(line);
+    alarm(ABORT_SECONDS);
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 

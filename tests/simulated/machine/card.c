@@ -134,9 +134,9 @@ static void compute(const launch *work)
         compute_trail(work);
     } else if (strcmp(code->name, "invert_words") == 0) {
         compute_witness(work);
-} else if (strcmp(code->name, "dense_layer") == 0) {
-compute_layer(work);
-} else {
+    } else if (strcmp(code->name, "dense_layer") == 0) {
+        compute_layer(work);
+    } else {
         compute_answer(work);
     }
 }
