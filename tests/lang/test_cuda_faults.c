@@ -177,6 +177,20 @@ static void what_only_the_host_uses_does_no_harm(void **state)
     assert_contains(translation.text, "Log_level = 3");
 }
 
+static void void_may_be_called_as_any_type(void **state)
+{
+    (void)state;
+    kr_source source = source_of(KERNEL("void(); *a = (void(), 1);"));
+    for (kr_language language = KR_LANGUAGE_GLSL; language <= KR_LANGUAGE_VULKAN; language++) {
+        const kr_target target = able_target(language);
+        kr_translation translation;
+        assert_ok(
+            kr_translate(&source, &(kr_entry){.name = "k"}, &target, &arena, &translation, &error),
+            &error);
+        assert_contains(translation.text, "] = 1;");
+    }
+}
+
 static void an_address_is_a_number_only_where_there_are_pointers(void **state)
 {
     (void)state;
@@ -304,6 +318,7 @@ int main(void)
         cmocka_unit_test(work_that_grows_as_a_square_meets_a_limit),
         cmocka_unit_test(nested_arguments_are_parsed_once),
         cmocka_unit_test(what_only_the_host_uses_does_no_harm),
+        cmocka_unit_test(void_may_be_called_as_any_type),
         cmocka_unit_test(an_address_is_a_number_only_where_there_are_pointers),
         cmocka_unit_test(instances_have_readable_names),
         cmocka_unit_test(a_constant_is_bound_only_when_the_host_fills_it),

@@ -92,6 +92,10 @@ kr_expr *kr_expr_zero(kr_compiler *compiler, const kr_type *type, kr_place place
     if (type->kind == KR_ARRAY || type->kind == KR_RECORD) {
         return kr_expr_new(compiler, KR_EXPR_LIST, type, place, NULL, 0);
     }
+    if (type->kind == KR_VOID) {
+        return kr_expr_wrap(compiler, KR_EXPR_CONVERT, type,
+                            kr_expr_zero(compiler, kr_scalar_type(KR_INT), place));
+    }
     if (kr_is_vector(type)) {
         return kr_expr_wrap(compiler, KR_EXPR_SPLAT, type,
                             kr_expr_zero(compiler, kr_scalar_type(type->kind), place));
