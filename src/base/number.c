@@ -136,6 +136,9 @@ kr_label kr_label_share(double share)
 
 kr_label kr_label_rough(double count)
 {
+    if (count >= 1e15) {
+        return kr_label_figure(count);
+    }
     double unit = pow(10, fmax(0, floor(log10(count)) - 1));
     return kr_label_count((uint64_t)(round(count / unit) * unit));
 }

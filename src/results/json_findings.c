@@ -1,5 +1,7 @@
 #include "results/json_findings.h"
 
+#include <math.h>
+
 /* Null in all three where it is not known. */
 static void put_interval(json_t *object, const char *key, kr_interval interval, bool is_known)
 {
@@ -68,6 +70,11 @@ json_t *kr_json_kernels(const kr_lane_result *lane)
     return array;
 }
 
+static json_t *passes_json(double passes)
+{
+    return passes >= 1 ? kr_json_amount(floor(passes)) : json_null();
+}
+
 static json_t *finding_json(kr_cause cause, const kr_finding *finding)
 {
     json_t *object = json_object();
@@ -79,7 +86,7 @@ static json_t *finding_json(kr_cause cause, const kr_finding *finding)
         kr_put(object, "whole_run_shares",
                json_pack("[o, o]", kr_json_real(finding->whole_run_shares[KR_SLOWER]),
                          kr_json_real(finding->whole_run_shares[KR_FASTER])));
-        kr_put(object, "crossover_passes", kr_json_if_known((uint64_t)finding->crossover_passes));
+        kr_put(object, "crossover_passes", passes_json(finding->crossover_passes));
     }
     return object;
 }
@@ -105,7 +112,7 @@ static json_t *explanation_json(const kr_explanation *explanation)
     kr_put(object, "causes", causes);
     kr_put(object, "unexplained", unexplained);
     kr_put(object, "main_cause", kr_json_string(kr_cause_names[explanation->main_cause]));
-    kr_put(object, "crossover_passes", kr_json_if_known((uint64_t)explanation->crossover_passes));
+    kr_put(object, "crossover_passes", passes_json(explanation->crossover_passes));
     kr_put(object, "fresh_workers",
            has_gap ? json_boolean(!explanation->kept_workers) : json_null());
     kr_put(object, "advice",

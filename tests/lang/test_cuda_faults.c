@@ -187,7 +187,7 @@ static void void_may_be_called_as_any_type(void **state)
         assert_ok(
             kr_translate(&source, &(kr_entry){.name = "k"}, &target, &arena, &translation, &error),
             &error);
-        assert_contains(translation.text, "] = 1;");
+        assert_contains(translation.text, "a[0] = (0, 1);");
     }
 }
 

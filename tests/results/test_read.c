@@ -170,6 +170,22 @@ static void what_passes_a_limit_is_refused_before_it_is_parsed(void **state)
     }
 }
 
+static void a_count_past_64_bits_stays_what_it_is(void **state)
+{
+    (void)state;
+    const char *path = write_changed(
+        "\"comparisons\"", "\"explanations\": [{\"a\": 1, \"b\": 0, \"gap\": true, \"ratio\": 2,"
+                           " \"crossover_passes\": 1e30}], \"comparisons\"");
+    kr_results results = read_well(path);
+    kr_text text = {0};
+    kr_report_races(&results, false, false, &text);
+    kr_results_to_json(&results, &text);
+    assert_contains(text.data, "1.00e+30");
+    assert_contains(text.data, "\"crossover_passes\": 1e30");
+    kr_text_free(&text);
+    kr_arena_free(&results.arena);
+}
+
 static void races_with_other_libraries_are_summed_up_apart(void **state)
 {
     (void)state;
@@ -261,6 +277,7 @@ int main(void)
         cmocka_unit_test(a_lane_that_failed_has_no_speed_whatever_the_file_says),
         cmocka_unit_test(damage_is_refused_with_its_line_and_cause),
         cmocka_unit_test(what_passes_a_limit_is_refused_before_it_is_parsed),
+        cmocka_unit_test(a_count_past_64_bits_stays_what_it_is),
         cmocka_unit_test(races_with_other_libraries_are_summed_up_apart),
         cmocka_unit_test(a_file_does_not_count_twice),
         cmocka_unit_test(a_spoilt_file_is_refused_or_can_be_shown),
