@@ -11,7 +11,6 @@ typedef struct {
     bool is_quick; /* enough for CI */
     bool skips_uninitialised;
     bool skips_races;
-    bool widens_fences;
 } check;
 
 #define REDUCE                                                                                     \
@@ -39,7 +38,7 @@ static const check checks[] = {
     {.words = "spmv grid=3,7"},
     {.words = "cg grid=3 precondition=none,jacobi"},
     {.words = "bicgstab2 grid=3 precondition=none,jacobi"},
-    {"floyd-warshall n=70", .widens_fences = true},
+    {.words = "floyd-warshall n=70"},
     {"dwt2d direction=both levels=3 n=44,53", .skips_uninitialised = true},
     {"sobel n=31,36", .skips_uninitialised = true},
     {.words = "mandelbrot n=9 max_iterations=20"},
@@ -66,8 +65,7 @@ static kr_outcome grind(const check *chosen)
     kr_format(variables, sizeof variables,
               "OCL_ICD_VENDORS='" OCLGRIND "' KR_DISGUISE=amd KERNELRACE_DEBUG=1 "
               "OCLGRIND_CHECK_API=1 OCLGRIND_MAX_ERRORS=5 "
-              "OCLGRIND_BUILD_OPTIONS='-w -cl-opt-disable%s' %s %s",
-              chosen->widens_fences ? " -DCLK_LOCAL_MEM_FENCE=3" : "",
+              "OCLGRIND_BUILD_OPTIONS='-w -cl-opt-disable' %s %s",
               chosen->skips_races ? "" : "OCLGRIND_DATA_RACES=1",
               chosen->skips_uninitialised ? "" : "OCLGRIND_UNINITIALIZED=1");
     kr_format(arguments, sizeof arguments, "verify %s --timeout 500", chosen->words);

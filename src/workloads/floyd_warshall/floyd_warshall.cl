@@ -201,6 +201,9 @@ relax_tiles(__global real4 *distances, uint pitch, uint pivot, uint is_cross)
         }
     }
 
+    if (is_cross) {
+        barrier(CLK_GLOBAL_MEM_FENCE);
+    }
 #pragma unroll
     for (uint r = 0; r < ROWS; r++) {
 #pragma unroll
