@@ -49,6 +49,12 @@ void kr_refuse(kr_compiler *compiler, kr_place place, const char *format, ...)
                          kr_language_title(compiler->target->language)));
 }
 
+void kr_refuse_feature(kr_compiler *compiler, kr_place place, const char *feature)
+{
+    fail(compiler, KR_UNSUPPORTED, place,
+         kr_arena_format(&compiler->arena, "the device has no %s", feature));
+}
+
 void kr_note(kr_compiler *compiler, const char *format, ...)
 {
     char note[KR_MESSAGE_BYTES];

@@ -69,6 +69,9 @@ _Noreturn void kr_reject(kr_compiler *compiler, kr_place place, const char *form
 _Noreturn void kr_refuse(kr_compiler *compiler, kr_place place, const char *format, ...)
     KR_PRINTF(3, 4);
 
+/* The source is valid, but at `place` it needs a feature that the target's device does not have. */
+_Noreturn void kr_refuse_feature(kr_compiler *compiler, kr_place place, const char *feature);
+
 /* Adds a note, unless it is there already. */
 void kr_note(kr_compiler *compiler, const char *format, ...) KR_PRINTF(2, 3);
 

@@ -109,7 +109,7 @@ static void translate(kr_compiler *compiler, request *r)
     kr_survey survey = kr_survey_program(&program);
     if (survey.first_double.path && !compiler->target->has_double) {
         r->failure_is_certain = true;
-        kr_refuse(compiler, survey.first_double, "double precision, which this device lacks,");
+        kr_refuse_feature(compiler, survey.first_double, "double precision");
     }
     translation->uses = survey.uses;
     r->entry.watch_loops &= emitter == &kr_glsl_emitter;
@@ -126,7 +126,7 @@ static void translate(kr_compiler *compiler, request *r)
     if (!compiler->target->has_int64 && emitter == &kr_glsl_emitter) {
         kr_place first_long = kr_survey_program(&program).first_long;
         if (first_long.path) {
-            kr_refuse(compiler, first_long, "a 64-bit integer, which this device lacks,");
+            kr_refuse_feature(compiler, first_long, "64-bit integers");
         }
     }
     translation->uses |= kr_has_loops(&program) ? KR_USES_LOOPS : 0;

@@ -97,7 +97,7 @@ static void what_a_card_lacks_is_unsupported_with_the_reason(void **state)
          "verify examples/reduce.cl -DSINGLE n=64 'in=rand[n]' 'out=zero[1]' "
          "'scratch=local[10000]' --groups 1 --local 64",
          "of local memory, and there are 32,768"},
-        {"intel", "verify spmv grid=3", "double precision, which this device lacks"},
+        {"intel", "verify spmv grid=3", "the device has no double precision"},
         {"intel", "verify stream n=32Mi", "the driver's largest buffer is 134,217,728"},
         {"intel", "verify launch submission=recorded launches=4", "no cl_khr_command_buffer"},
         {"bare", "verify tests/faults/jobs/image.job", "the device has no images"},

@@ -269,7 +269,8 @@ static void opencl_is_passed_on_as_written(void **state)
     kr_target no_double = {.language = KR_LANGUAGE_OPENCL};
     assert_int_equal(try_translating(stream, (kr_entry){0}, no_double, &translation),
                      KR_UNSUPPORTED);
-    assert_contains(error.message, "double precision");
+    assert_contains(error.message, ": the device has no double precision");
+    assert_lacks(error.message, "translate");
 }
 
 static void kernels_are_listed_in_order(void **state)
