@@ -83,11 +83,22 @@ bool kr_file_is_open_as(const char *path, int descriptor)
            same_inode(&named, &opened);
 }
 
+/* As /dev/fd/3 is after `3>file`. Were that file replaced, the path would still lead to the old
+ * one. Such a link has the permissions of its descriptor. */
+static bool is_held_open(const char *path, const struct stat *file)
+{
+    struct stat link;
+    struct stat process;
+    return lstat(path, &link) == 0 && S_ISLNK(link.st_mode) &&
+           (file->st_nlink == 0 || ((link.st_mode & S_IWUSR) && stat("/proc/self", &process) == 0 &&
+                                    link.st_dev == process.st_dev));
+}
+
 bool kr_file_is_stream(const char *path)
 {
     struct stat status;
     bool special = stat(path, &status) == 0 && !S_ISDIR(status.st_mode) &&
-                   (!S_ISREG(status.st_mode) || status.st_nlink == 0);
+                   (!S_ISREG(status.st_mode) || is_held_open(path, &status));
     return special || kr_file_is_open_as(path, STDOUT_FILENO) ||
            kr_file_is_open_as(path, STDERR_FILENO);
 }

@@ -26,8 +26,8 @@ kr_status kr_file_check_writable(const char *path, kr_error *error);
 /* Marks the path as one that this process means to write, until it ends. False if another has. */
 bool kr_file_claim(const char *path);
 
-/* Whether `path` is a pipe, a device, a file with no name, or our own standard output or error,
- * where each write adds to the last. */
+/* Whether `path` is a pipe, a device, a file with no name, a descriptor that is open for writing,
+ * or our own standard output or error, where each write adds to the last. */
 bool kr_file_is_stream(const char *path);
 bool kr_file_is_open_as(const char *path, int descriptor);
 

@@ -104,6 +104,10 @@ class Paths(Outputs):
         self.command(f"{CHECK} --save /dev/stdout >out.txt")
         self.assertRegex(self.read("out.txt"), r"\Ax,y,z,(?s:.*)OpenMP")
 
+    def test_a_descriptor_gets_the_whole_results_once(self):
+        self.command(f"{RACE} n=64,65 --json /dev/fd/3 3>r.json")
+        self.assertEqual((len(self.results()["races"]), self.results()["complete"]), (2, True))
+
 
 class FullDisks(Outputs):
     def test_no_older_file_is_harmed_and_the_table_is_still_printed(self):
