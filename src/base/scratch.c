@@ -33,14 +33,27 @@ kr_status kr_cache_home(char folder[PATH_MAX], kr_error *error)
     return KR_OK;
 }
 
+/* The environment's own entry, or NULL. */
+static char *path_entry(void)
+{
+    char **entry = environ;
+    while (*entry && !kr_starts_with(*entry, "PATH=")) {
+        entry++;
+    }
+    return *entry;
+}
+
 /* A shell that waits for its input to close. It then lets our workers die, which may still be
- * writing. In a process group of its own, a signal to ours misses it. */
+ * writing. In a process group of its own, a signal to ours misses it. It gets no variable but PATH:
+ * where the shell is bash, TMOUT would end the wait, and BASH_ENV would run a script. */
 static pid_t spawn_sweeper(char *folder, int input)
 {
+    static char shell[] = "sh";
     static char name[] = "kernelrace-sweeper";
     static char option[] = "-c";
     static char script[] = "read -r _; sleep 0.1; rm -rf -- \"$1\"";
-    char *const arguments[] = {name, option, script, name, folder, NULL};
+    char *const arguments[] = {shell, option, script, name, folder, NULL};
+    char *const variables[] = {path_entry(), NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
@@ -50,7 +63,7 @@ static pid_t spawn_sweeper(char *folder, int input)
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     pid_t sweeper;
-    int cause = posix_spawn(&sweeper, _PATH_BSHELL, &actions, &attributes, arguments, environ);
+    int cause = posix_spawn(&sweeper, _PATH_BSHELL, &actions, &attributes, arguments, variables);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return cause == 0 ? sweeper : 0;

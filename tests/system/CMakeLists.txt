@@ -1,6 +1,7 @@
 add_library(mishaps MODULE mishaps.c)
 target_include_directories(mishaps PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(mishaps PRIVATE -Wall -Wextra)
+target_link_libraries(mishaps PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(lanes_tests mishaps)
 
 find_program(PYTHON python3)

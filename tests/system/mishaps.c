@@ -9,17 +9,22 @@
  *                MISHAP_SIGNAL the writer gets that.
  * MISHAP_MEMORY  a number of bytes. Once outputs are asked for, the first calloc of so many fails.
  * MISHAP_NO_LINKS  the disk cannot name a file after it was made.
+ * MISHAP_NOEXEC  a folder that is mounted noexec, with all below it.
+ * MISHAP_SHELL   a program that is spawned in the place of /bin/sh.
  * MISHAP_LOCALE  a file. Each process adopts the user's locale, as some drivers have it do, and
  * adds its decimal mark there. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -128,4 +133,25 @@ int linkat(int from_folder, const char *from, int to_folder, const char *to, int
         return -1;
     }
     return (int)syscall(SYS_linkat, from_folder, from, to_folder, to, flags);
+}
+
+int statvfs(const char *path, struct statvfs *disk)
+{
+    __typeof__(statvfs) *real = dlsym(RTLD_NEXT, "statvfs");
+    const char *folder = getenv("MISHAP_NOEXEC");
+    int result = real(path, disk);
+    if (result == 0 && folder && strncmp(path, folder, strlen(folder)) == 0) {
+        disk->f_flag |= ST_NOEXEC;
+    }
+    return result;
+}
+
+int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
+                const posix_spawnattr_t *attributes, char *const arguments[],
+                char *const variables[])
+{
+    __typeof__(posix_spawn) *real = dlsym(RTLD_NEXT, "posix_spawn");
+    const char *shell = getenv("MISHAP_SHELL");
+    return real(pid, shell && strcmp(path, "/bin/sh") == 0 ? shell : path, actions, attributes,
+                arguments, variables);
 }

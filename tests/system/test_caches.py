@@ -1,7 +1,9 @@
 """No lane is lost to a cache that is missing, read-only or full, nor to a bare environment."""
 
 import json
+import shutil
 import signal
+import time
 import unittest
 
 from sandbox import BARE, BRIEFLY, REQUIRES_LANES, Case, needs_permissions, wait_until
@@ -33,13 +35,34 @@ class Drivers(Case):
         self.assertIn("No space left", done.stderr)
         self.assertEqual(list(self.cache.iterdir()), [])
 
-    def test_a_full_tmpdir_is_passed_over(self):
-        env = self.environment(XDG_CACHE_HOME=None, MISHAP_DISK=self.temporary, MISHAP_ROOM=0, MISHAP_ASK="build")
+    def look_into_tmpdir(self, after_seconds=0, **changes):
+        """What it holds in the midst of a run with no cache, and that run's warnings."""
+        env = self.environment(XDG_CACHE_HOME=None, MISHAP_ASK="build", **changes)
         program = self.start("planted verify planted n=64 --api openmp", env=env)
         self.wait_for_mark(program)
-        self.assertEqual(list(self.temporary.iterdir()), [])
+        time.sleep(after_seconds)
+        names = [path.name for path in self.temporary.iterdir()]
         self.go.touch()
-        self.assertIn("caches go to a temporary folder", self.finish(program).stderr)
+        return names, self.finish(program).stderr
+
+    def test_a_full_tmpdir_is_passed_over(self):
+        names, warnings = self.look_into_tmpdir(MISHAP_DISK=self.temporary, MISHAP_ROOM=0)
+        self.assertEqual(names, [])
+        self.assertIn("caches go to a temporary folder", warnings)
+
+    def test_a_noexec_tmpdir_is_passed_over(self):
+        names, warnings = self.look_into_tmpdir(MISHAP_NOEXEC=self.temporary)
+        self.assertEqual(names, [])
+        self.assertIn("caches go to a temporary folder\n", warnings)
+
+    def test_a_noexec_tmpdir_serves_where_all_are_so(self):
+        names, warnings = self.look_into_tmpdir(MISHAP_NOEXEC="/")
+        self.assertEqual(len(names), 1)
+        self.assertIn("mounted noexec", warnings)
+
+    def test_the_sweeper_waits_where_idle_shells_time_out(self):
+        names, _ = self.look_into_tmpdir(0.5, MISHAP_SHELL=shutil.which("bash"), TMOUT=0.01)
+        self.assertEqual(len(names), 1)
 
     def test_the_cache_of_timed_builds_goes_with_a_parent_that_is_killed(self):
         program = self.start("kernelrace verify build --api opencl", env=self.environment(drivers=True, MISHAP_ASK="build"))

@@ -55,10 +55,27 @@ static bool create_in(const char *parent, const char *stem, kr_caches *caches)
            kr_scratch_create(parent, stem, caches);
 }
 
+/* PoCL loads its kernels from its cache as libraries. */
+static bool is_noexec(const char *folder)
+{
+    struct statvfs disk;
+    return folder && statvfs(folder, &disk) == 0 && (disk.f_flag & ST_NOEXEC);
+}
+
+static bool create_in_any(bool takes_noexec, const char *stem, kr_caches *caches)
+{
+    const char *const parents[] = {getenv("TMPDIR"), "/tmp", "/var/tmp"};
+    for (size_t i = 0; i < KR_COUNT(parents); i++) {
+        if ((takes_noexec || !is_noexec(parents[i])) && create_in(parents[i], stem, caches)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static kr_status create_temporary(const char *stem, kr_caches *caches, kr_error *error)
 {
-    return create_in(getenv("TMPDIR"), stem, caches) || create_in("/tmp", stem, caches) ||
-                   create_in("/var/tmp", stem, caches)
+    return create_in_any(false, stem, caches) || create_in_any(true, stem, caches)
                ? KR_OK
                : KR_FAIL(error, KR_FAILED,
                          "there is no room for the drivers' caches in TMPDIR, /tmp or /var/tmp");
@@ -114,7 +131,9 @@ bool kr_caches_shelter(kr_error *remark)
     }
     if (create_temporary("kernelrace-caches", &shelter, &cause) == KR_OK) {
         point_drivers_at(shelter.folder, false);
-        kr_error_set(remark, "%s; the drivers' caches go to a temporary folder", remark->message);
+        kr_error_set(remark, "%s; the drivers' caches go to a temporary folder%s", remark->message,
+                     is_noexec(shelter.folder) ? ", which is mounted noexec, so that PoCL will fail"
+                                               : "");
     } else {
         setenv("MESA_SHADER_CACHE_DISABLE", "true", false);
         kr_error_set(remark, "%s, and %s; a driver may fail for that", remark->message,
