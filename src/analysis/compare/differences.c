@@ -120,7 +120,7 @@ static void list_facts(lister *list, const kr_device *a, const kr_device *b)
     sizes(list, name, a->facts.memory_bytes, b->facts.memory_bytes);
 }
 
-/* Of one pair of devices, over all their races.  */
+/* Of one pair of devices, over all their races. */
 typedef struct {
     bool is_used;
     kr_conditions worst[KR_AGES];
