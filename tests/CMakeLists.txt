@@ -2,6 +2,9 @@ add_compile_options($<$<BOOL:${KR_WERROR}>:-Werror>)
 
 add_custom_target(unit_tests)
 add_custom_target(lanes_tests)
+if(KR_SANITIZE) # so that this build's compiler sees all of src
+  add_dependencies(unit_tests programs)
+endif()
 
 add_library(kr_test_support STATIC support/testing.c support/processes.c)
 target_include_directories(kr_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
