@@ -25,7 +25,7 @@ if(KR_HAVE_LIBFUZZER)
     target_compile_options(kr_${module} PRIVATE -f${counters})
   endforeach()
   # Its tables hash addresses and paths, which would send each run of a test another way.
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/lang/compiler.c TARGET_DIRECTORY kr_lang
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/lang/map.c TARGET_DIRECTORY kr_lang
     PROPERTIES COMPILE_OPTIONS -fno-${counters})
 endif()
 
