@@ -29,6 +29,7 @@ static void faults_name_their_place_and_cause(void **state)
         {KERNEL("a[0] = 1.0f % 2;"), "k.cl:2:8: '%' cannot take 'float' and 'int'"},
         {KERNEL("int4 v = (int4)(1, 2);"), "needs 4 components, not 2"},
         {KERNEL("int c[a[0]];"), "an array's length must be a constant"},
+        {KERNEL("struct { struct s; } v;"), "k.cl:2:8: a struct or union needs a member"},
         {KERNEL("break;"), "outside any loop"},
         {KERNEL("k(a, b);"), "k.cl:2:1: 'k' is recursive"},
         {KERNEL("/* open"), "k.cl:2:1: this comment never ends"},

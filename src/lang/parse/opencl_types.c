@@ -156,6 +156,9 @@ static const kr_type *parse_record(kr_parser *parser, bool is_union)
         kr_descend(compiler, place);
         record->is_started = true;
         parse_members(parser, record);
+        if (record->member_count == 0) {
+            kr_reject(compiler, place, "a struct or union needs a member");
+        }
         kr_parse_attributes(parser, &attributes);
         kr_record_finish(record, attributes.alignment_bytes);
         record->is_packed = attributes.is_packed;

@@ -171,6 +171,9 @@ void kr_record_add(kr_compiler *compiler, kr_record *record, const char *name, c
 void kr_record_finish(kr_record *record, uint32_t alignment_bytes)
 {
     record->is_realigned |= alignment_bytes > record->alignment_bytes;
+    /* A stand-in for a template's parameter has no members, and may be one. */
+    record->widened_alignment_bytes = (uint32_t)kr_max(record->widened_alignment_bytes, 1);
+    alignment_bytes = (uint32_t)kr_max(alignment_bytes, 1);
     record->alignment_bytes = (uint32_t)kr_max(record->alignment_bytes, alignment_bytes);
     record->size_bytes = (uint32_t)kr_round_up(record->size_bytes, record->alignment_bytes);
     record->is_complete = true;
