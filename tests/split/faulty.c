@@ -1,6 +1,7 @@
-/* kernelrace with a gemm whose OpenMP kernel has the fault that FAULT names, in any portion of
- * FAULTY_ROWS rows, or in every one if that is not set. With FAULT_TICKET, it befalls only the
- * worker that gets to remove that file. */
+/* kernelrace with a gemm whose OpenMP kernel has the fault that FAULT names. With FAULT_TICKET, it
+ * befalls only the worker that gets to remove that file. With FAULTY_FROM_ROW, it befalls only a
+ * portion that begins there, and only once the contest has begun: the rehearsals before that follow
+ * the clock, and may deal any portion. */
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,18 +9,37 @@
 
 #include "cli/cli.h"
 #include "workloads/dense/product.h"
+#include "workloads/division.h"
 
 enum {
-    ROWS_ARGUMENT = 3
+    MARK_ARGUMENT = 9 /* after the kernel's own */
 };
+
+static bool has_checked;
+
+static void check(kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers,
+                  kr_check *found)
+{
+    has_checked = true;
+    kr_workload_gemm.check(problem, plan, buffers, found);
+}
+
+static kr_status plan_rows(kr_problem *problem, kr_portion rows, kr_plan *plan, kr_error *error)
+{
+    KR_TRY(kr_workload_gemm.division->plan(problem, rows, plan, error));
+    const char *first = getenv("FAULTY_FROM_ROW");
+    bool is_marked = has_checked && first && strtoul(first, NULL, 10) == rows.first;
+    kr_step *launch = &plan->steps[0];
+    launch->arguments[launch->argument_count++] = kr_pass_uint(is_marked);
+    return KR_OK;
+}
 
 static void multiply(const kr_host_launch *launch)
 {
     const char *fault = getenv("FAULT");
-    const char *rows = getenv("FAULTY_ROWS");
     const char *ticket = getenv("FAULT_TICKET");
     float *c = launch->buffers[KR_PRODUCT_C];
-    if (!fault || (rows && strtoul(rows, NULL, 10) != launch->scalars[ROWS_ARGUMENT].as_uint) ||
+    if (!fault || (getenv("FAULTY_FROM_ROW") && !launch->scalars[MARK_ARGUMENT].as_uint) ||
         (ticket && unlink(ticket) != 0)) {
         fault = "";
     }
@@ -40,7 +60,11 @@ static void multiply(const kr_host_launch *launch)
 int main(int argument_count, char **arguments)
 {
     const kr_host_kernel kernels[] = {{"multiply", multiply}, kr_product_host_kernels[1], {0}};
+    kr_division division = *kr_workload_gemm.division;
+    division.plan = plan_rows;
     kr_workload gemm = kr_workload_gemm;
+    gemm.check = check;
+    gemm.division = &division;
     gemm.host_kernels = kernels;
     return kr_cli_main(argument_count, arguments, (const kr_workload *[]){&gemm, NULL});
 }

@@ -104,11 +104,12 @@ static void assert_fault(const char *program, const char *status, const char *wo
 static void a_faulty_part_is_reported_and_gets_no_figure(void **state)
 {
     (void)state;
-    assert_fault("FAULTY_ROWS=7 FAULT=wrong " FAULTY, "wrong", "With 94 + 7 rows: wrong");
-    assert_fault("FAULTY_ROWS=7 FAULT=idle " FAULTY, "wrong", "With 94 + 7 rows: wrong");
-    assert_fault("FAULTY_ROWS=7 FAULT=stray " FAULTY, "wrong", "before the start of buffer 'c'");
-    assert_fault("FAULTY_ROWS=7 FAULT=crash " FAULTY, "crashed", "OpenMP #2: crashed");
-    assert_fault("FAULTY_ROWS=7 FAULT=hang " FAULTY, "timeout", "OpenMP #2: timeout");
+    assert_fault("FAULTY_FROM_ROW=94 FAULT=wrong " FAULTY, "wrong", "With 94 + 7 rows: wrong");
+    assert_fault("FAULTY_FROM_ROW=94 FAULT=idle " FAULTY, "wrong", "With 94 + 7 rows: wrong");
+    assert_fault("FAULTY_FROM_ROW=94 FAULT=stray " FAULTY, "wrong",
+                 "before the start of buffer 'c'");
+    assert_fault("FAULTY_FROM_ROW=94 FAULT=crash " FAULTY, "crashed", "OpenMP #2: crashed");
+    assert_fault("FAULTY_FROM_ROW=94 FAULT=hang " FAULTY, "timeout", "OpenMP #2: timeout");
 }
 
 static void the_others_go_on_without_a_lane_that_crashed_early(void **state)
