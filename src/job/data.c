@@ -136,16 +136,20 @@ static bool has_only_reals(const kr_element *element)
     return only;
 }
 
-/* `text` starts and ends with a bracket. */
+/* `text` starts and ends with a bracket. Each race of a sweep has its own list, so only the numbers
+ * are kept. */
 static kr_status read_list(kr_case *c, const char *text, kr_filling *filling, kr_error *error)
 {
+    kr_arena scratch = {0};
     const char **items = kr_split_outside_brackets(
-        kr_arena_copy(&c->arena, text + 1, strlen(text) - 2), ",", &c->arena, &filling->list_count);
+        kr_arena_copy(&scratch, text + 1, strlen(text) - 2), ",", &scratch, &filling->list_count);
     filling->list = kr_arena_allocate(&c->arena, filling->list_count, sizeof *filling->list);
-    for (size_t i = 0; i < filling->list_count; i++) {
-        KR_TRY(kr_work_out(c, items[i], has_only_reals(&filling->part), &filling->list[i], error));
+    kr_status status = KR_OK;
+    for (size_t i = 0; status == KR_OK && i < filling->list_count; i++) {
+        status = kr_work_out(c, items[i], has_only_reals(&filling->part), &filling->list[i], error);
     }
-    return KR_OK;
+    kr_arena_free(&scratch);
+    return status;
 }
 
 static kr_status read_range(kr_case *c, const char *text, kr_filling *filling, kr_error *error)

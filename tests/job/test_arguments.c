@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "job/loading.h"
+#include "job/parts.h"
 
 static const char saxpy[] = "#define SIDE (4 * UNIT)\n#define UNIT 2\n"
                             "kernel void k(int n, float a, global const float *x, global int *y)\n"
@@ -238,6 +239,23 @@ static void a_long_line_keeps_little_memory(void **state)
     kr_arena_free(&arena);
 }
 
+/* A sweep holds this much for each of its races. */
+static void a_long_list_keeps_only_its_numbers(void **state)
+{
+    (void)state;
+    const size_t count = 10000;
+    kr_text text = {0};
+    kr_text_append(&text, "n,a=1\ny=zero[1]\n--groups 1\nx={0");
+    for (size_t i = 1; i < count; i++) {
+        kr_text_append(&text, ",1");
+    }
+    kr_text_append(&text, "}");
+    kr_case *c = kr_test_load(saxpy, text.data)->problem->state;
+    kr_text_free(&text);
+    assert_int_equal(kr_buffer_named(c, "x")->count, count);
+    assert_in_range(c->arena.total_bytes, count * sizeof(kr_number), 3 * count * sizeof(kr_number));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -255,6 +273,7 @@ int main(void)
         cmocka_unit_test(an_expected_table_with_an_extra_column_is_told_so),
         cmocka_unit_test(faults_name_their_line_and_cause),
         cmocka_unit_test(a_long_line_keeps_little_memory),
+        cmocka_unit_test(a_long_list_keeps_only_its_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, kr_test_unload);
 }
