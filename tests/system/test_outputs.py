@@ -220,14 +220,16 @@ class TwoRuns(Outputs):
         self.assertEqual(self.results()["races"][0]["params"]["n"], 64)
 
     def test_a_run_says_that_another_disturbed_it(self):
+        """It is held in a timed turn until others have had its processor for long enough to show."""
         one_processor = lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-        line = "planted run planted n=1Mi --api openmp --budget"
+        rivals_seconds = lambda: os.times().children_user + os.times().children_system
+        program = self.start(f"{RACE} --json r.json", env=self.environment(MISHAP_ASK="turn"), preexec_fn=one_processor)
+        self.wait_for_mark(program)
+        enough_seconds = rivals_seconds() + 1
+        while rivals_seconds() < enough_seconds:
+            self.finish(self.start("planted run planted n=1Mi --api openmp --budget 0.5", preexec_fn=one_processor), is_last=False)
         self.go.touch()
-        rival = self.start(f"{line} 1000", env=self.environment(MISHAP_ASK="turn"), preexec_fn=one_processor)
-        self.wait_for_mark(rival)
-        done = self.finish(self.start(f"{line} 1.5 --json r.json", preexec_fn=one_processor), is_last=False)
-        rival.terminate()
-        self.finish(rival, -signal.SIGTERM)
+        done = self.finish(program)
         for text in " ".join(done.stdout.split()), self.read("r.json"):
             self.assertIn("other programs were using the CPU", text)
 
