@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "planted/planted.h"
 #include "race/race.h"
+#include "race/sampling.h"
 #include "race/survey.h"
 #include "race/worker/serve.h"
 #include "results/statistics.h"
@@ -76,6 +77,16 @@ static size_t count_processes(const observed *seen)
     return count;
 }
 
+/* The passes of the checks, and of each sample with its lead-in. */
+static size_t count_due_passes(const observed *seen)
+{
+    size_t count = CHECKS;
+    for (const kr_lane_result *lane = seen->race->lanes; lane < seen->race->lanes + LANES; lane++) {
+        count += lane->sample_count * (lane->sample_passes + kr_lead_in(lane->sample_passes));
+    }
+    return count;
+}
+
 static void while_one_lane_is_timed_the_other_is_paused(void **state)
 {
     (void)state;
@@ -85,7 +96,7 @@ static void while_one_lane_is_timed_the_other_is_paused(void **state)
         assert_int_equal(seen.launches[i].rivals, 1);
         disturbed += seen.launches[i].awake_rivals > 0;
     }
-    assert_true(seen.count > 10 * CHECKS);
+    assert_true(seen.count >= count_due_passes(&seen));
     assert_int_equal(disturbed, CHECKS);
     assert_true(count_blocks(seen.race->lanes) >= KR_LEAST_BLOCKS);
     assert_int_equal(count_processes(&seen),
@@ -110,8 +121,7 @@ static void a_one_shot_plan_is_restored_before_every_pass(void **state)
     for (size_t i = 0; i < seen.count; i++) {
         assert_true(seen.launches[i].restored);
     }
-    /* Each sample has a lead-in too. */
-    assert_true(seen.count >= CHECKS + seen.race->lanes[0].sample_count * 2 * LANES);
+    assert_true(seen.count >= count_due_passes(&seen));
     forget(&seen);
 }
 
