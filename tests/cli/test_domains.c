@@ -38,11 +38,13 @@ static void a_saved_file_does_not_replace_an_input(void **state)
     assert_contains(outcome.err, "it would replace the input");
 }
 
+/* The work is too little to come near a roof, even one that was measured on a busy machine. A roof
+ * that a lane passes is left unknown. */
 static void a_library_races_beside_our_lane_and_under_the_same_roof(void **state)
 {
     (void)state;
     kr_outcome outcome =
-        kr_test_command(KERNELRACE " run dense m=70 n=50 k=30 batch=1 channels=2 height=5 --api "
+        kr_test_command(KERNELRACE " run dense m=7 n=5 k=3 batch=1 channels=2 height=5 --api "
                                    "openmp --libraries --budget 0.01 --json -");
     assert_int_equal(outcome.code, 0);
     json_t *results = kr_json_parse(outcome.out);
@@ -59,12 +61,11 @@ static void a_library_races_beside_our_lane_and_under_the_same_roof(void **state
     json_t *cpu =
         json_array_get(kr_json_at(results, "devices"), (size_t)kr_json_number(lanes, "0/device"));
     bool by_memory = strcmp(kr_json_text(lanes, "0/roof/bound"), "memory") == 0;
-    double of_memory =
-        4.0 * (70 * 30 + 30 * 50 + 70 * 50) / (1e9 * kr_json_number(cpu, "roof/gbps"));
-    double of_arithmetic = 2.0 * 70 * 50 * 30 / (1e12 * kr_json_number(cpu, "roof/float_tflops"));
+    double of_memory = 4.0 * (7 * 3 + 3 * 5 + 7 * 5) / (1e9 * kr_json_number(cpu, "roof/gbps"));
+    double of_arithmetic = 2.0 * 7 * 5 * 3 / (1e12 * kr_json_number(cpu, "roof/float_tflops"));
     assert_int_equal(by_memory, of_memory > of_arithmetic);
     assert_near(kr_json_number(lanes, "0/roof/share") * kr_json_number(lanes, "0/seconds"),
-                by_memory ? of_memory : of_arithmetic, 1e-15);
+                by_memory ? of_memory : of_arithmetic, 1e-18);
 }
 
 static void a_file_alone_gets_the_main_result(void **state)
