@@ -46,6 +46,8 @@ pid_t kr_test_start_nodes(const kr_test_node *nodes, const char *format, ...)
     for (size_t i = 0; i < KR_COUNT(settings); i++) {
         setenv(settings[i][0], settings[i][1], 0);
     }
+    /* Launchers that share a folder may remove it under each other. */
+    setenv("OMPI_MCA_orte_tmpdir_base", kr_test_path("launcher"), 1);
     kr_text line = {0};
     for (const kr_test_node *node = nodes; node->ranks > 0; node++) {
         kr_text_format(&line, "%s -n %d env KERNELRACE_HOST_NAME='%s' %s %s %s %s",
