@@ -2,11 +2,14 @@
  * befalls only the worker that gets to remove that file. With FAULTY_FROM_ROW, it befalls only a
  * portion that begins there, and only once the contest has begun: the rehearsals before that follow
  * the clock, and may deal any portion. */
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "cli/cli.h"
 #include "workloads/dense/product.h"
 #include "workloads/division.h"
@@ -16,6 +19,21 @@ enum {
 };
 
 static bool has_checked;
+
+/* In the place of the real one: a clock that hardly moves while the host stalls, so that only a
+ * hang runs into a short --timeout. Whoever waits for a worker looks five times a second. */
+double kr_clock_seconds(void)
+{
+    const double longest_step_seconds = 0.25;
+    static _Thread_local double last_seconds;
+    static _Thread_local double shown_seconds;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    double seconds = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    shown_seconds += fmin(seconds - last_seconds, longest_step_seconds);
+    last_seconds = seconds;
+    return shown_seconds;
+}
 
 static void check(kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers,
                   kr_check *found)
