@@ -1,8 +1,13 @@
 /* The real workloads, on the lanes of the CPU. */
+#include <fcntl.h>
 #include <math.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "cli/program.h"
 #include "formats/table.h"
 
@@ -91,12 +96,14 @@ static void a_sweep_gives_one_table_a_verdict_and_a_results_file(void **state)
     kr_outcome outcome = kr_test_command(
         KERNELRACE " run nbody n=300,1k %s --budget 0.1 --seed 7 --json %s", device, path);
     assert_int_equal(outcome.code, 0);
-    assert_contains(outcome.out, "fps  TFLOP/s");
     assert_contains(outcome.out, "\n1,000 ");
     assert_contains(outcome.out, "Verdict, as the mean over 2 sizes");
     assert_contains(outcome.out, "say nothing about GPUs");
     assert_lacks(outcome.out, "\033");
     assert_lacks(outcome.err, "\r");
+    /* A column is as wide as its figures. */
+    assert_contains(kr_test_command("tr -s ' ' <%s", kr_test_write("table", outcome.out)).out,
+                    " n fps TFLOP/s");
 
     json_t *results = kr_json_load(path);
     assert_contract(results);
@@ -167,15 +174,41 @@ static void saving_gives_the_state_after_the_steps(void **state)
     }
 }
 
+/* Wide enough for the whole line of the progress bar. */
+static int open_terminal(void)
+{
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    assert_int_equal(unlockpt(terminal), 0);
+    assert_int_equal(ioctl(terminal, TIOCSWINSZ, &(struct winsize){.ws_col = 500}), 0);
+    return terminal;
+}
+
+static void read_until(int terminal, const char *words)
+{
+    kr_text shown = {0};
+    for (char next; !strstr(kr_text_string(&shown), words) && read(terminal, &next, 1) == 1;) {
+        kr_text_repeat(&shown, next, 1);
+    }
+    assert_contains(kr_text_string(&shown), words);
+    kr_text_free(&shown);
+}
+
+/* Only a terminal is told when the saving begins. */
 static void an_interruption_while_saving_keeps_the_race(void **state)
 {
     (void)state;
     const char *saved = kr_test_path("never.csv");
-    kr_outcome outcome = kr_test_command(
-        "timeout 5 " KERNELRACE
-        " run nbody n=64 steps=1G --api openmp --budget 0.01 --save bodies=%s --json -",
-        saved);
-    assert_contains(outcome.err, "interrupted before anything was saved");
+    int terminal = open_terminal();
+    pid_t pid = kr_test_start(
+        "env TERM=vt100 " KERNELRACE
+        " run nbody n=64 steps=1G --api openmp --budget 0.01 --save bodies=%s --json - 2>%s",
+        saved, ptsname(terminal));
+    read_until(terminal, "running the steps to save");
+    kill(pid, SIGTERM);
+    read_until(terminal, "interrupted before anything was saved");
+    kr_outcome outcome = kr_test_finish(pid);
+    close(terminal);
+    assert_int_equal(outcome.code, 128 + SIGTERM);
     assert_string_equal(kr_json_text(kr_json_parse(outcome.out), "races/0/lanes/0/status"), "ok");
     assert_int_not_equal(access(saved, F_OK), 0);
 }

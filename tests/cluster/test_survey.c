@@ -106,15 +106,17 @@ static void an_api_that_no_node_has_runs_nothing(void **state)
     assert_contains(run.out, "No node has Vulkan");
 }
 
-/* The rank of node a leaves its process's number in a file. */
-static pid_t start_a_long_survey(const char *path)
+/* The rank of node a leaves its process's number in a file. A race of one lane takes about a second
+ * whatever its budget, so it is the sizes that make it last. */
+static pid_t start_a_long_survey(const char *sizes, const char *path)
 {
     kr_test_node nodes[] = {node_in("a", ""), node_in("b", ""), {0}};
     nodes->before =
         kr_arena_format(&arena, "%s sh -c 'echo $$ >rank; exec \"$@\"' sh", nodes->before);
     nodes[1].name = "a";
     unlink(kr_test_path("err"));
-    pid_t job = kr_test_start_nodes(nodes, "survey nbody n=67 --budget 1000 --json %s", path);
+    pid_t job =
+        kr_test_start_nodes(nodes, "survey nbody n=%s --budget 1000 --json %s", sizes, path);
     for (bool has_begun = false; !has_begun; usleep(20000)) {
         kr_file said = {0};
         kr_error error;
@@ -129,7 +131,7 @@ static void a_signal_to_a_rank_ends_the_job_and_leaves_a_file(void **state)
 {
     (void)state;
     const char *path = kr_test_path("cut.json");
-    pid_t job = start_a_long_survey(path);
+    pid_t job = start_a_long_survey("67", path);
     kr_file rank;
     kr_error error;
     assert_ok(kr_file_read(kr_test_path("a/rank"), KR_KIB, &rank, &error), &error);
@@ -144,7 +146,7 @@ static void a_signal_to_a_rank_ends_the_job_and_leaves_a_file(void **state)
 static void ctrl_c_on_the_launcher_leaves_no_worker(void **state)
 {
     (void)state;
-    pid_t job = start_a_long_survey(kr_test_path("cut.json"));
+    pid_t job = start_a_long_survey("$(seq -s, 67 999)", kr_test_path("cut.json"));
     usleep(200000);
     kill(job, SIGINT);
     int code = kr_test_finish_job(job).code;

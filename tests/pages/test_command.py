@@ -100,7 +100,7 @@ class Command(Case):
         self.assertNotIn("r.tex", self.files())
 
     def test_an_interrupted_run_reports_what_it_finished(self):
-        sizes = "n=" + ",".join(str(64 + each) for each in range(60))
+        sizes = "n=" + ",".join(str(64 + each) for each in range(900))
         words = [*RACE, sizes, "--json", "r.json", "--report", "r.html", "--report", "r.csv"]
         with subprocess.Popen([KERNELRACE, *words], cwd=self.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
             while not (self.folder / "r.json").exists() and run.poll() is None:
