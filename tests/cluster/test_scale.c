@@ -47,7 +47,7 @@ static void assert_refused(kr_outcome run, int code, const char *words)
 }
 
 /* Two planted ranks, of which the second has the fault. */
-static kr_outcome with_fault(const char *fault, const char *words, json_t **results)
+static kr_outcome with_fault(const char *fault, const char *words, int code, json_t **results)
 {
     const char *path = kr_test_path("planted.json");
     const kr_test_node nodes[] = {{.ranks = 1, .program = PLANTED_MPI},
@@ -55,6 +55,9 @@ static kr_outcome with_fault(const char *fault, const char *words, json_t **resu
                                   {0}};
     kr_outcome run =
         kr_test_on_nodes(nodes, "scale %s --api openmp " QUICKLY " --json %s", words, path);
+    if (run.code != code) {
+        fail_msg("the job ended with %d: %s%s", run.code, run.out, run.err);
+    }
     *results = kr_json_load(path);
     kr_test_assert_opens_whole(path);
     return run;
@@ -153,7 +156,7 @@ static void a_sample_is_the_slowest_ranks_and_of_one_iteration(void **state)
     (void)state;
     const double slept_seconds = 0.02 / 10;
     json_t *results;
-    assert_int_equal(with_fault("PLANT=slow", "cg", &results).code, 0);
+    with_fault("PLANT=slow", "cg", 0, &results);
     json_t *scaling = kr_json_at(results, "scalings/0");
     assert_true(kr_json_number(scaling, "strong/1/seconds") >= slept_seconds);
     assert_true(kr_json_number(scaling, "strong/1/seconds") < 10 * slept_seconds);
@@ -184,8 +187,7 @@ static void a_point_that_does_not_pass_has_no_figure(void **state)
 {
     (void)state;
     json_t *results;
-    kr_outcome run = with_fault("PLANT=wrong,spoil,fail", "nbody n=1,2,3", &results);
-    assert_int_equal(run.code, 1);
+    kr_outcome run = with_fault("PLANT=wrong,spoil,fail", "nbody n=1,2,3", 1, &results);
     assert_contains(run.out, "2 ranks: wrong: x[7] is 1");
     assert_contains(run.out, "2 ranks: wrong: after timing, x[7]");
     assert_contains(run.out, "2 ranks: error: rank 1, on ");
@@ -196,8 +198,7 @@ static void a_point_that_does_not_fit_fails_nothing(void **state)
 {
     (void)state;
     json_t *results;
-    kr_outcome run = with_fault("PLANT=big", "nbody", &results);
-    assert_int_equal(run.code, 0);
+    kr_outcome run = with_fault("PLANT=big", "nbody", 0, &results);
     assert_contains(run.out, "2 ranks: unsupported: rank 1, on ");
     assert_only_the_pair_lacks_a_figure(results, 1);
 }
