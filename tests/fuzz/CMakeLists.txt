@@ -54,10 +54,11 @@ function(kr_add_fuzzer name)
     list(JOIN options "\n" lines)
     file(WRITE ${stem}.options "${lines}\n")
 
-    # What is learnt from comparisons depends on addresses, and so differs from run to run.
+    # What is learnt from comparisons depends on addresses, and so differs from run to run. The
+    # scratch folder's path passes through the readers, and another would lead to other inputs.
     add_test(NAME ${target}
       COMMAND ${target} ${options} -seed=1 -runs=${its_RUNS} -use_cmp=0 -use_memmem=0)
-    set_tests_properties(${target} PROPERTIES LABELS unit TIMEOUT 600)
+    set_tests_properties(${target} PROPERTIES LABELS unit TIMEOUT 600 ENVIRONMENT TMPDIR=/tmp)
   endif()
   target_link_libraries(${target} PRIVATE kr_fuzz_harness ${its_LINKS})
   kr_strict_warnings(${target})
