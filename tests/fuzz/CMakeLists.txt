@@ -55,7 +55,7 @@ function(kr_add_fuzzer name)
     file(WRITE ${stem}.options "${lines}\n")
 
     # What is learnt from comparisons depends on addresses, and so differs from run to run. The
-    # scratch folder's path passes through the readers, and another would lead to other inputs.
+    # scratch folder's path passes through the readers, so another could lead to other inputs.
     add_test(NAME ${target}
       COMMAND ${target} ${options} -seed=1 -runs=${its_RUNS} -use_cmp=0 -use_memmem=0)
     set_tests_properties(${target} PROPERTIES LABELS unit TIMEOUT 600 ENVIRONMENT TMPDIR=/tmp)
