@@ -97,18 +97,29 @@ static kr_lane_set wait_for_answers(const kr_crew *crew, kr_lane_set asked)
     return kr_interrupted() ? asked : ready;
 }
 
-/* Takes the answers as they come, since all wait at the gate for one that has failed. */
+/* Takes the answers as they come, since all wait at the gate for one that has failed. Gives the
+ * lanes that are still silent. */
+static kr_lane_set take_answers(kr_relay *relay, kr_lane_set asked, double allowed_seconds)
+{
+    double deadline = kr_clock_seconds() + allowed_seconds;
+    while (asked && kr_clock_seconds() < deadline) {
+        kr_lane_set ready = wait_for_answers(relay->race.crew, asked);
+        asked &= ~ready;
+        if (kr_race_collect(&relay->race, ready) != ready) {
+            kr_gate_break(gate_of(relay));
+        }
+    }
+    return asked;
+}
+
 static bool collect(kr_relay *relay, kr_lane_set asked, double allowed_seconds)
 {
     kr_race *race = &relay->race;
     kr_gate *gate = gate_of(relay);
-    double deadline = kr_clock_seconds() + allowed_seconds;
-    while (asked && kr_clock_seconds() < deadline + grace_seconds) {
-        kr_lane_set ready = wait_for_answers(race->crew, asked);
-        asked &= ~ready;
-        if (kr_race_collect(race, ready) != ready || (asked && kr_clock_seconds() > deadline)) {
-            kr_gate_break(gate);
-        }
+    asked = take_answers(relay, asked, allowed_seconds);
+    if (asked) {
+        kr_gate_break(gate);
+        asked = take_answers(relay, asked, grace_seconds);
     }
     for (size_t i = 0; i < race->result.lane_count; i++) {
         if (asked & kr_only(i)) {

@@ -1,7 +1,9 @@
 /* kernelrace with a gemm whose OpenMP kernel has the fault that FAULT names. With FAULT_TICKET, it
  * befalls only the worker that gets to remove that file. With FAULTY_FROM_ROW, it befalls only a
  * portion that begins there, and only once the contest has begun: the rehearsals before that follow
- * the clock, and may deal any portion. */
+ * the clock, and may deal any portion. With FAULT_LEAP, a worker that hangs makes that file, and
+ * the parent's clock then leaps as if it had been suspended while it waited. */
+#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -25,12 +27,18 @@ static bool has_checked;
 double kr_clock_seconds(void)
 {
     const double longest_step_seconds = 0.25;
+    const double least_wait_seconds = 0.1;
+    const double leap_seconds = 1000;
     static _Thread_local double last_seconds;
     static _Thread_local double shown_seconds;
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     double seconds = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
     shown_seconds += fmin(seconds - last_seconds, longest_step_seconds);
+    const char *leap = getenv("FAULT_LEAP");
+    if (leap && has_checked && seconds - last_seconds > least_wait_seconds && unlink(leap) == 0) {
+        shown_seconds += leap_seconds;
+    }
     last_seconds = seconds;
     return shown_seconds;
 }
@@ -71,6 +79,10 @@ static void multiply(const kr_host_launch *launch)
     } else if (strcmp(fault, "crash") == 0) {
         raise(SIGKILL);
     } else if (strcmp(fault, "hang") == 0) {
+        const char *leap = getenv("FAULT_LEAP");
+        if (leap) {
+            close(creat(leap, S_IRWXU));
+        }
         pause();
     }
 }

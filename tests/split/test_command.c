@@ -112,6 +112,15 @@ static void a_faulty_part_is_reported_and_gets_no_figure(void **state)
     assert_fault("FAULTY_FROM_ROW=94 FAULT=hang " FAULTY, "timeout", "OpenMP #2: timeout");
 }
 
+static void a_lane_that_waits_for_a_hung_one_is_not_blamed_after_a_suspension(void **state)
+{
+    (void)state;
+    char program[KR_MESSAGE_BYTES];
+    kr_format(program, sizeof program, "FAULTY_FROM_ROW=94 FAULT=hang FAULT_LEAP=%s " FAULTY,
+              kr_test_path("leap"));
+    assert_fault(program, "timeout", "OpenMP #2: timeout");
+}
+
 static void the_others_go_on_without_a_lane_that_crashed_early(void **state)
 {
     (void)state;
@@ -165,6 +174,7 @@ int main(void)
         cmocka_unit_test(many_steps_end_as_on_one_lane),
         cmocka_unit_test(a_forced_share_is_kept),
         cmocka_unit_test(a_faulty_part_is_reported_and_gets_no_figure),
+        cmocka_unit_test(a_lane_that_waits_for_a_hung_one_is_not_blamed_after_a_suspension),
         cmocka_unit_test(the_others_go_on_without_a_lane_that_crashed_early),
         cmocka_unit_test(lanes_that_all_crash_leave_a_record),
         cmocka_unit_test(bad_requests_are_refused),
