@@ -39,6 +39,15 @@ kr_label kr_label_counted(uint64_t count, const char *noun)
     return label;
 }
 
+size_t kr_count_newlines(const char *start, const char *end)
+{
+    size_t count = 0;
+    for (; start < end; start++) {
+        count += *start == '\n';
+    }
+    return count;
+}
+
 char *kr_trimmed(const char *start, size_t length, kr_arena *arena)
 {
     while (length > 0 && isspace((unsigned char)*start)) {

@@ -30,6 +30,9 @@ static inline const char *kr_plural(uint64_t count, const char *one, const char 
 /* "1 node", "1,024 nodes". */
 kr_label kr_label_counted(uint64_t count, const char *noun);
 
+/* From `start` up to `end`, which is left out. */
+size_t kr_count_newlines(const char *start, const char *end);
+
 /* A copy of `length` bytes, less the white space at both ends. */
 char *kr_trimmed(const char *start, size_t length, kr_arena *arena);
 

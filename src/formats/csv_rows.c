@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "formats/decimal.h"
 
 static const char no_break_space[] = "\u00A0";
@@ -123,10 +124,7 @@ static kr_status read_cell(kr_csv_cursor *cursor, kr_csv_row *row, kr_error *err
     text += text[0] == '=' && text[1] == '"'; /* how a spreadsheet is told to keep the digits */
     if (*text == '"') {
         const char *closing = find_closing_quote(text);
-        size_t breaks = 0;
-        for (const char *inside = text; closing && inside < closing; inside++) {
-            breaks += *inside == '\n';
-        }
+        size_t breaks = closing ? kr_count_newlines(text, closing) : 0;
         const char *after = closing ? skip_blanks(closing + 1, cursor->separator) : NULL;
         if (after && (ends_cell(closing[1], cursor->separator) ||
                       ends_cell(*after, cursor->separator) || *after == '#')) {

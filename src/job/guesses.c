@@ -95,10 +95,7 @@ const char *kr_find_host_launch(const kr_source *source, const char *kernel, kr_
     if (!at) {
         return NULL;
     }
-    size_t line = 1;
-    for (const char *before = source->text; before < at; before++) {
-        line += *before == '\n';
-    }
+    size_t line = 1 + kr_count_newlines(source->text, at);
     int length = (int)kr_min(strcspn(at, ";\r\n"), MOST_QUOTED_BYTES);
     return kr_arena_format(arena, "%s:%zu: %.*s", source->path, line, length, at);
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "base/words.h"
 
 enum {
     MOST_DEPTH = 16,
@@ -77,11 +78,7 @@ static size_t locate(const kr_json_field *field, kr_text *way)
             kr_text_format(way, "[%zu]", steps[depth]->index);
         }
     }
-    size_t line = 1;
-    for (; text < at; text++) {
-        line += *text == '\n';
-    }
-    return line;
+    return 1 + kr_count_newlines(text, at);
 }
 
 void kr_fault(const kr_json_field *field, const char *format, ...)

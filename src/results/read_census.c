@@ -1,6 +1,7 @@
 /* Jansson's tree of a text may take 80 times its size. So what has a limit is counted before that
  * is built, in a text that need not be sound. */
 #include "base/number.h"
+#include "base/words.h"
 #include "results/read.h"
 #include "results/read_parts.h"
 
@@ -28,10 +29,7 @@ static const char *end_of_string(const char *quote, const char *end)
 
 static kr_status refuse(const kr_document *document, const char *at, size_t most, const char *what)
 {
-    size_t line = 1;
-    for (const char *text = document->text; text < at; text++) {
-        line += *text == '\n';
-    }
+    size_t line = 1 + kr_count_newlines(document->text, at);
     return KR_FAIL(document->error, KR_BAD_INPUT, "%s:%zu: the file passes the limit of %s %s",
                    document->path, line, kr_label_count(most).text, what);
 }
