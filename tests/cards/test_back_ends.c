@@ -22,7 +22,8 @@ static const char text[] =
     "__kernel void count(__global uint *counter) { counter[0]++; }\n"
     "__kernel void pass(__global const uint *a, __global uint *b) { *b = *a; }\n"
     "__kernel void next(__global uint *b, __global const uint *restrict a) {\n"
-    "    *b = *b ? *a + 1 : 0;\n"
+    "    int i = *b;\n"
+    "    *b = i ? (a + i)[-i] + 1 : 0;\n"
     "}";
 static const kr_source source = {.path = "count.cl", .text = text, .size_bytes = sizeof text - 1};
 static const char *const apis[] = {"vulkan", "opengl"};

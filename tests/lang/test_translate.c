@@ -84,6 +84,24 @@ static void only_plain_numbers_that_nothing_writes_may_be_pointers(void **state)
     assert_int_equal(translation.pointer_bindings, 0);
 }
 
+static void a_pointer_is_moved_by_signed_sums_alone(void **state)
+{
+    (void)state;
+    static const char text[] =
+        "kernel void k(global int *b, global const int *restrict a, int i, uint u) {\n"
+        "    global const int *line = a + i;\n"
+        "    b[i + 1] = i > 0 ? line[-1] + a[i + a[i + 2]] + a[u + 3] : 0;\n"
+        "}";
+    kr_target target = able_target(KR_LANGUAGE_GLSL);
+    kr_translation translation;
+    assert_ok(try_translating(text, (kr_entry){0}, target, &translation), &error);
+    assert_lacks(translation.text, "kr_stepped");
+    target.has_buffer_pointers = true;
+    assert_ok(try_translating(text, (kr_entry){0}, target, &translation), &error);
+    assert_contains(translation.text, "b[i + 1] = i > 0 ? kr_stepped(a, line_offset, -1) + "
+                                      "kr_stepped(a, i, kr_stepped(a, i, 2)) + a[u + 3u] : 0;");
+}
+
 static void opengl_gets_the_ends_of_turns_as_statements(void **state)
 {
     (void)state;
@@ -342,6 +360,7 @@ int main(void)
         cmocka_unit_test(cuda_reads_like_a_hand_port),
         cmocka_unit_test(glsl_reads_like_a_hand_port),
         cmocka_unit_test(only_plain_numbers_that_nothing_writes_may_be_pointers),
+        cmocka_unit_test(a_pointer_is_moved_by_signed_sums_alone),
         cmocka_unit_test(opengl_gets_the_ends_of_turns_as_statements),
         cmocka_unit_test(a_high_product_is_widened_only_where_opengl_may_get_it_wrong),
         cmocka_unit_test(parameters_have_natural_offsets),

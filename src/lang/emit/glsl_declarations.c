@@ -57,6 +57,7 @@ static void write_buffer(kr_writer *writer, const kr_program *program, const kr_
         offers_pointers && binding < KR_MAX_POINTERS && kr_glsl_may_be_pointer(program, buffer);
     if (has_pointer) {
         compiler->pointer_bindings |= UINT64_C(1) << binding;
+        ((kr_glsl_state *)writer->target)->pointers[binding] = buffer;
         kr_write_format(writer, "#ifdef %s\nlayout(location = %u) uniform %s *%s;\n#else\n",
                         KR_POINTERS_MACRO, binding, kr_glsl_type(writer, buffer->type->element),
                         buffer->spelling);
@@ -113,6 +114,9 @@ static void write_buffers(kr_writer *writer, const kr_program *program, const kr
         kr_write_format(writer,
                         "layout(std430, binding = %u) buffer kr_buffer_%u { uint kr_watch[]; };\n",
                         binding, binding);
+    }
+    if (writer->compiler->pointer_bindings) {
+        kr_glsl_define_stepping(writer);
     }
 }
 

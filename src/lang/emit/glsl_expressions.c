@@ -201,7 +201,8 @@ static int write_operation(kr_writer *writer, const kr_expr *expr)
     }
     kr_expr written = *expr;
     written.operands = operands;
-    return kr_write_common(writer, &written);
+    return kr_glsl_write_stepping(writer, &written) ? KR_BINDS_AS_POSTFIX
+                                                    : kr_write_common(writer, &written);
 }
 
 /* The branches of a ?: that gives nothing need one type all the same. */

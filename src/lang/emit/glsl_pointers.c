@@ -1,8 +1,8 @@
-/* Which buffers NVIDIA's OpenGL should read through pointers.
+/* Which buffers NVIDIA's OpenGL should read through pointers, and how.
  *
  * It checks every access to a block against its range, whatever the context asks. That is nearly
  * free, except in `inside ? a[i] : 0`: a load with two conditions gets a branch, and is no longer
- * in flight beside its neighbours. A pointer is not checked, but its wider address costs 2 or 3%.
+ * in flight beside its neighbours. A pointer is not checked, but its wider address can cost 2%.
  * So only a kernel with such a load gets them. */
 #include "lang/emit/glsl.h"
 
@@ -49,4 +49,43 @@ bool kr_glsl_gains_by_pointers(const kr_program *program)
                  program->functions[i]->body);
     }
     return s.is_found;
+}
+
+/* A subscript has 32 bits, so each sum is widened to an address of its own. From a pointer that has
+ * been moved, as the source's may be, constant steps cost nothing. */
+void kr_glsl_define_stepping(kr_writer *writer)
+{
+    kr_write(writer, "#ifdef " KR_POINTERS_MACRO "\n"
+                     "#define kr_stepped(buffer, start, step) (buffer + (start))[step]\n"
+                     "#else\n"
+                     "#define kr_stepped(buffer, start, step) buffer[(start) + (step)]\n"
+                     "#endif\n");
+}
+
+static bool is_pointer(const kr_glsl_state *state, const kr_expr *expr)
+{
+    bool is = false;
+    for (size_t i = 0; expr->kind == KR_EXPR_SYMBOL && i < KR_MAX_POINTERS; i++) {
+        is |= state->pointers[i] == expr->symbol;
+    }
+    return is;
+}
+
+/* An unsigned sum may rightly wrap round, which the address would not. */
+bool kr_glsl_write_stepping(kr_writer *writer, const kr_expr *expr)
+{
+    if (expr->kind != KR_EXPR_INDEX || !is_pointer(writer->target, expr->operands[0])) {
+        return false;
+    }
+    const kr_expr *sum = expr->operands[1];
+    if (!kr_is_operator(sum, "+") || sum->type->kind != KR_INT) {
+        return false;
+    }
+    kr_write_format(writer, "kr_stepped(%s", expr->operands[0]->symbol->spelling);
+    for (size_t i = 0; i < sum->count; i++) {
+        kr_write(writer, ", ");
+        kr_write_expr(writer, sum->operands[i], KR_BINDS_AS_ASSIGNMENT);
+    }
+    kr_write(writer, ")");
+    return true;
 }
