@@ -162,9 +162,8 @@ kr_status kr_vulkan_await_transfer(void *handle, size_t slot, kr_error *error)
     return await(lane, lane->slot_fences[slot], error);
 }
 
-static kr_status prepare_launch(VkDevice device, VkDescriptorPool pool,
-                                const kr_bound_command *command, prepared_launch *launch,
-                                kr_error *error)
+static kr_status make_set(VkDevice device, VkDescriptorPool pool, const kr_bound_command *command,
+                          VkDescriptorSet *set, kr_error *error)
 {
     const kr_vulkan_kernel *kernel = command->kernel;
     const VkDescriptorSetAllocateInfo info = {
@@ -173,7 +172,7 @@ static kr_status prepare_launch(VkDevice device, VkDescriptorPool pool,
         .descriptorSetCount = 1,
         .pSetLayouts = &kernel->set_layout,
     };
-    KR_TRY(KR_VULKAN(error, vkAllocateDescriptorSets, device, &info, &launch->set));
+    KR_TRY(KR_VULKAN(error, vkAllocateDescriptorSets, device, &info, set));
     uint32_t binding = 0;
     for (size_t i = 0; i < command->argument_count; i++) {
         const kr_vulkan_buffer *buffer = command->arguments[i].buffer;
@@ -181,7 +180,7 @@ static kr_status prepare_launch(VkDevice device, VkDescriptorPool pool,
             const VkDescriptorBufferInfo range = {buffer->buffer, KR_GUARD_BYTES, VK_WHOLE_SIZE};
             const VkWriteDescriptorSet write = {
                 .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                .dstSet = launch->set,
+                .dstSet = *set,
                 .dstBinding = binding++,
                 .descriptorCount = 1,
                 .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
@@ -190,8 +189,16 @@ static kr_status prepare_launch(VkDevice device, VkDescriptorPool pool,
             KR_VULKAN_CALL(vkUpdateDescriptorSets, device, 1, &write, 0, NULL);
         }
     }
-    kr_pack_scalars(command, launch->scalars);
     return KR_OK;
+}
+
+static bool binds_alike(const kr_bound_command *a, const kr_bound_command *b)
+{
+    bool alike = a->kernel == b->kernel;
+    for (size_t i = 0; alike && i < a->argument_count; i++) {
+        alike = a->arguments[i].buffer == b->arguments[i].buffer;
+    }
+    return alike;
 }
 
 /* A pool may not be empty. */
@@ -221,11 +228,17 @@ kr_status kr_vulkan_prepare(void *handle, kr_bound_batch *batch, kr_error *error
     };
     KR_TRY(KR_VULKAN_MAKE(error, vkCreateDescriptorPool, device, &info, &prepared->pool));
     for (size_t i = 0; i < batch->count; i++) {
-        if (batch->commands[i].kernel) {
-            KR_TRY(prepare_launch(device, prepared->pool, &batch->commands[i],
-                                  &prepared->launches[i], error));
-        } else {
+        const kr_bound_command *command = &batch->commands[i];
+        prepared_launch *launch = &prepared->launches[i];
+        if (!command->kernel) {
             prepared->has_copies = true;
+            continue;
+        }
+        kr_pack_scalars(command, launch->scalars);
+        if (i > 0 && binds_alike(command, command - 1)) {
+            launch->set = launch[-1].set;
+        } else {
+            KR_TRY(make_set(device, prepared->pool, command, &launch->set, error));
         }
     }
     return KR_OK;
@@ -247,16 +260,24 @@ static void record_copy(VkCommandBuffer commands, const kr_bound_command *comman
     vkCmdCopyBuffer(commands, from->buffer, to->buffer, 1, &region);
 }
 
+/* What a command buffer has bound now. */
+typedef struct {
+    const kr_vulkan_kernel *kernel;
+    VkDescriptorSet set;
+} bindings;
+
 static void record_launch(VkCommandBuffer commands, const kr_bound_command *command,
-                          const prepared_launch *launch, const kr_vulkan_kernel **bound)
+                          const prepared_launch *launch, bindings *bound)
 {
     const kr_vulkan_kernel *kernel = command->kernel;
-    if (kernel != *bound) {
+    if (kernel != bound->kernel) {
         vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->pipeline);
-        *bound = kernel;
     }
-    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout, 0, 1,
-                            &launch->set, 0, NULL);
+    if (launch->set != bound->set) {
+        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout, 0, 1,
+                                &launch->set, 0, NULL);
+    }
+    *bound = (bindings){kernel, launch->set};
     if (kernel->scalar_bytes > 0) {
         vkCmdPushConstants(commands, kernel->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                            kernel->scalar_bytes, launch->scalars);
@@ -270,7 +291,7 @@ static void record(VkCommandBuffer commands, const kr_bound_batch *batch, uint64
                    uint64_t end, bool may_follow)
 {
     const prepared_batch *prepared = batch->prepared;
-    const kr_vulkan_kernel *bound = NULL;
+    bindings bound = {0};
     for (uint64_t i = first; i < end; i++) {
         const kr_bound_command *command = &batch->commands[kr_command_at(batch, i)];
         const prepared_launch *launch = &prepared->launches[kr_command_at(batch, i)];
