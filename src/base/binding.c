@@ -37,18 +37,26 @@ void kr_keep_to_processors(const uint16_t *numbers, size_t count)
     sched_setaffinity(0, sizeof set, &set);
 }
 
-/* The file is a list such as "0-3,8,10-11". */
-uint32_t kr_online_processors(void)
+cpu_set_t kr_processors_listed(const char *path)
 {
     char list[KR_SYSTEM_TEXT_BYTES];
-    kr_system_read(kr_system_at("/sys/devices/system/cpu/online").text, list);
-    uint32_t count = 0;
+    kr_system_read(path, list);
+    cpu_set_t listed = {0};
     for (char *at = list; isdigit((unsigned char)*at); at += *at == ',') {
         unsigned long first = strtoul(at, &at, 10);
         unsigned long last = *at == '-' ? strtoul(at + 1, &at, 10) : first;
-        count += (uint32_t)(last - first + 1);
+        for (unsigned long i = first; i <= last && i < CPU_SETSIZE; i++) {
+            CPU_SET(i, &listed);
+        }
     }
-    return count;
+    return listed;
+}
+
+uint32_t kr_online_processors(void)
+{
+    const cpu_set_t online =
+        kr_processors_listed(kr_system_at("/sys/devices/system/cpu/online").text);
+    return (uint32_t)CPU_COUNT(&online);
 }
 
 static double ration_of(double quota, double period)

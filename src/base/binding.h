@@ -15,6 +15,9 @@ size_t kr_list_usable_processors(uint16_t numbers[CPU_SETSIZE]);
 /* Keeps this thread, and those that it starts from now on, to the processors. */
 void kr_keep_to_processors(const uint16_t *numbers, size_t count);
 
+/* Those in one of the kernel's files, as "0-3,8,10-11"; none if it cannot be read. */
+cpu_set_t kr_processors_listed(const char *path);
+
 /* All that the machine has, whoever may use them; or 0. */
 uint32_t kr_online_processors(void);
 

@@ -159,6 +159,7 @@ static void retire_for(kr_race *race, size_t lane, kr_status status)
 static void address(kr_request *request, const kr_lane *lane, const kr_course *course)
 {
     request->adapter = *lane->adapter;
+    request->subject.identity = lane->device->identity; /* not every API knows all of it */
     request->library = lane->library ? (uint32_t)(lane->library - kr_vendor_libraries) + 1 : 0;
     request->layout = course->layout;
     request->math = course->recipe.manner.math;

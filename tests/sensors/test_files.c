@@ -4,13 +4,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "backend/irq.h"
 #include "backend/sensors/sensors.h"
-#include "base/file.h"
+#include "base/binding.h"
 #include "base/host.h"
 #include "base/processes.h"
 #include "base/system_files.h"
 #include "base/text.h"
-#include "support/testing.h"
+#include "support/system_files.h"
 
 #define CARD "/sys/bus/pci/devices/0000:03:00.0/"
 #define ZONE "/sys/class/powercap/intel-rapl:"
@@ -21,21 +22,6 @@ enum {
 
 static const kr_subject gpu = {.kind = KR_DEVICE_GPU, .identity.pci_address = "0000:03:00.0"};
 static const kr_subject cpu = {.kind = KR_DEVICE_CPU};
-
-static void enter(const char *root)
-{
-    setenv("KERNELRACE_SYSTEM_ROOT", kr_test_path(root), 1);
-}
-
-static void put(const char *name, const char *text)
-{
-    kr_system_path path = kr_system_at("%s", name);
-    kr_system_path folder = path;
-    *strrchr(folder.text, '/') = '\0';
-    kr_error error;
-    assert_ok(kr_folder_make(folder.text, 0755, &error), &error);
-    assert_ok(kr_file_replace(path.text, text, strlen(text), &error), &error);
-}
 
 typedef struct {
     kr_facts facts;
@@ -58,14 +44,14 @@ static told ask(const kr_subject *subject)
 static void an_amd_card_tells_its_power(void **state)
 {
     (void)state;
-    enter("amd");
-    put(CARD "pp_dpm_sclk", "S: 19Mhz\n0: 500Mhz *\n1: 2475Mhz\n");
-    put(CARD "pp_dpm_mclk", "0: 96Mhz\n1: 1000Mhz *\n");
-    put(CARD "mem_info_vram_total", "17163091968\n");
-    put(CARD "hwmon/hwmon3/power1_cap", "255000000\n");
-    put(CARD "hwmon/hwmon3/power1_average", "212000000\n");
-    put(CARD "hwmon/hwmon3/freq1_input", "2300000000\n");
-    put(CARD "hwmon/hwmon3/temp1_input", "64000\n");
+    kr_test_system_enter("amd");
+    kr_test_system_put(CARD "pp_dpm_sclk", "S: 19Mhz\n0: 500Mhz *\n1: 2475Mhz\n");
+    kr_test_system_put(CARD "pp_dpm_mclk", "0: 96Mhz\n1: 1000Mhz *\n");
+    kr_test_system_put(CARD "mem_info_vram_total", "17163091968\n");
+    kr_test_system_put(CARD "hwmon/hwmon3/power1_cap", "255000000\n");
+    kr_test_system_put(CARD "hwmon/hwmon3/power1_average", "212000000\n");
+    kr_test_system_put(CARD "hwmon/hwmon3/freq1_input", "2300000000\n");
+    kr_test_system_put(CARD "hwmon/hwmon3/temp1_input", "64000\n");
     assert_int_equal(symlink("../../bus/pci/drivers/amdgpu", kr_system_at(CARD "driver").text), 0);
     told all = ask(&gpu);
     assert_string_equal(all.facts.kernel_driver, "amdgpu");
@@ -85,12 +71,12 @@ static void an_amd_card_tells_its_power(void **state)
 static void an_intel_card_counts_its_energy(void **state)
 {
     (void)state;
-    enter("intel");
-    put(CARD "drm/card1/gt_RP0_freq_mhz", "2400\n");
-    put(CARD "drm/card1/gt/gt0/throttle_reason_pl1", "1\n");
-    put(CARD "drm/card1/gt/gt0/throttle_reason_thermal", "0\n");
-    put(CARD "hwmon/hwmon2/power1_max", "190000000\n");
-    put(CARD "hwmon/hwmon2/energy1_input", "5000250000\n");
+    kr_test_system_enter("intel");
+    kr_test_system_put(CARD "drm/card1/gt_RP0_freq_mhz", "2400\n");
+    kr_test_system_put(CARD "drm/card1/gt/gt0/throttle_reason_pl1", "1\n");
+    kr_test_system_put(CARD "drm/card1/gt/gt0/throttle_reason_thermal", "0\n");
+    kr_test_system_put(CARD "hwmon/hwmon2/power1_max", "190000000\n");
+    kr_test_system_put(CARD "hwmon/hwmon2/energy1_input", "5000250000\n");
     told all = ask(&gpu);
     assert_near(all.facts.clock_hertz, 2400e6, 1);
     assert_near(all.facts.power_limit_watts, 190, 1e-6);
@@ -114,23 +100,23 @@ static void put_zone(const char *zone, const char *name, const char *microjoules
     for (size_t i = 0; i < KR_COUNT(files); i++) {
         kr_system_path path;
         kr_format(path.text, sizeof path.text, ZONE "%s/%s", zone, files[i][0]);
-        put(path.text, files[i][1]);
+        kr_test_system_put(path.text, files[i][1]);
     }
 }
 
 static void only_whole_packages_are_counted(void **state)
 {
     (void)state;
-    enter("rapl");
+    kr_test_system_enter("rapl");
     assert_contains(ask(&cpu).error.message, "no RAPL counter");
     put_zone("0", "package-0\n", "1000000\n");
     put_zone("0:0", "core\n", "700000\n");
     put_zone("1", "package-1\n", "2000000\n");
     put_zone("2", "psys\n", "9000000\n");
-    put("/sys/class/hwmon/hwmon0/name", "nvme\n");
-    put("/sys/class/hwmon/hwmon0/temp1_input", "80000\n");
-    put("/sys/class/hwmon/hwmon1/name", "k10temp\n");
-    put("/sys/class/hwmon/hwmon1/temp1_input", "55500\n");
+    kr_test_system_put("/sys/class/hwmon/hwmon0/name", "nvme\n");
+    kr_test_system_put("/sys/class/hwmon/hwmon0/temp1_input", "80000\n");
+    kr_test_system_put("/sys/class/hwmon/hwmon1/name", "k10temp\n");
+    kr_test_system_put("/sys/class/hwmon/hwmon1/temp1_input", "55500\n");
     told all = ask(&cpu);
     assert_ok(all.status, &all.error);
     assert_int_equal(all.counter.dial_count, 2);
@@ -145,7 +131,7 @@ static void only_whole_packages_are_counted(void **state)
 static void a_locked_counter_says_what_to_do(void **state)
 {
     (void)state;
-    enter("locked");
+    kr_test_system_enter("locked");
     put_zone("0", "package-0\n", "1000000\n");
     assert_int_equal(chmod(kr_system_at(ZONE "0/energy_uj").text, 0), 0);
     assert_int_equal(chmod(kr_test_path(""), 0711), 0);
@@ -163,7 +149,7 @@ static void a_locked_counter_says_what_to_do(void **state)
 static void load_and_cores_are_of_our_own_processors(void **state)
 {
     (void)state;
-    enter("host");
+    kr_test_system_enter("host");
     assert_int_equal(kr_host_describe().cores, 0);
     cpu_set_t usable;
     assert_int_equal(sched_getaffinity(0, sizeof usable, &usable), 0);
@@ -176,15 +162,51 @@ static void load_and_cores_are_of_our_own_processors(void **state)
             kr_system_path path;
             kr_format(path.text, sizeof path.text,
                       "/sys/devices/system/cpu/cpu%zu/topology/thread_siblings_list", i);
-            put(path.text, "0-1023\n");
+            kr_test_system_put(path.text, "0-1023\n");
         }
     }
-    put("/proc/stat", lines.data);
+    kr_test_system_put("/proc/stat", lines.data);
     kr_text_free(&lines);
     kr_load load = kr_load_so_far();
     assert_near(load.busy_seconds / load.all_seconds, 0.25, 1e-9);
     assert_int_equal(kr_host_describe().cores, 1);
     assert_int_equal(kr_process_parent(getpid()), getppid());
+}
+
+static int processors_beside_irq(const kr_identity *card)
+{
+    const cpu_set_t before = kr_usable_processors();
+    const kr_irq_detour detour = kr_irq_step_aside(card);
+    const cpu_set_t aside = kr_usable_processors();
+    kr_irq_step_back(&detour);
+    const cpu_set_t after = kr_usable_processors();
+    assert_true(CPU_EQUAL(&before, &after));
+    return CPU_COUNT(&aside);
+}
+
+static void a_thread_leaves_an_interrupted_processor_only_for_another(void **state)
+{
+    (void)state;
+    kr_test_system_enter("irq");
+    uint16_t usable[CPU_SETSIZE];
+    size_t count = kr_list_usable_processors(usable);
+    assert_int_equal(processors_beside_irq(&gpu.identity), count);
+    kr_test_system_put(CARD "irq", "16\n");
+    kr_test_system_put("/proc/irq/16/effective_affinity_list", "0-1023\n");
+    assert_int_equal(processors_beside_irq(&gpu.identity), count);
+    char first[16];
+    kr_format(first, sizeof first, "%u\n", usable[0]);
+    kr_test_system_put("/proc/irq/16/effective_affinity_list", first);
+    assert_int_equal(processors_beside_irq(&gpu.identity), kr_max(count - 1, 1));
+    assert_int_equal(processors_beside_irq(&cpu.identity), count);
+
+    kr_notes notes = {0};
+    kr_irq_note_if_cornered(&gpu.identity, &notes);
+    assert_int_equal(notes.count, count == 1);
+    kr_keep_to_processors(usable, 1);
+    kr_irq_note_if_cornered(&gpu.identity, &notes);
+    kr_keep_to_processors(usable, count);
+    assert_int_equal(notes.count, 1);
 }
 
 int main(void)
@@ -196,6 +218,7 @@ int main(void)
         cmocka_unit_test(only_whole_packages_are_counted),
         cmocka_unit_test(a_locked_counter_says_what_to_do),
         cmocka_unit_test(load_and_cores_are_of_our_own_processors),
+        cmocka_unit_test(a_thread_leaves_an_interrupted_processor_only_for_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -12,6 +12,7 @@
  *
  *   time 1.5, launch 2                factors on the card's time, and on the host's for a launch
  *   best items 64                     each doubling or halving away from that adds 10% to the time
+ *   interrupts 3                      a launch takes 2 ms if its thread may run on that processor
  *   wrong, crash, reject              its answer; its worker; the driver, as it loads the PTX
  *
  * "card: serial 2" gives the card another UUID, and "card: MiB 8" makes the card's memory small.

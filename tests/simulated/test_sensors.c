@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "simulated/simulation.h"
+#include "support/system_files.h"
 
 #define METERED "card: watts 300"
 #define RUN "run " KERNEL_JOB BOTH " --budget 0.5"
@@ -140,6 +141,27 @@ static void a_sensor_that_fails_costs_only_its_readings(void **state)
     assert_contains(run.words, "while reading the sensors: no answer within");
 }
 
+/* The card's second interrupt is the busy one. Only CUDA tells the card's address. */
+static void timed_threads_keep_off_the_cards_interrupts(void **state)
+{
+    (void)state;
+    static const char plant[] = "kernel=work: interrupts 3";
+    assert_true(kr_json_number(kr_simulate(plant, RUN).race, "lanes/0/seconds") > 2e-3);
+
+    kr_test_system_enter("root");
+    kr_test_system_put("/sys/bus/pci/devices/0000:3b:00.0/msi_irqs/40", "msix\n");
+    kr_test_system_put("/sys/bus/pci/devices/0000:3b:00.0/msi_irqs/41", "msix\n");
+    kr_test_system_put("/sys/kernel/irq/40/per_cpu_count", "12,0,0,0\n");
+    kr_test_system_put("/sys/kernel/irq/41/per_cpu_count", "7,0,0,900\n");
+    kr_test_system_put("/proc/irq/40/effective_affinity_list", "0\n");
+    kr_test_system_put("/proc/irq/41/effective_affinity_list", "3\n");
+    kr_simulated run = kr_simulate(plant, RUN);
+    unsetenv("KERNELRACE_SYSTEM_ROOT");
+    assert_near(kr_json_number(run.race, "lanes/0/seconds"), 1e-3, 2e-5);
+    assert_near(kr_json_number(run.race, "lanes/1/seconds"), 1e-3, 2e-5);
+    assert_lacks(run.words, "interrupts");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +173,7 @@ int main(void)
         cmocka_unit_test(a_missing_counter_is_said_so),
         cmocka_unit_test(only_a_doubtful_run_is_flagged),
         cmocka_unit_test(a_sensor_that_fails_costs_only_its_readings),
+        cmocka_unit_test(timed_threads_keep_off_the_cards_interrupts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

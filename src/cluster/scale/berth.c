@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "backend/irq.h"
 #include "base/binding.h"
 #include "cluster/scale/watchdog.h"
 #include "race/fit.h"
@@ -240,6 +241,7 @@ kr_status kr_berth_take(const kr_machine *seen, const kr_lanes *offers, const kr
     kr_watchdog_allow_alone("its driver was opened");
     kr_status status =
         kr_context_open(berth->lane.adapter, setup, &berth->context, &berth->notes, error);
+    kr_irq_note_if_cornered(&berth->lane.device->identity, &berth->notes);
     kr_watchdog_allow(1, "the drivers were opened");
     return kr_team_agree(&berth->all, status, error);
 }

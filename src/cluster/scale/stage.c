@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "backend/irq.h"
 #include "base/clock.h"
 #include "base/processes.h"
 #include "cluster/scale/watchdog.h"
@@ -262,6 +263,7 @@ static kr_status take_turn(kr_stage *stage, uint64_t lead_in, span *pass, kr_err
 {
     uint64_t passes = stage->point->sample_passes;
     turn state = {.stage = stage, .error = error};
+    const kr_irq_detour detour = kr_irq_step_aside(&stage->venue->berth->lane.device->identity);
     double start = kr_clock_seconds();
     if (stage->venue->spread->is_iterative) {
         *pass = time_solves(&state, lead_in, passes);
@@ -273,6 +275,7 @@ static kr_status take_turn(kr_stage *stage, uint64_t lead_in, span *pass, kr_err
         *pass = divided(time_passes(&state, passes), (double)passes);
     }
     stage->turn_seconds = kr_clock_seconds() - start;
+    kr_irq_step_back(&detour);
     return kr_team_agree(&stage->team, state.status, error);
 }
 

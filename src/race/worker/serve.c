@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "backend/calling.h"
+#include "backend/irq.h"
 #include "race/worker/executor.h"
 #include "race/worker/leg.h"
 #include "race/worker/sense.h"
@@ -63,6 +64,7 @@ static kr_status open_context(server *state, kr_error *error)
         state->executor.limits = request->adapter.limits;
         KR_TRY(kr_context_open(&request->adapter, &setup, &state->executor.context, &state->notes,
                                error));
+        kr_irq_note_if_cornered(&request->subject.identity, &state->notes);
     }
     state->reply.report.notes = state->notes;
     return KR_OK;
@@ -120,6 +122,20 @@ static kr_status answer(server *state, kr_error *error)
         return kr_sense(request, reply, error);
     }
     return KR_FAIL(error, KR_FAILED, "unknown request");
+}
+
+/* Building and filling keep every processor, since they may have a use for it. */
+static kr_status answer_undisturbed(server *state, kr_error *error)
+{
+    kr_ask ask = state->request.ask;
+    if (ask != KR_ASK_TURN && ask != KR_ASK_LEG && ask != KR_ASK_LAUNCH_COST &&
+        ask != KR_ASK_KEEP_RUNNING && ask != KR_ASK_KEEP_RESTORING) {
+        return answer(state, error);
+    }
+    const kr_irq_detour detour = kr_irq_step_aside(&state->request.subject.identity);
+    kr_status status = answer(state, error);
+    kr_irq_step_back(&detour);
+    return status;
 }
 
 static bool receive_request(kr_request *request)
@@ -183,7 +199,7 @@ bool kr_serve_if_worker(int argument_count, char **arguments, const kr_workload 
     state->workloads = workloads;
     while (receive_request(&state->request)) {
         memset(&state->reply, 0, sizeof state->reply);
-        kr_status status = answer(state, &state->reply.error);
+        kr_status status = answer_undisturbed(state, &state->reply.error);
         state->reply.status =
             kr_context_review(state->executor.context, status, &state->reply.error);
         send_reply(&state->reply);

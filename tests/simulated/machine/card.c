@@ -1,6 +1,7 @@
 /* The card: what a launch writes, and when it ends. As on a real one, the host goes on while the
  * card works, so that a launch's cost is hidden behind a long kernel and not behind a short one. */
 #include <math.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ static const double kernel_seconds = 1e-3;
 static const double empty_kernel_seconds = 1e-6;
 static const double launch_seconds = 4e-6;
 static const double wait_seconds = 10e-6;
+static const double interrupt_seconds = 2e-3;
 static const double memory_bytes_per_second = 10e9;
 static const double bus_bytes_per_second = 1e9;
 
@@ -186,8 +188,18 @@ static void run(const launch *work)
     card.latest = work->kernel;
 }
 
+static bool may_run_on(int processor)
+{
+    cpu_set_t usable;
+    return processor >= 0 && sched_getaffinity(0, sizeof usable, &usable) == 0 &&
+           CPU_ISSET((size_t)processor, &usable);
+}
+
 void card_launch(const launch *issued)
 {
+    if (may_run_on(fate_for(issued)->interrupted_processor)) {
+        host_spend(interrupt_seconds);
+    }
     host_spend(launch_seconds * fate_for(issued)->launch_factor * pace());
     run(issued);
 }

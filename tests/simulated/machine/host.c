@@ -85,17 +85,24 @@ int clock_gettime(clockid_t clock, struct timespec *now)
     return 0;
 }
 
+static _Thread_local bool is_shunned[PROCESSORS];
+
 /* The number of processors sets how many candidates a search builds at once, and so its course. */
 int sched_getaffinity(pid_t pid, size_t size_bytes, cpu_set_t *processors)
 {
     CPU_ZERO_S(size_bytes, processors);
     for (size_t i = 0; i < PROCESSORS; i++) {
-        CPU_SET_S(i, size_bytes, processors);
+        if (!is_shunned[i]) {
+            CPU_SET_S(i, size_bytes, processors);
+        }
     }
     return 0;
 }
 
 int sched_setaffinity(pid_t pid, size_t size_bytes, const cpu_set_t *processors)
 {
+    for (size_t i = 0; i < PROCESSORS; i++) {
+        is_shunned[i] = !CPU_ISSET_S(i, size_bytes, processors);
+    }
     return 0;
 }

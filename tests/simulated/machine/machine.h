@@ -53,6 +53,7 @@ typedef struct {
     double memory_bytes;
     double watts;
     int serial;
+    int interrupted_processor; /* or -1 */
     unsigned clock_reasons;
     bool is_shared;
     bool records;

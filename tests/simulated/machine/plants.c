@@ -51,6 +51,8 @@ static void apply(char *effect, const char *traits, fate *found)
         found->memory_bytes = number * KR_MIB;
     } else if (strcmp(verb, "serial") == 0) {
         found->serial = (int)number;
+    } else if (strcmp(verb, "interrupts") == 0) {
+        found->interrupted_processor = (int)number;
     } else if (strcmp(verb, "watts") == 0) {
         found->watts = number;
     } else if (strcmp(verb, "reasons") == 0) {
@@ -76,7 +78,10 @@ static void apply(char *effect, const char *traits, fate *found)
 
 fate fate_of(const char *traits)
 {
-    fate found = {.time_factor = 1, .launch_factor = 1, .memory_bytes = 64.0 * KR_GIB};
+    fate found = {.time_factor = 1,
+                  .launch_factor = 1,
+                  .interrupted_processor = -1,
+                  .memory_bytes = 64.0 * KR_GIB};
     const char *given = getenv("KR_SIMULATED_PLANTS");
     char *plants = strdup(given ? given : "");
     char *rest = plants;

@@ -1,0 +1,87 @@
+#include "backend/irq.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/binding.h"
+#include "base/system_files.h"
+
+enum {
+    MOST_IRQS = 64
+};
+
+/* The file has a count for each processor, with commas between. */
+static uint64_t times_raised(unsigned long irq)
+{
+    char counts[KR_SYSTEM_TEXT_BYTES];
+    kr_system_read(kr_system_at("/sys/kernel/irq/%lu/per_cpu_count", irq).text, counts);
+    uint64_t sum = 0;
+    for (char *at = counts; isdigit((unsigned char)*at); at += *at == ',') {
+        sum += strtoull(at, &at, 10);
+    }
+    return sum;
+}
+
+/* A card spreads several over the processors, and raises few of them. 0 is none. */
+static unsigned long busiest_irq(const char *pci_address)
+{
+    kr_system_path names[MOST_IRQS];
+    size_t count =
+        kr_system_find(names, MOST_IRQS, "/sys/bus/pci/devices/%s/msi_irqs/*", pci_address);
+    if (count == 0) {
+        return (unsigned long)kr_system_number(
+            kr_system_at("/sys/bus/pci/devices/%s/irq", pci_address).text);
+    }
+    unsigned long busiest = 0;
+    uint64_t most = 0;
+    for (size_t i = 0; i < count; i++) {
+        unsigned long irq = strtoul(strrchr(names[i].text, '/') + 1, NULL, 10);
+        uint64_t times = times_raised(irq);
+        if (busiest == 0 || times > most) {
+            busiest = irq;
+            most = times;
+        }
+    }
+    return busiest;
+}
+
+/* Those of `usable` that take it. This is read afresh, since irqbalance moves it. */
+static cpu_set_t interrupted_among(const cpu_set_t *usable, const kr_identity *card)
+{
+    cpu_set_t found = {0};
+    unsigned long irq = card->pci_address[0] ? busiest_irq(card->pci_address) : 0;
+    if (irq > 0) {
+        found =
+            kr_processors_listed(kr_system_at("/proc/irq/%lu/effective_affinity_list", irq).text);
+        CPU_AND(&found, &found, usable);
+    }
+    return found;
+}
+
+kr_irq_detour kr_irq_step_aside(const kr_identity *card)
+{
+    const cpu_set_t usable = kr_usable_processors();
+    cpu_set_t others = interrupted_among(&usable, card);
+    CPU_XOR(&others, &others, &usable);
+    bool moves = CPU_COUNT(&others) > 0 && !CPU_EQUAL(&others, &usable) &&
+                 sched_setaffinity(0, sizeof others, &others) == 0;
+    return moves ? (kr_irq_detour){usable} : (kr_irq_detour){0};
+}
+
+void kr_irq_step_back(const kr_irq_detour *detour)
+{
+    if (CPU_COUNT(&detour->processors) > 0) {
+        sched_setaffinity(0, sizeof detour->processors, &detour->processors);
+    }
+}
+
+void kr_irq_note_if_cornered(const kr_identity *card, kr_notes *notes)
+{
+    const cpu_set_t usable = kr_usable_processors();
+    const cpu_set_t interrupted = interrupted_among(&usable, card);
+    if (CPU_COUNT(&usable) == 1 && CPU_COUNT(&interrupted) == 1) {
+        kr_notes_add(notes, "its only processor also takes the card's interrupts, which can "
+                            "lengthen each wait; allow it a second one");
+    }
+}

@@ -1,0 +1,25 @@
+/* Keeping a timed thread off the processor that takes its card's interrupts.
+ *
+ * NVIDIA's Vulkan raises one at each fence, though it is polled. A thread that the scheduler leaves
+ * on that processor is held up by the handler, and its round trip takes three times as long. */
+#ifndef KR_BACKEND_IRQ_H
+#define KR_BACKEND_IRQ_H
+
+#include <sched.h>
+
+#include "backend/adapter.h"
+#include "base/notes.h"
+
+/* Where this thread could run before; nowhere if it was left as it was. */
+typedef struct {
+    cpu_set_t processors;
+} kr_irq_detour;
+
+/* It does nothing where the kernel does not tell, or the thread has no other processor. */
+kr_irq_detour kr_irq_step_aside(const kr_identity *card);
+void kr_irq_step_back(const kr_irq_detour *detour);
+
+/* Adds a note if this thread has that processor alone. */
+void kr_irq_note_if_cornered(const kr_identity *card, kr_notes *notes);
+
+#endif
