@@ -249,6 +249,9 @@ kr_status kr_find_job_space(kr_problem *problem, const kr_wishes *wishes, kr_are
     if (!space->is_users) {
         kr_offer_shapes(c, &problem->envelope, arena, space);
         list_tuned(c, space);
+    }
+    /* A copy shares the names of the settings with its problem, but not their values. */
+    if (!space->is_users && problem == c->home) {
         kr_record_settings(c);
     }
     for (size_t i = 0; i < space->axis_count; i++) {

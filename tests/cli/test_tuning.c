@@ -210,6 +210,22 @@ static void one_api_twice_has_no_gap_and_its_code_is_kept(void **state)
     assert_lacks(kr_test_command("cat %s", kept).out, "#define");
 }
 
+/* Looking ahead at the search, which would tune the macro, must leave no trace. */
+static void an_explained_race_records_what_a_plain_one_does(void **state)
+{
+    (void)state;
+    const char *source = kr_test_write(
+        "group.cl",
+        "#define GROUP 2\n__kernel void k(__global int *y) { y[get_global_id(0)] = 1; }");
+    outcome = kr_test_command(KERNELRACE " explain %s 'y=zero[4]' --global 4 --local GROUP "
+                                         "--api opencl --budget 0.05 %s --json -",
+                              source, kr_test_on_cpu());
+    json_t *config = kr_json_at(kr_json_parse(outcome.out), "races/0/config");
+    assert_string_equal(kr_json_text(config, "kernel"), "k");
+    assert_string_equal(kr_json_text(config, "local"), "2,1,1");
+    assert_int_equal(json_object_size(config), 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -220,6 +236,7 @@ int main(void)
         cmocka_unit_test(all_modes_stand_side_by_side),
         cmocka_unit_test(mistakes_are_refused_before_any_race),
         cmocka_unit_test(one_api_twice_has_no_gap_and_its_code_is_kept),
+        cmocka_unit_test(an_explained_race_records_what_a_plain_one_does),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
 }
