@@ -141,7 +141,7 @@ static kr_status find_best_shapes(setup *s, kr_error *error)
     kr_inquiry *inquiry = s->inquiry;
     kr_evidence *evidence = s->evidence;
     evidence->why_not[KR_BEST_SHAPE] =
-        inquiry->race->mode == KR_MODE_TUNED    ? "each lane has its best shape already"
+        inquiry->race->mode == KR_MODE_TUNED    ? "each lane has been tuned already"
         : s->is_launch_bound                    ? "launches take most of the time"
         : !kr_tuner_has_choices(inquiry->tuner) ? "there is no shape to choose; --tune names one"
                                                 : NULL;

@@ -1,10 +1,26 @@
 /* What each lane of a tuned race chose, and how it was found. */
 #include "report/parts.h"
 
+/* With its values of the tuned names, some of which the user may not have chosen. */
+static void write_default(const kr_race_result *race, const kr_tuning *tuning, kr_text *line)
+{
+    kr_text_append(line, "the default shape");
+    for (size_t i = 0; tuning->trial_count > 0 && i < tuning->trials->choice.count; i++) {
+        const kr_setting *own =
+            kr_settings_find(&race->config, tuning->trials->choice.items[i].name);
+        if (own) {
+            kr_text_format(line, " %s=%s", own->name, own->text);
+        }
+    }
+}
+
 static void write_choice(const kr_race_result *race, const kr_tuning *tuning, kr_text *line)
 {
-    kr_settings_describe(&tuning->winner, line);
-    kr_text_append(line, tuning->winner.count > 0 ? "" : "the default shape");
+    if (tuning->winner.count > 0) {
+        kr_settings_describe(&tuning->winner, line);
+    } else {
+        write_default(race, tuning, line);
+    }
     kr_text_append(line, tuning->manner.is_native ? ", native variant" : "");
     kr_text_append(line, tuning->manner.is_recorded ? ", replayed" : "");
     if (tuning->manner.math != race->math) {

@@ -73,7 +73,7 @@ static void luck_does_not_win(void **state)
         assert_true(json_is_null(kr_json_at(lane, "tuning/winner")));
         assert_true(json_is_null(kr_json_at(lane, "tuning/gain")));
         assert_seconds(lane, "seconds", 1e-3);
-        assert_contains(run.words, "CUDA: the default shape: nothing surely beat it");
+        assert_contains(run.words, "CUDA: the default shape UNROLL=1: nothing surely beat it");
     }
 }
 
