@@ -1,6 +1,6 @@
 #include "backend/irq.h"
 
-#include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,12 +14,17 @@ enum {
 /* The file has a count for each processor, with commas between. */
 static uint64_t times_raised(unsigned long irq)
 {
-    char counts[KR_SYSTEM_TEXT_BYTES];
-    kr_system_read(kr_system_at("/sys/kernel/irq/%lu/per_cpu_count", irq).text, counts);
-    uint64_t sum = 0;
-    for (char *at = counts; isdigit((unsigned char)*at); at += *at == ',') {
-        sum += strtoull(at, &at, 10);
+    FILE *counts = fopen(kr_system_at("/sys/kernel/irq/%lu/per_cpu_count", irq).text, "re");
+    if (!counts) {
+        return 0;
     }
+    uint64_t sum = 0;
+    char *count = NULL;
+    for (size_t capacity = 0; getdelim(&count, &capacity, ',', counts) > 0;) {
+        sum += strtoull(count, NULL, 10);
+    }
+    free(count);
+    fclose(counts);
     return sum;
 }
 
@@ -46,24 +51,28 @@ static unsigned long busiest_irq(const char *pci_address)
     return busiest;
 }
 
-/* Those of `usable` that take it. This is read afresh, since irqbalance moves it. */
-static cpu_set_t interrupted_among(const cpu_set_t *usable, const kr_identity *card)
+/* This is read afresh each time, since irqbalance moves it. */
+cpu_set_t kr_irq_processors(const kr_identity *card)
 {
-    cpu_set_t found = {0};
     unsigned long irq = card->pci_address[0] ? busiest_irq(card->pci_address) : 0;
-    if (irq > 0) {
-        found =
-            kr_processors_listed(kr_system_at("/proc/irq/%lu/effective_affinity_list", irq).text);
-        CPU_AND(&found, &found, usable);
+    if (irq == 0) {
+        return (cpu_set_t){0};
     }
-    return found;
+    return kr_processors_listed(kr_system_at("/proc/irq/%lu/effective_affinity_list", irq).text);
+}
+
+static cpu_set_t undisturbed_among(const cpu_set_t *usable, const kr_identity *card)
+{
+    cpu_set_t set = kr_irq_processors(card);
+    CPU_AND(&set, &set, usable);
+    CPU_XOR(&set, &set, usable);
+    return set;
 }
 
 kr_irq_detour kr_irq_step_aside(const kr_identity *card)
 {
     const cpu_set_t usable = kr_usable_processors();
-    cpu_set_t others = interrupted_among(&usable, card);
-    CPU_XOR(&others, &others, &usable);
+    const cpu_set_t others = undisturbed_among(&usable, card);
     bool moves = CPU_COUNT(&others) > 0 && !CPU_EQUAL(&others, &usable) &&
                  sched_setaffinity(0, sizeof others, &others) == 0;
     return moves ? (kr_irq_detour){usable} : (kr_irq_detour){0};
@@ -76,12 +85,9 @@ void kr_irq_step_back(const kr_irq_detour *detour)
     }
 }
 
-void kr_irq_note_if_cornered(const kr_identity *card, kr_notes *notes)
+bool kr_irq_has_cornered(const kr_identity *card)
 {
     const cpu_set_t usable = kr_usable_processors();
-    const cpu_set_t interrupted = interrupted_among(&usable, card);
-    if (CPU_COUNT(&usable) == 1 && CPU_COUNT(&interrupted) == 1) {
-        kr_notes_add(notes, "its only processor also takes the card's interrupts, which can "
-                            "lengthen each wait; allow it a second one");
-    }
+    const cpu_set_t others = undisturbed_among(&usable, card);
+    return CPU_COUNT(&usable) == 1 && CPU_COUNT(&others) == 0;
 }

@@ -36,6 +36,7 @@ typedef struct {
 
     uint64_t launches;
     uint64_t pointers_set;
+    uint64_t sets_bound;
     uint64_t resident_buffers; /* a bit for each name */
     uint64_t submissions;
     uint64_t longest_submission;

@@ -19,6 +19,7 @@ static struct {
     REAL(vkGetBufferMemoryRequirements);
     REAL(vkAllocateMemory);
     REAL(vkBeginCommandBuffer);
+    REAL(vkCmdBindDescriptorSets);
     REAL(vkCmdDispatch);
     REAL(vkQueueSubmit);
     REAL(vkGetFenceStatus);
@@ -133,6 +134,15 @@ static VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo *
     return real.vkBeginCommandBuffer(commands, info);
 }
 
+static void bind_sets(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipelineLayout layout,
+                      uint32_t first, uint32_t count, const VkDescriptorSet *sets,
+                      uint32_t offset_count, const uint32_t *offsets)
+{
+    kr_double.sets_bound++;
+    real.vkCmdBindDescriptorSets(commands, point, layout, first, count, sets, offset_count,
+                                 offsets);
+}
+
 static void dispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z)
 {
     recorded_launches++;
@@ -190,6 +200,7 @@ static const kr_override overrides[] = {
     KR_OVERRIDE(vkGetBufferMemoryRequirements, get_requirements),
     KR_OVERRIDE(vkAllocateMemory, allocate),
     KR_OVERRIDE(vkBeginCommandBuffer, begin),
+    KR_OVERRIDE(vkCmdBindDescriptorSets, bind_sets),
     KR_OVERRIDE(vkCmdDispatch, dispatch),
     KR_OVERRIDE(vkQueueSubmit, submit),
     KR_OVERRIDE(vkGetFenceStatus, get_fence_status),

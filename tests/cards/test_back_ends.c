@@ -306,6 +306,21 @@ static void memory_that_slows_reading_is_noted(void **state)
     end();
 }
 
+static void vulkan_binds_buffers_only_when_they_change(void **state)
+{
+    (void)state;
+    start("vulkan", "nvidia", "");
+    kr_command steps[] = {command, command, command, command};
+    kr_buffer *other = kr_test_buffer(&lane, &(uint32_t){0}, sizeof(uint32_t));
+    steps[2].arguments[0].buffer = other;
+    kr_double.sets_bound = 0;
+    kr_test_run(&lane, steps, KR_COUNT(steps));
+    assert_int_equal(kr_double.sets_bound, 3);
+    assert_int_equal(counted(), 3);
+    kr_buffer_free(other);
+    end();
+}
+
 static void opengl_imports_memory_only_from_its_own_driver(void **state)
 {
     (void)state;
@@ -408,6 +423,7 @@ int main(void)
         cmocka_unit_test(what_a_failed_call_leaves_in_a_handle_is_not_destroyed),
         cmocka_unit_test(a_shader_that_needs_what_is_lacking_is_unsupported),
         cmocka_unit_test(memory_that_slows_reading_is_noted),
+        cmocka_unit_test(vulkan_binds_buffers_only_when_they_change),
         cmocka_unit_test(opengl_imports_memory_only_from_its_own_driver),
         cmocka_unit_test(opengl_reads_through_pointers_where_it_can),
         cmocka_unit_test(another_device_is_not_taken_for_one_that_has_gone),

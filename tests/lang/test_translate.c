@@ -100,6 +100,8 @@ static void a_pointer_is_moved_by_signed_sums_alone(void **state)
     assert_ok(try_translating(text, (kr_entry){0}, target, &translation), &error);
     assert_contains(translation.text, "b[i + 1] = i > 0 ? kr_stepped(a, line_offset, -1) + "
                                       "kr_stepped(a, i, kr_stepped(a, i, 2)) + a[u + 3u] : 0;");
+    assert_contains(translation.text, "#ifdef KR_POINTERS\n#define kr_stepped(buffer, start, step) "
+                                      "(buffer + (start))[step]\n");
 }
 
 static void opengl_gets_the_ends_of_turns_as_statements(void **state)

@@ -200,13 +200,30 @@ static void a_thread_leaves_an_interrupted_processor_only_for_another(void **sta
     assert_int_equal(processors_beside_irq(&gpu.identity), kr_max(count - 1, 1));
     assert_int_equal(processors_beside_irq(&cpu.identity), count);
 
-    kr_notes notes = {0};
-    kr_irq_note_if_cornered(&gpu.identity, &notes);
-    assert_int_equal(notes.count, count == 1);
+    assert_int_equal(kr_irq_has_cornered(&gpu.identity), count == 1);
     kr_keep_to_processors(usable, 1);
-    kr_irq_note_if_cornered(&gpu.identity, &notes);
+    bool is_cornered = kr_irq_has_cornered(&gpu.identity);
+    bool is_cpu_cornered = kr_irq_has_cornered(&cpu.identity);
     kr_keep_to_processors(usable, count);
-    assert_int_equal(notes.count, 1);
+    assert_true(is_cornered && !is_cpu_cornered);
+}
+
+static void the_busiest_interrupt_is_found_on_a_large_host(void **state)
+{
+    (void)state;
+    kr_test_system_enter("large");
+    kr_text counts = {0};
+    for (size_t i = 0; i < 768; i++) {
+        kr_text_append(&counts, i == 600 ? "900," : i == 767 ? "0\n" : "0,");
+    }
+    kr_test_system_put(CARD "msi_irqs/40", "msix\n");
+    kr_test_system_put(CARD "msi_irqs/41", "msix\n");
+    kr_test_system_put("/sys/kernel/irq/40/per_cpu_count", "12,0\n");
+    kr_test_system_put("/sys/kernel/irq/41/per_cpu_count", counts.data);
+    kr_test_system_put("/proc/irq/41/effective_affinity_list", "600\n");
+    kr_text_free(&counts);
+    const cpu_set_t found = kr_irq_processors(&gpu.identity);
+    assert_true(CPU_COUNT(&found) == 1 && CPU_ISSET(600, &found));
 }
 
 int main(void)
@@ -219,6 +236,7 @@ int main(void)
         cmocka_unit_test(a_locked_counter_says_what_to_do),
         cmocka_unit_test(load_and_cores_are_of_our_own_processors),
         cmocka_unit_test(a_thread_leaves_an_interrupted_processor_only_for_another),
+        cmocka_unit_test(the_busiest_interrupt_is_found_on_a_large_host),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

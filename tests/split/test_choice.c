@@ -2,7 +2,7 @@
 #include "split/relay.h"
 #include "split/split.h"
 #include "support/machines.h"
-#include "support/testing.h"
+#include "support/system_files.h"
 
 /* Gives the lanes as API@DEVICE, or the error. */
 static const char *choose(kr_lane_choice choice, kr_status expected)
@@ -86,6 +86,22 @@ static void the_cpu_leaves_a_processor_to_the_gpus_worker(void **state)
     }
     assert_int_equal(kr_seat_among(&lanes, kr_only(3), 3).threads, 0);
     assert_int_equal(kr_seat_among(&lanes, kr_only(0) | kr_only(1), 0).threads, 0);
+
+    /* It is not the one that takes the card's interrupts. */
+    kr_test_system_enter("root");
+    kr_system_path irq;
+    kr_format(irq.text, sizeof irq.text, "/sys/bus/pci/devices/%s/irq",
+              lanes.items[0].device->identity.pci_address);
+    kr_test_system_put(irq.text, "16\n");
+    char taker[16];
+    kr_format(taker, sizeof taker, "%u\n", gpu.processors[0]);
+    kr_test_system_put("/proc/irq/16/effective_affinity_list", taker);
+    const kr_seat moved = kr_seat_among(&lanes, kr_only(0) | kr_only(3), 0);
+    const kr_seat team = kr_seat_among(&lanes, kr_only(0) | kr_only(3), 3);
+    for (size_t i = 0; i < team.threads && CPU_COUNT(&allowed) > 1; i++) {
+        assert_int_not_equal(moved.processors[0], gpu.processors[0]);
+        assert_int_not_equal(moved.processors[0], team.processors[i]);
+    }
     kr_machine_free(&machine);
 }
 

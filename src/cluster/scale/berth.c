@@ -217,6 +217,16 @@ static kr_status check_lane(const kr_berth *berth, const kr_occupant *own, kr_er
     return KR_OK;
 }
 
+/* The slowest rank sets the time, so every rank gets the note. */
+static void note_the_cornered(kr_berth *berth)
+{
+    int rank = kr_irq_has_cornered(&berth->lane.device->identity) ? kr_world()->rank : -1;
+    MPI_Allreduce(MPI_IN_PLACE, &rank, 1, MPI_INT, MPI_MAX, berth->all.ranks);
+    if (rank >= 0) {
+        kr_notes_add(&berth->notes, "rank %d " KR_IRQ_CORNERED, rank);
+    }
+}
+
 kr_status kr_berth_take(const kr_machine *seen, const kr_lanes *offers, const kr_setup *setup,
                         kr_berth *berth, kr_error *error)
 {
@@ -241,8 +251,8 @@ kr_status kr_berth_take(const kr_machine *seen, const kr_lanes *offers, const kr
     kr_watchdog_allow_alone("its driver was opened");
     kr_status status =
         kr_context_open(berth->lane.adapter, setup, &berth->context, &berth->notes, error);
-    kr_irq_note_if_cornered(&berth->lane.device->identity, &berth->notes);
     kr_watchdog_allow(1, "the drivers were opened");
+    note_the_cornered(berth);
     return kr_team_agree(&berth->all, status, error);
 }
 

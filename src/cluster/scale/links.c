@@ -1,5 +1,6 @@
 #include "cluster/scale/links.h"
 
+#include "backend/irq.h"
 #include "base/clock.h"
 #include "cluster/mailbox.h"
 #include "cluster/scale/watchdog.h"
@@ -117,8 +118,10 @@ static kr_link measure_staging(const kr_berth *berth, errand *trip)
     trip->team = &alone;
     trip->status = kr_buffer_create(berth->context, LONG_BYTES, &trip->buffer, trip->error);
     if (trip->status == KR_OK) {
+        const kr_irq_detour detour = kr_irq_step_aside(&berth->lane.device->identity);
         link.latency_seconds = time_errand(stage, trip, SHORT_BYTES);
         link.bytes_per_second = LONG_BYTES / time_errand(stage, trip, LONG_BYTES);
+        kr_irq_step_back(&detour);
     }
     kr_buffer_free(trip->buffer);
     trip->team = NULL;

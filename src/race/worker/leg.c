@@ -274,7 +274,7 @@ static kr_status time_passes(stint *state, const kr_request *request, kr_error *
     return KR_OK;
 }
 
-/* The seat is taken last, so that no thread that a driver starts meanwhile inherits it. */
+/* The seat is taken last, so that no thread that a driver starts meanwhile is held to it. */
 static kr_status take_turn(stint *state, const kr_request *request, kr_error *error)
 {
     KR_TRY(prepare_passes(state, request, error));

@@ -64,7 +64,9 @@ static kr_status open_context(server *state, kr_error *error)
         state->executor.limits = request->adapter.limits;
         KR_TRY(kr_context_open(&request->adapter, &setup, &state->executor.context, &state->notes,
                                error));
-        kr_irq_note_if_cornered(&request->subject.identity, &state->notes);
+        if (kr_irq_has_cornered(&request->subject.identity)) {
+            kr_notes_add(&state->notes, "it " KR_IRQ_CORNERED);
+        }
     }
     state->reply.report.notes = state->notes;
     return KR_OK;
@@ -124,12 +126,17 @@ static kr_status answer(server *state, kr_error *error)
     return KR_FAIL(error, KR_FAILED, "unknown request");
 }
 
-/* Building and filling keep every processor, since they may have a use for it. */
+static bool times_the_device(kr_ask ask)
+{
+    return ask == KR_ASK_RESTORE || ask == KR_ASK_RUN || ask == KR_ASK_FETCH ||
+           ask == KR_ASK_TURN || ask == KR_ASK_LEG || ask == KR_ASK_LAUNCH_COST ||
+           ask == KR_ASK_KEEP_RUNNING || ask == KR_ASK_KEEP_RESTORING;
+}
+
+/* The rest keep every processor: a search builds on all of them, and drivers start threads. */
 static kr_status answer_undisturbed(server *state, kr_error *error)
 {
-    kr_ask ask = state->request.ask;
-    if (ask != KR_ASK_TURN && ask != KR_ASK_LEG && ask != KR_ASK_LAUNCH_COST &&
-        ask != KR_ASK_KEEP_RUNNING && ask != KR_ASK_KEEP_RESTORING) {
+    if (!times_the_device(state->request.ask)) {
         return answer(state, error);
     }
     const kr_irq_detour detour = kr_irq_step_aside(&state->request.subject.identity);
