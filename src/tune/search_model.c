@@ -1,6 +1,6 @@
-/* What is modelled is the fourth power of a point's speed as a share of the fastest's. That keeps
+/* What is modelled is the cube of a point's speed as a share of the fastest's. That keeps
  * the good points apart and makes all bad ones alike, so that cliffs do not swamp the fit. The
- * constants were chosen on recorded searches of GPU kernels, where none of them is critical. */
+ * constants were chosen on recorded searches of GPU kernels, and on models of others. */
 #include "tune/search_model.h"
 
 #include <math.h>
@@ -9,14 +9,19 @@
 
 enum {
     MOST_ROWS = KR_MOST_TIMED + KR_MOST_AWAITED,
-    SHARPNESS = 4,
+    SHARPNESS = 3,
     OCTAVES_IN_A_UNIT = 4,
 };
 
-static const double NOISE = 0.01;          /* as a share of the variance */
+static const double NOISE = 0.04;          /* as a share of the variance */
 static const double LEAST_VARIANCE = 1e-9; /* for times that are all equal */
-static const double WEIGHT_DOUBT = 1.5;    /* the deviation of a weight's logarithm */
+static const double WEIGHT_DOUBT = 1;      /* the deviation of a weight's logarithm */
 static const double WEIGHT_STEP = 2;       /* the most that a step changes it by */
+
+/* Only a share of the doubt counts towards a point's promise, until this many have been timed.
+ * Slow builds leave time for a few dozen trials, too few to spend on far corners. */
+static const double TIMES_TO_BE_CURIOUS = 64;
+static const double LEAST_CURIOSITY = 0.25;
 
 /* Two values are apart by one weight for differing at all, and by another for how far. */
 enum {
@@ -208,7 +213,9 @@ double kr_model_promise(const kr_model *model, const kr_point *point)
     double shares[MOST_ROWS] = {0};
     liken(model, point, model->row_count, shares);
     double unexplained = fmax(1 - solve(model, shares, model->row_count), LEAST_VARIANCE);
-    double doubt = sqrt(model->variance * unexplained);
+    double curiosity =
+        fmin(1, fmax(LEAST_CURIOSITY, (double)model->timed_count / TIMES_TO_BE_CURIOUS));
+    double doubt = curiosity * sqrt(model->variance * unexplained);
     double lead = (dot(shares, model->solved, model->timed_count) - model->merits[0]) / doubt;
     return doubt * (lead * erfc(-lead / M_SQRT2) / 2 + exp(-lead * lead / 2) / sqrt(2 * M_PI));
 }

@@ -1,5 +1,6 @@
 /* The order of a search: that it misses and repeats nothing, and how soon it finds the best. */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/random.h"
@@ -368,6 +369,80 @@ static void it_beats_chance_on_gravity(void **state)
     assert_best_is_found(&gravity);
 }
 
+/* ---- A recorded kernel ---- */
+
+#define GROUP "tile_m * tile_n / (item_m * item_n)"
+
+static survey read_recorded_product(void)
+{
+    static const char *const lists[] = {"tile_m=16,32,64,128,256",
+                                        "tile_n=16,32,64,128,256",
+                                        "tile_k=4,8,16,32",
+                                        "item_m=4,8,16",
+                                        "item_n=4,8,16",
+                                        "slices=1,2,3,4,6,8,16,32,64,128,256,512,1024",
+                                        NULL};
+    static const char rule[] =
+        "item_m < tile_m && item_m * item_n <= 128 && tile_k * (tile_m + tile_n + 4) <= 8192 "
+        "&& " GROUP " >= max(32, tile_n / 2) && " GROUP " <= 1024 && "
+        "(slices == 1 || slices == 2 && tile_m * tile_n == 65536)";
+    survey all = {space_of(lists, rule), .best = INFINITY};
+    all.seconds = kr_arena_allocate(&arena, kr_space_size(&all.space), sizeof *all.seconds);
+    FILE *file = fopen("tests/tune/gemm_h200.txt", "re");
+    assert_non_null(file);
+    size_t count = 0;
+    for (char line[200], *at; (at = fgets(line, sizeof line, file));) {
+        if (line[0] == '#') {
+            continue;
+        }
+        kr_point point = {{0}};
+        for (size_t i = 0; i < all.space.axis_count; i++) {
+            double value = strtod(at, &at);
+            while (strtod(all.space.axes[i].values[point.at[i]], NULL) != value) {
+                point.at[i]++;
+            }
+        }
+        double seconds = all.seconds[index_of(&all.space, &point)] = strtod(at, NULL) * 1e-6;
+        all.best = seconds > 0 ? fmin(all.best, seconds) : all.best;
+        count += kr_space_allows(&all.space, &point);
+    }
+    fclose(file);
+    assert_int_equal(count, kr_space_count(&all.space));
+    return all;
+}
+
+/* Two of its 489 shapes have 98% of the best speed, and the default has 97%. Twenty seconds buy two
+ * batches. */
+static void two_batches_mostly_find_a_needle(void **state)
+{
+    (void)state;
+    survey all = read_recorded_product();
+    const uint16_t usual[] = {3, 3, 1, 1, 1, 0};
+    for (size_t i = 0; i < KR_COUNT(usual); i++) {
+        all.space.axes[i].usual = usual[i];
+    }
+    int found = 0;
+    for (uint64_t seed = 1; seed <= 100; seed++) {
+        kr_search *search = kr_search_create(&all.space, seed);
+        bool has_found = false;
+        for (int batch = 0; batch < 2; batch++) {
+            kr_point points[16];
+            for (size_t i = 0; i < KR_COUNT(points); i++) {
+                assert_true(kr_search_ask(search, &points[i]));
+            }
+            for (size_t i = 0; i < KR_COUNT(points); i++) {
+                double seconds = all.seconds[index_of(&all.space, &points[i])];
+                kr_search_tell(search, &points[i], seconds);
+                has_found |= seconds > 0 && all.best / seconds >= 0.98;
+            }
+        }
+        kr_search_free(search);
+        found += has_found;
+    }
+    print_message("found with %d seeds of 100\n", found);
+    assert_true(found >= 55);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -379,6 +454,7 @@ int main(void)
         cmocka_unit_test(the_largest_space_is_searched_on_every_axis),
         cmocka_unit_test(it_beats_chance_on_a_matrix_product),
         cmocka_unit_test(it_beats_chance_on_gravity),
+        cmocka_unit_test(two_batches_mostly_find_a_needle),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     kr_arena_free(&arena);
