@@ -37,26 +37,34 @@ void kr_keep_to_processors(const uint16_t *numbers, size_t count)
     sched_setaffinity(0, sizeof set, &set);
 }
 
-cpu_set_t kr_processors_listed(const char *path)
+/* Gives the length of the list, which may be more than a set holds. */
+static uint32_t read_list(const char *path, cpu_set_t *listed)
 {
     char list[KR_SYSTEM_TEXT_BYTES];
     kr_system_read(path, list);
-    cpu_set_t listed = {0};
+    CPU_ZERO(listed);
+    uint32_t count = 0;
     for (char *at = list; isdigit((unsigned char)*at); at += *at == ',') {
         unsigned long first = strtoul(at, &at, 10);
         unsigned long last = *at == '-' ? strtoul(at + 1, &at, 10) : first;
+        count += (uint32_t)(last - first + 1);
         for (unsigned long i = first; i <= last && i < CPU_SETSIZE; i++) {
-            CPU_SET(i, &listed);
+            CPU_SET(i, listed);
         }
     }
+    return count;
+}
+
+cpu_set_t kr_processors_listed(const char *path)
+{
+    cpu_set_t listed;
+    read_list(path, &listed);
     return listed;
 }
 
 uint32_t kr_online_processors(void)
 {
-    const cpu_set_t online =
-        kr_processors_listed(kr_system_at("/sys/devices/system/cpu/online").text);
-    return (uint32_t)CPU_COUNT(&online);
+    return read_list(kr_system_at("/sys/devices/system/cpu/online").text, &(cpu_set_t){0});
 }
 
 static double ration_of(double quota, double period)

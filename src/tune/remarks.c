@@ -66,11 +66,9 @@ static void review_search(kr_race_result *race, const kr_lane_result *lane)
         return;
     }
     if (!tuning->is_exhaustive && tuning->trial_count < least_trials) {
-        kr_notes_add(
-            &race->warnings,
-            "the search on %s was cut short after %zu of its shapes, so that lane may be far "
-            "from its best; give a larger --tune-budget",
-            kr_lane_title(&lane->lane), tuning->trial_count);
+        kr_notes_add(&race->warnings,
+                     "a search was cut short after a few shapes, so its lane may be "
+                     "far from its best; give a larger --tune-budget");
     }
     if (lane->checked == KR_BY_AGREEMENT &&
         kr_count_trials(tuning, KR_TRIAL_WRONG) > kr_count_trials(tuning, KR_TRIAL_PASSED)) {
