@@ -16,7 +16,7 @@ KINDS = [
     (r"explain ", " n=256" + QUICK + "opengl,vulkan", r"Verdict:\n  Out of the box"),
     (r"split \w+$", " n=128" + QUICK + "opengl,openmp", r"OpenMP alone[ *]+all +\d"),
     (r"(--|$)", QUICK + "openmp", r"\nnbody n=\d+ +fps +\d[\s\S]*\nAdvice: "),
-    (r"advise examples/", "", r"(?s)Choose OpenCL.*CUDA is out"),
+    (r"advise examples/", "", r"(?s)OpenCL and Vulkan cannot be told apart.*CUDA is out"),
     (r"advise ", "", r"These times are from the CPU alone"),
     (r"report .*-o \S+\.html", "", r"\A\Z"),
 ]
