@@ -10,6 +10,7 @@
 #include "backend/host_kernel.h"
 #include "backend/ptx/math.h"
 #include "base/notes.h"
+#include "base/stash.h"
 
 /* The zone on each side of a buffer. A multiple of every API's alignment for a bound range. */
 enum {
@@ -26,6 +27,7 @@ typedef struct {
     kr_math math;
     const kr_host_kernel *host_kernels;
     bool has_stock_buffers; /* the API's own, read in its usual way, even where that is slower */
+    int stash;              /* for the builds of a compiler that has no cache to trust */
 } kr_setup;
 
 /* Adds to `notes` what a reader of this lane's results should know. */

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/number.h"
+#include "base/stash.h"
 
 kr_status kr_crew_create(const kr_lanes *lanes, kr_crew **crew, kr_error *error)
 {
@@ -21,8 +22,18 @@ kr_status kr_crew_create(const kr_lanes *lanes, kr_crew **crew, kr_error *error)
     *crew = kr_allocate(1, sizeof **crew);
     (*crew)->lanes = *lanes;
     (*crew)->replies = kr_allocate(lanes->count, sizeof(kr_reply));
-    (*crew)->memory = memory;
+    (*crew)->commons.memory = memory;
     return KR_OK;
+}
+
+void kr_crew_keep_builds(kr_crew *crew)
+{
+    crew->commons.stash = kr_stash_create();
+}
+
+kr_crew_waits kr_crew_waited(const kr_crew *crew)
+{
+    return crew->waits;
 }
 
 static void unshare_memory(kr_crew *crew)
@@ -40,7 +51,10 @@ void kr_crew_free(kr_crew *crew)
         kr_crew_dismiss(crew, ~(kr_lane_set)0);
         kr_worker_end(&crew->lookout.worker);
         unshare_memory(crew);
-        close(crew->memory);
+        close(crew->commons.memory);
+        if (crew->commons.stash != KR_NO_STASH) {
+            close(crew->commons.stash);
+        }
         free(crew->replies);
         free(crew);
     }
@@ -50,8 +64,10 @@ kr_status kr_crew_share(kr_crew *crew, uint64_t size_bytes, kr_error *error)
 {
     unshare_memory(crew);
     void *shared = MAP_FAILED;
-    if (ftruncate(crew->memory, 0) == 0 && ftruncate(crew->memory, (off_t)size_bytes) == 0) {
-        shared = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, crew->memory, 0);
+    if (ftruncate(crew->commons.memory, 0) == 0 &&
+        ftruncate(crew->commons.memory, (off_t)size_bytes) == 0) {
+        shared =
+            mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, crew->commons.memory, 0);
     }
     if (shared == MAP_FAILED) {
         return KR_FAIL(error, KR_FAILED, "cannot have %s of shared memory: %s",
@@ -171,6 +187,7 @@ kr_lane_set kr_race_send(kr_race *race, kr_lane_set lanes, kr_ask ask)
 {
     kr_crew *crew = race->crew;
     race->request.ask = ask;
+    race->request.has_stash = crew->commons.stash != KR_NO_STASH;
     kr_lane_set asked = 0;
     for (size_t i = 0; i < crew->lanes.count; i++) {
         if (!(lanes & kr_race_running(race) & kr_only(i))) {
@@ -178,7 +195,7 @@ kr_lane_set kr_race_send(kr_race *race, kr_lane_set lanes, kr_ask ask)
         }
         kr_worker *worker = &crew->workers[i];
         if (!worker->pid &&
-            kr_worker_start(worker, crew->memory, &crew->replies[i].error) != KR_OK) {
+            kr_worker_start(worker, &crew->commons, &crew->replies[i].error) != KR_OK) {
             retire_for(race, i, KR_FAILED);
             continue;
         }
@@ -211,7 +228,12 @@ kr_lane_set kr_race_collect(kr_race *race, kr_lane_set asked)
 
 kr_lane_set kr_race_ask(kr_race *race, kr_lane_set lanes, kr_ask ask)
 {
-    return kr_race_collect(race, kr_race_send(race, lanes, ask));
+    double before_seconds = kr_clock_seconds();
+    lanes = kr_race_collect(race, kr_race_send(race, lanes, ask));
+    double seconds = kr_clock_seconds() - before_seconds;
+    race->crew->waits.opening_seconds += ask == KR_ASK_OPEN ? seconds : 0;
+    race->crew->waits.building_seconds += ask == KR_ASK_BUILD ? seconds : 0;
+    return lanes;
 }
 
 void kr_race_restart(kr_race *race, kr_lane_set lanes)

@@ -12,10 +12,11 @@ struct kr_crew {
     kr_lanes lanes;
     kr_worker workers[KR_MAX_LANES];
     kr_reply *replies; /* the last from each lane */
-    int memory;
+    kr_commons commons;
     char *shared;
     uint64_t shared_bytes;
     kr_lookout lookout;
+    kr_crew_waits waits;
 };
 
 /* What watch.c keeps. A device's entries are under the first of its lanes. */

@@ -18,7 +18,7 @@ kr_status kr_lookout_ask(kr_lookout *lookout, const kr_device *device, kr_ask as
         timeout_seconds +
         (ask == KR_ASK_POWER ? lookout->request.window_seconds + metering_margin_seconds : 0);
     kr_status status =
-        lookout->worker.pid ? KR_OK : kr_worker_start(&lookout->worker, -1, &reply->error);
+        lookout->worker.pid ? KR_OK : kr_worker_start(&lookout->worker, NULL, &reply->error);
     if (status == KR_OK) {
         double sent_seconds = kr_clock_seconds();
         kr_worker_resume(&lookout->worker);

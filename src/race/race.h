@@ -87,6 +87,18 @@ kr_status kr_problem_plan(kr_problem *problem, kr_plan *plan, kr_error *error);
 
 kr_status kr_crew_create(const kr_lanes *lanes, kr_crew **crew, kr_error *error);
 
+/* For a new crew that will build the same kernels again, and whose builds' times are not compared
+ * between APIs. What one worker has compiled, the others then need not. */
+void kr_crew_keep_builds(kr_crew *crew);
+
+/* How long a crew has waited for its workers to do these things, in all its races so far. */
+typedef struct {
+    double opening_seconds;
+    double building_seconds;
+} kr_crew_waits;
+
+kr_crew_waits kr_crew_waited(const kr_crew *crew);
+
 /* Ends every worker. Accepts NULL. */
 void kr_crew_free(kr_crew *crew);
 

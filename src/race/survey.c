@@ -29,7 +29,7 @@ static void list(survey *state, size_t first, size_t end)
     double sent_seconds = kr_clock_seconds();
     for (size_t api = first; api < end; api++) {
         state->request.adapter.api = api;
-        if (kr_worker_start(&state->workers[api], -1, &state->reply.error) == KR_OK) {
+        if (kr_worker_start(&state->workers[api], NULL, &state->reply.error) == KR_OK) {
             kr_worker_send(&state->workers[api], &state->request);
         } else {
             note_absence(state, api, "");

@@ -261,6 +261,58 @@ static void templates_and_variables_get_their_lowered_names(void **state)
     kr_arena_free(&arena);
 }
 
+static nvrtcResult refuse(nvrtcProgram program, int count, const char *const *options)
+{
+    (void)program;
+    (void)count;
+    (void)options;
+    return KR_NVRTC_ERROR_COMPILATION;
+}
+
+static void the_stash_answers_only_the_very_same_build(void **state)
+{
+    (void)state;
+    const char *const folders[] = {"tests"};
+    const kr_source source = cuda_source("k.cu", "");
+    kr_source other_folder = source;
+    other_folder.include_folders = folders;
+    other_folder.include_folder_count = 1;
+    const kr_translation text = {
+        .text = "__device__ float y; template <int N> __global__ void k() { y = N / y; }",
+        .symbols = (const char *const[]){"k<2>", "y", NULL}};
+    kr_translation others[] = {text, text};
+    others[0].symbols = (const char *const[]){"k<3>", "y", NULL};
+    others[1].text = "__device__ float y; template <int N> __global__ void k() { y = N * y; }";
+
+    kr_nvrtc with = nvrtc;
+    with.stash = kr_stash_create();
+    kr_arena arena = {0};
+    kr_nvrtc_result made;
+    kr_nvrtc_result found;
+    kr_error error;
+    const kr_math math = KR_MATH_PRECISE;
+    assert_ok(kr_nvrtc_compile_once(&with, &source, &text, math, &arena, &made, &error), &error);
+    with.library.nvrtcCompileProgram = refuse;
+    assert_ok(kr_nvrtc_compile_once(&with, &source, &text, math, &arena, &found, &error), &error);
+    assert_int_equal(found.image_bytes, made.image_bytes);
+    assert_memory_equal(found.image, made.image, made.image_bytes);
+    assert_string_equal(found.ptx, made.ptx);
+    assert_string_equal(found.symbols[0], made.symbols[0]);
+    assert_string_equal(found.symbols[1], made.symbols[1]);
+    assert_null(found.symbols[2]);
+
+    assert_true(kr_nvrtc_compile_once(&with, &source, &text, KR_MATH_FAST, &arena, &found, &error));
+    assert_true(kr_nvrtc_compile_once(&with, &other_folder, &text, math, &arena, &found, &error));
+    for (size_t i = 0; i < KR_COUNT(others); i++) {
+        assert_true(
+            kr_nvrtc_compile_once(&with, &source, &others[i], math, &arena, &found, &error));
+    }
+    with.may_cache = true; /* as for a build that is timed */
+    assert_true(kr_nvrtc_compile_once(&with, &source, &text, math, &arena, &found, &error));
+    close(with.stash);
+    kr_arena_free(&arena);
+}
+
 static void errors_name_the_users_own_lines(void **state)
 {
     (void)state;
@@ -298,6 +350,7 @@ int main(void)
         cmocka_unit_test(the_toolkits_headers_are_found),
         cmocka_unit_test(what_nvcc_takes_beyond_the_standard_builds),
         cmocka_unit_test(templates_and_variables_get_their_lowered_names),
+        cmocka_unit_test(the_stash_answers_only_the_very_same_build),
         cmocka_unit_test(errors_name_the_users_own_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -173,7 +173,8 @@ static kr_status scale_on(scaler *state, const kr_lanes *offers, kr_error *error
 {
     const kr_race_options *race = &state->call->race;
     const kr_setup setup = {kr_usual_manner(state->problems.items, race).math,
-                            state->spread->workload->host_kernels, race->mode == KR_MODE_STOCK};
+                            state->spread->workload->host_kernels, race->mode == KR_MODE_STOCK,
+                            KR_NO_STASH};
     kr_berth berth;
     kr_status status = kr_berth_take(&state->meeting.machine, offers, &setup, &berth, error);
     for (size_t i = 0; status == KR_OK && i < state->problems.count; i++) {

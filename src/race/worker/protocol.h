@@ -12,7 +12,8 @@
 enum {
     KR_WORKER_SOCKET = 3,
     KR_WORKER_MEMORY = 4,
-    KR_WORKER_CALL_NOTE = 5
+    KR_WORKER_CALL_NOTE = 5,
+    KR_WORKER_STASH = 6
 };
 
 typedef enum {
@@ -60,6 +61,7 @@ typedef struct {
     uint32_t kernel;
     kr_math math;
     bool has_stock_buffers;
+    bool has_stash;
     uint32_t library; /* 1 more than its index in kr_vendor_libraries, or 0 for our kernels */
     char workload[KR_NAME_BYTES]; /* whose host kernels are wanted; "" for none */
     kr_caches caches;             /* heeded only by a fresh worker */

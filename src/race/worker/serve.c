@@ -54,7 +54,8 @@ static kr_status open_context(server *state, kr_error *error)
         KR_TRY(kr_workload_find(state->workloads, request->workload, &workload, error));
     }
     const kr_setup setup = {request->math, workload ? workload->host_kernels : NULL,
-                            request->has_stock_buffers};
+                            request->has_stock_buffers,
+                            request->has_stash ? KR_WORKER_STASH : KR_NO_STASH};
     if (!state->executor.context || setup.math != state->setup.math ||
         setup.host_kernels != state->setup.host_kernels ||
         setup.has_stock_buffers != state->setup.has_stock_buffers) {
@@ -200,6 +201,7 @@ bool kr_serve_if_worker(int argument_count, char **arguments, const kr_workload 
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* a crash is a result, and leaves no file */
     fcntl(KR_WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
     fcntl(KR_WORKER_MEMORY, F_SETFD, FD_CLOEXEC);
+    fcntl(KR_WORKER_STASH, F_SETFD, FD_CLOEXEC);
     share_call_note();
 
     server *state = kr_allocate(1, sizeof *state);

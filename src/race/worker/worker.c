@@ -14,6 +14,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "base/stash.h"
 
 enum {
     POLL_MILLISECONDS = 200,
@@ -48,7 +49,7 @@ static char **environment(void)
     return copy;
 }
 
-static int spawn(kr_worker *worker, int far_socket, int memory, int call_note)
+static int spawn(kr_worker *worker, int far_socket, const kr_commons *commons, int call_note)
 {
     static char name[] = "kernelrace";
     static char argument[] = KR_WORKER_ARGUMENT;
@@ -60,7 +61,8 @@ static int spawn(kr_worker *worker, int far_socket, int memory, int call_note)
     } moves[] = {{output, STDOUT_FILENO},
                  {output, STDERR_FILENO},
                  {far_socket, KR_WORKER_SOCKET},
-                 {memory, KR_WORKER_MEMORY},
+                 {commons ? commons->memory : -1, KR_WORKER_MEMORY},
+                 {commons && commons->stash != KR_NO_STASH ? commons->stash : -1, KR_WORKER_STASH},
                  {call_note, KR_WORKER_CALL_NOTE}};
 
     /* Each moves by way of a high number, so that none is overwritten before its turn. */
@@ -93,7 +95,7 @@ static int spawn(kr_worker *worker, int far_socket, int memory, int call_note)
     return cause;
 }
 
-static int spawn_with_call_note(kr_worker *worker, int far_socket, int memory)
+static int spawn_with_call_note(kr_worker *worker, int far_socket, const kr_commons *commons)
 {
     int file = memfd_create("kernelrace-call", MFD_CLOEXEC);
     if (file < 0) {
@@ -103,7 +105,7 @@ static int spawn_with_call_note(kr_worker *worker, int far_socket, int memory)
                      ? mmap(NULL, sizeof *worker->call, PROT_READ, MAP_SHARED, file, 0)
                      : MAP_FAILED;
     worker->call = note == MAP_FAILED ? NULL : note;
-    int cause = worker->call ? spawn(worker, far_socket, memory, file) : errno;
+    int cause = worker->call ? spawn(worker, far_socket, commons, file) : errno;
     close(file);
     return cause;
 }
@@ -124,7 +126,7 @@ size_t kr_worker_count(void)
     return worker_count;
 }
 
-kr_status kr_worker_start(kr_worker *worker, int memory, kr_error *error)
+kr_status kr_worker_start(kr_worker *worker, const kr_commons *commons, kr_error *error)
 {
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0) {
@@ -132,7 +134,7 @@ kr_status kr_worker_start(kr_worker *worker, int memory, kr_error *error)
     }
     *worker = (kr_worker){.socket = sockets[0], .log = memfd_create("kernelrace-log", MFD_CLOEXEC)};
     worker_count++;
-    int cause = worker->log < 0 ? errno : spawn_with_call_note(worker, sockets[1], memory);
+    int cause = worker->log < 0 ? errno : spawn_with_call_note(worker, sockets[1], commons);
     close(sockets[1]);
     if (cause != 0) {
         release(worker);

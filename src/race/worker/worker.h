@@ -19,8 +19,14 @@ typedef struct {
     kr_call_note *call; /* shared with it */
 } kr_worker;
 
-/* `memory` is the descriptor of the shared memory, or -1. */
-kr_status kr_worker_start(kr_worker *worker, int memory, kr_error *error);
+/* What the workers of a crew share, as descriptors. */
+typedef struct {
+    int memory;
+    int stash; /* see base/stash.h */
+} kr_commons;
+
+/* `commons` is NULL for one that runs no plan. */
+kr_status kr_worker_start(kr_worker *worker, const kr_commons *commons, kr_error *error);
 
 /* A dead worker shows in the answer. */
 void kr_worker_send(const kr_worker *worker, const kr_request *request);
