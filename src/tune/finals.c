@@ -85,6 +85,15 @@ static kr_status choose_finalists(kr_hunt *hunt, field *finalists, kr_error *err
     return KR_OK;
 }
 
+void kr_foresee_finals(const kr_hunt *hunt, kr_schedule *schedule)
+{
+    schedule->rival_count = kr_min(MOST_LEADERS + hunt->change_count, kr_max(hunt->room, 2) - 1);
+    for (const kr_manner *change = hunt->changes; change < hunt->changes + hunt->change_count;
+         change++) {
+        schedule->finals_build |= change->math != hunt->usual.math || change->is_native;
+    }
+}
+
 /* How many things a finalist changes. One that changes fewer wins where the times are alike, and
  * one that keeps to a math contract over one that does not. */
 static int count_changes(const kr_hunt *hunt, const field *finalists, size_t index)
@@ -97,13 +106,13 @@ static int count_changes(const kr_hunt *hunt, const field *finalists, size_t ind
 }
 
 /* Leaves `best` as it is if none passed. */
-static kr_status play_off(kr_hunt *hunt, const field *finalists, double budget_seconds,
-                          size_t *best, kr_error *error)
+static kr_status play_off(kr_hunt *hunt, const field *finalists, size_t *best, kr_error *error)
 {
     const double cost_of_a_change = 0.005;
     kr_results scratch = {0};
-    kr_status status = kr_hunt_race(hunt, finalists->recipes, finalists->count, KR_PACE_QUICK,
-                                    budget_seconds, &scratch, error);
+    kr_status status =
+        kr_hunt_race(hunt, finalists->recipes, finalists->count, KR_PACE_QUICK,
+                     kr_play_off_seconds(hunt->tuning->budget_seconds), &scratch, error);
     double least = 0;
     for (size_t i = 0; status == KR_OK && i < finalists->count; i++) {
         double cost = kr_cost_of(scratch.races, i) *
@@ -117,9 +126,10 @@ static kr_status play_off(kr_hunt *hunt, const field *finalists, double budget_s
     return status;
 }
 
-static kr_status challenge_default(kr_hunt *hunt, const kr_recipe *challenger,
-                                   double budget_seconds, bool *wins, kr_error *error)
+static kr_status challenge_default(kr_hunt *hunt, const kr_recipe *challenger, bool *wins,
+                                   kr_error *error)
 {
+    double budget_seconds = kr_challenge_seconds(hunt->tuning->budget_seconds);
     const kr_recipe recipes[] = {*challenger, {hunt->tuner->problem, hunt->usual, NULL}};
     kr_results scratch = {0};
     bool affords_restarts = budget_seconds >= KR_LEAST_BLOCKS * hunt->default_seconds;
@@ -142,14 +152,14 @@ static kr_status challenge_default(kr_hunt *hunt, const kr_recipe *challenger,
     return status;
 }
 
-static kr_status decide(kr_hunt *hunt, field *finalists, double budget_seconds, kr_error *error)
+static kr_status decide(kr_hunt *hunt, field *finalists, kr_error *error)
 {
     KR_TRY(choose_finalists(hunt, finalists, error));
     size_t best = finalists->count == 1 ? 0 : finalists->count;
-    KR_TRY(finalists->count > 1 ? play_off(hunt, finalists, budget_seconds, &best, error) : KR_OK);
+    KR_TRY(finalists->count > 1 ? play_off(hunt, finalists, &best, error) : KR_OK);
     bool wins = best < finalists->count && count_changes(hunt, finalists, best) > 0;
     if (wins && hunt->default_passes) {
-        KR_TRY(challenge_default(hunt, &finalists->recipes[best], budget_seconds, &wins, error));
+        KR_TRY(challenge_default(hunt, &finalists->recipes[best], &wins, error));
     }
     hunt->tuning->manner = wins ? finalists->recipes[best].manner : hunt->usual;
     if (wins && finalists->tried[best]) {
@@ -159,10 +169,10 @@ static kr_status decide(kr_hunt *hunt, field *finalists, double budget_seconds, 
     return KR_OK;
 }
 
-kr_status kr_hold_finals(kr_hunt *hunt, double budget_seconds, kr_error *error)
+kr_status kr_hold_finals(kr_hunt *hunt, kr_error *error)
 {
     field finalists = {0};
-    kr_status status = decide(hunt, &finalists, budget_seconds, error);
+    kr_status status = decide(hunt, &finalists, error);
     for (size_t i = 0; i < finalists.count; i++) {
         kr_drop_candidate(hunt->tuner, finalists.recipes[i].problem);
     }

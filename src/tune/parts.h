@@ -2,6 +2,7 @@
 #ifndef KR_TUNE_PARTS_H
 #define KR_TUNE_PARTS_H
 
+#include "tune/schedule.h"
 #include "tune/tuner.h"
 
 enum {
@@ -49,9 +50,10 @@ typedef struct {
     double start_seconds;
     double default_seconds; /* that the default's trial took, from the start of its workers */
     double timeout_seconds;
+    kr_outlay outlay;       /* of the latest race of trials */
     double leading_seconds; /* of a pass, in the quickest trial so far; or 0 */
     bool default_passes;
-    kr_manner changes[4]; /* each is the usual manner with one change, which passed */
+    kr_manner changes[4]; /* each is the usual manner with one change, for the finals to try */
     size_t change_count;
     kr_tuning *tuning;
     kr_tried *tried; /* by trial */
@@ -65,22 +67,30 @@ static inline bool kr_default_competes(const kr_hunt *hunt)
     return hunt->default_passes && !hunt->tuning->bars_default;
 }
 
-/* trials.c. Races the recipes on the hunt's lane. The race is the only one in `scratch`. */
+/* hunt.c. Races the recipes on the hunt's lane. The race is the only one in `scratch`. */
 kr_status kr_hunt_race(kr_hunt *hunt, const kr_recipe *recipes, size_t count, kr_pace pace,
                        double budget_seconds, kr_results *scratch, kr_error *error);
+
+/* The same for trials. It sets the hunt's outlay. */
+kr_status kr_hunt_try(kr_hunt *hunt, const kr_recipe *recipes, size_t count, kr_results *scratch,
+                      kr_error *error);
 
 /* What a lane of such a race costs, as in kr_tried. A lane that nothing could check did not pass.
  */
 double kr_cost_of(const kr_race_result *race, size_t lane);
 
-/* Tries the default, and then with each change of manner. Sets the manner of the trials. */
+/* manners.c. Tries the default, and then with each change of manner. Sets the manner of the trials.
+ */
 kr_status kr_try_manners(kr_hunt *hunt, kr_error *error);
 
-/* Tries points until none is left, or the hunt would last too long with the finals' builds. */
-kr_status kr_try_points(kr_hunt *hunt, double allowed_seconds, kr_error *error);
+/* trials.c. Tries points until none is left, or the hunt would last too long with its finals. */
+kr_status kr_try_points(kr_hunt *hunt, kr_error *error);
 
-/* finals.c. Settles the winner, its manner and its gain. Each of two races gets the budget. */
-kr_status kr_hold_finals(kr_hunt *hunt, double budget_seconds, kr_error *error);
+/* finals.c. Settles the winner, its manner and its gain. */
+kr_status kr_hold_finals(kr_hunt *hunt, kr_error *error);
+
+/* Fills in what the schedule needs to know of the finalists. */
+void kr_foresee_finals(const kr_hunt *hunt, kr_schedule *schedule);
 
 /* key.c. All that a lane's search depends on, as text in the arena. */
 const char *kr_tuning_key(kr_tuner *tuner, const kr_lane *lane, kr_manner usual, kr_arena *arena);

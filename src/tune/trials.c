@@ -5,140 +5,20 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "race/worker/worker.h"
-#include "results/speeds.h"
 #include "tune/parts.h"
 #include "tune/search.h"
 #include "workloads/candidate.h"
-#include "workloads/native.h"
 
 enum {
     HOPELESS_TRIALS = 16, /* with none that passed, in a large space whose default failed too */
     MOST_REFUSALS = 256,  /* between two looks at the clock */
 };
 
-/* A change of manner is taken into the trials if it saves this much. The finals look again. */
-static const double worthwhile_saving = 0.03;
-
 /* A candidate is given up once a build or a batch has taken this many times the default's trial. It
  * gets the longer time at least where all are to be tried, and the shorter where others wait. */
 static const double patience = 5;
 static const double longer_patience_seconds = 10;
 static const double shorter_patience_seconds = 5;
-
-/* The finals' builds and checks take about as long as this many batches, or as this many
- * of the default's trial, in which workers had to start. */
-static const double batches_in_the_finals = 2;
-
-static bool lost_a_worker(const kr_race_result *race)
-{
-    bool lost = false;
-    for (const kr_lane_result *lane = race->lanes; lane < race->lanes + race->lane_count; lane++) {
-        lost |= lane->status == KR_LANE_CRASHED && kr_worker_was_killed(lane->reason);
-    }
-    return lost;
-}
-
-kr_status kr_hunt_race(kr_hunt *hunt, const kr_recipe *recipes, size_t count, kr_pace pace,
-                       double budget_seconds, kr_results *scratch, kr_error *error)
-{
-    const kr_race_options *outer = hunt->tuner->options;
-    const kr_race_options options = {
-        .pace = pace,
-        .mode = outer->mode == KR_MODE_STOCK ? KR_MODE_STOCK : KR_MODE_TUNED,
-        .budget_seconds = budget_seconds,
-        .timeout_seconds = pace == KR_PACE_TRIAL ? hunt->timeout_seconds : outer->timeout_seconds,
-        .recipes = recipes,
-        .recipe_count = count,
-        .leading_seconds = pace == KR_PACE_TRIAL ? hunt->leading_seconds : 0,
-    };
-    if (outer->progress) {
-        double spent_seconds = kr_clock_seconds() - hunt->start_seconds;
-        outer->progress(outer->watcher, fmin(1, spent_seconds / hunt->tuning->budget_seconds),
-                        kr_arena_format(&hunt->arena, "tuning %s, %zu tried",
-                                        kr_lane_title(hunt->lane), hunt->tuning->trial_count));
-    }
-    kr_problem *problem = hunt->tuner->problem;
-    KR_TRY(kr_race_run_aside(hunt->crew, problem, &options, scratch, error));
-    if (!lost_a_worker(scratch->races)) {
-        return KR_OK;
-    }
-    /* Or the cache would hold the kill against that candidate for good. */
-    kr_notes_add(&problem->warnings,
-                 "a worker of %s was killed in its search, so a trial was repeated",
-                 kr_lane_title(hunt->lane));
-    kr_arena_free(&scratch->arena);
-    *scratch = (kr_results){0};
-    return kr_race_run_aside(hunt->crew, problem, &options, scratch, error);
-}
-
-double kr_cost_of(const kr_race_result *race, size_t lane)
-{
-    const kr_lane_result *result = &race->lanes[lane];
-    return result->status == KR_LANE_OK && result->checked != KR_BY_NOTHING
-               ? result->seconds / fmax(1, kr_work_multiple(race, result))
-               : 0;
-}
-
-static size_t list_changes(const kr_hunt *hunt, kr_recipe *recipes)
-{
-    const kr_tuner *tuner = hunt->tuner;
-    const kr_workload *workload = tuner->problem->workload;
-    const kr_recipe usual = {tuner->problem, hunt->usual, NULL};
-    size_t count = 0;
-
-    /* An overhead is the cost of one manner, and host code has but one. */
-    if (tuner->tune->keeps_manner || workload->domain == KR_DOMAIN_OVERHEAD ||
-        kr_apis[hunt->lane->api].runs_host_code) {
-        return 0;
-    }
-    recipes[count] = usual;
-    recipes[count++].manner.is_recorded = true;
-    for (kr_math math = KR_MATH_FAST; math <= KR_MATH_STOCK && !tuner->options->math_chosen;
-         math++) {
-        if (math != hunt->usual.math) {
-            recipes[count] = usual;
-            recipes[count++].manner.math = math;
-        }
-    }
-    if (kr_native_for(workload, &hunt->lane->adapter->target)) {
-        recipes[count] = usual;
-        recipes[count++].manner.is_native = true;
-    }
-    return count;
-}
-
-kr_status kr_try_manners(kr_hunt *hunt, kr_error *error)
-{
-    kr_recipe recipes[1 + KR_COUNT(hunt->changes)] = {{hunt->tuner->problem, hunt->usual, NULL}};
-    size_t count = 1 + list_changes(hunt, recipes + 1);
-    kr_manner *manner = &hunt->tuning->trial_manner;
-    kr_results scratch = {0};
-    kr_status status = kr_hunt_race(hunt, recipes, count, KR_PACE_TRIAL, 1, &scratch, error);
-    double usual_cost = status == KR_OK ? kr_cost_of(scratch.races, 0) : 0;
-    hunt->default_passes = usual_cost > 0;
-    hunt->default_seconds = kr_clock_seconds() - hunt->start_seconds;
-    hunt->leading_seconds = kr_default_competes(hunt) ? scratch.races->lanes->seconds : 0;
-    double math_cost = usual_cost;
-    *manner = hunt->usual;
-    for (size_t i = 1; i < count && hunt->default_passes; i++) {
-        double cost = kr_cost_of(scratch.races, i);
-        if (cost > 0) {
-            hunt->changes[hunt->change_count++] = recipes[i].manner;
-        }
-        if (cost > 0 && cost < (1 - worthwhile_saving) * usual_cost) {
-            if (recipes[i].manner.math != hunt->usual.math &&
-                cost < (1 - worthwhile_saving) * math_cost) {
-                manner->math = recipes[i].manner.math;
-                math_cost = cost;
-            }
-            manner->is_recorded |= recipes[i].manner.is_recorded;
-            manner->is_native |= recipes[i].manner.is_native;
-        }
-    }
-    kr_arena_free(&scratch.arena);
-    return status;
-}
 
 typedef struct {
     kr_hunt *hunt;
@@ -208,8 +88,7 @@ static kr_trial trial_of(const kr_lane_result *lane, kr_arena *records)
 static kr_status run_batch(trials *all, kr_error *error)
 {
     kr_results scratch = {0};
-    kr_status status =
-        kr_hunt_race(all->hunt, all->recipes, all->count, KR_PACE_TRIAL, 1, &scratch, error);
+    kr_status status = kr_hunt_try(all->hunt, all->recipes, all->count, &scratch, error);
     for (size_t i = 0; i < all->count; i++) {
         if (status == KR_OK) {
             all->entrants[i].cost = kr_cost_of(scratch.races, i);
@@ -283,9 +162,9 @@ static void enter(trials *all, const kr_point *point)
 }
 
 /* False when the search has no point left. */
-static bool gather_batch(trials *all)
+static bool gather_batch(trials *all, size_t count)
 {
-    for (size_t i = 0; all->count < all->hunt->width && i < MOST_REFUSALS; i++) {
+    for (size_t i = 0; all->count < count && i < MOST_REFUSALS; i++) {
         kr_point point;
         if (!kr_search_ask(all->search, &point)) {
             return false;
@@ -295,7 +174,7 @@ static bool gather_batch(trials *all)
     return true;
 }
 
-kr_status kr_try_points(kr_hunt *hunt, double allowed_seconds, kr_error *error)
+kr_status kr_try_points(kr_hunt *hunt, kr_error *error)
 {
     const kr_tuner *tuner = hunt->tuner;
     const kr_tune_options *tune = tuner->tune;
@@ -311,19 +190,18 @@ kr_status kr_try_points(kr_hunt *hunt, double allowed_seconds, kr_error *error)
     trials *all = kr_allocate(1, sizeof *all);
     all->hunt = hunt;
     all->search = kr_search_create(&tuner->space, tuner->problem->seed);
+    kr_schedule schedule = {tune->budget_seconds, .width = hunt->width, .usual = hunt->outlay};
+    kr_foresee_finals(hunt, &schedule);
     kr_status status = KR_OK;
-    for (bool goes_on = true; goes_on && status == KR_OK && !kr_interrupted();) {
-        double before_seconds = kr_clock_seconds();
-        goes_on = gather_batch(all);
+    for (size_t count = hunt->width; count > 0 && status == KR_OK && !kr_interrupted();) {
+        bool has_points = gather_batch(all, count);
         status = all->count > 0 ? run_batch(all, error) : KR_OK;
-        double now_seconds = kr_clock_seconds();
-        double batch_seconds = now_seconds - before_seconds;
-        double left_seconds = hunt->start_seconds + allowed_seconds - now_seconds;
-        double finals_seconds = batches_in_the_finals * fmax(batch_seconds, hunt->default_seconds);
-        bool has_time = left_seconds >= fmin(batch_seconds + finals_seconds, allowed_seconds / 2);
+        schedule.spent_seconds = kr_clock_seconds() - hunt->start_seconds;
+        schedule.batch = hunt->outlay;
         bool has_hope = hunt->default_passes || all->passed_count > 0 ||
                         hunt->tuning->trial_count < HOPELESS_TRIALS;
-        goes_on &= tries_all || (has_time && has_hope);
+        size_t affordable = has_hope ? kr_affordable_trials(&schedule) : 0;
+        count = !has_points ? 0 : tries_all ? hunt->width : affordable;
     }
     hunt->tuning->is_exhaustive = kr_search_is_complete(all->search);
     kr_search_free(all->search);

@@ -9,9 +9,6 @@
 #include "tune/parts.h"
 #include "workloads/candidate.h"
 
-/* Of a lane's budget, for sampling each of the finals' two races. */
-static const double final_share = 0.075;
-
 const char *kr_shape_of(const kr_problem *planned, kr_arena *arena)
 {
     const kr_settings config = kr_settings_of(planned, true, arena);
@@ -117,7 +114,9 @@ static kr_status start_hunt(kr_hunt *hunt, kr_error *error)
     hunt->width = kr_min(hunt->room, kr_max(1, kr_host_describe().processors));
     hunt->start_seconds = kr_clock_seconds();
     hunt->timeout_seconds = hunt->tuner->options->timeout_seconds;
-    return kr_crew_create(&copies, &hunt->crew, error);
+    KR_TRY(kr_crew_create(&copies, &hunt->crew, error));
+    kr_crew_keep_builds(hunt->crew);
+    return KR_OK;
 }
 
 static kr_status make_winner(const kr_hunt *hunt, kr_recipe *recipe, kr_error *error)
@@ -185,16 +184,16 @@ static bool take_from_cache(kr_hunt *hunt, const char *key)
 
 static kr_status search(kr_hunt *hunt, const char *key, kr_error *error)
 {
-    double budget_seconds = hunt->tuner->tune->budget_seconds;
     kr_tuning *tuning = hunt->tuning;
-    *tuning = (kr_tuning){.budget_seconds = budget_seconds, .is_exhaustive = true};
+    *tuning =
+        (kr_tuning){.budget_seconds = hunt->tuner->tune->budget_seconds, .is_exhaustive = true};
     describe_space(hunt->tuner, tuning);
     hunt->start_seconds = kr_clock_seconds();
     KR_TRY(kr_try_manners(hunt, error));
     if (kr_tuner_has_choices(hunt->tuner)) {
-        KR_TRY(kr_try_points(hunt, (1 - 2 * final_share) * budget_seconds, error));
+        KR_TRY(kr_try_points(hunt, error));
     }
-    KR_TRY(kr_hold_finals(hunt, final_share * budget_seconds, error));
+    KR_TRY(kr_hold_finals(hunt, error));
     tuning->spent_seconds = kr_clock_seconds() - hunt->start_seconds;
 
     /* That nothing passed may have been the machine's fault, and is not kept. */

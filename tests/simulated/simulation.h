@@ -12,11 +12,12 @@
  *
  *   time 1.5, launch 2                factors on the card's time, and on the host's for a launch
  *   best items 64                     each doubling or halving away from that adds 10% to the time
+ *   compile 2                         the seconds that a compiler takes over it, beyond the usual
  *   interrupts 3                      a launch takes 2 ms if its thread may run on that processor
  *   wrong, crash, reject              its answer; its worker; the driver, as it loads the PTX
  *
  * "card: serial 2" gives the card another UUID, and "card: MiB 8" makes the card's memory small.
- * "card: records" gives its OpenCL command buffers.
+ * "card: records" gives its OpenCL command buffers. With "card: opens 2", a CUDA context takes 2 s.
  * "card: watts 300" gives it sensors, and that power while it works; it idles at 100. Then "card:
  * reasons 4" sets NVML's reasons for its clock, "card: shared" puts another process on it, "card:
  * lingers" lists one that is gone at the next look, and "sensors: crash" or "sensors: hang" befalls

@@ -31,7 +31,7 @@ static void each_lane_finds_its_own_best_in_a_large_space(void **state)
         "runtime=opencl: best items 512; runtime=opencl: best unroll 2;"
         "runtime=opencl: best stages 6",
         "tune " KERNEL_JOB BOTH " --local GROUP --tune GROUP=32,64,128,256,512,1024"
-        " --tune UNROLL=1,2,3,4,6,8,12,16 --tune STAGES=1,2,3,4,5,6,7,8 --tune-budget 5");
+        " --tune UNROLL=1,2,3,4,6,8,12,16 --tune STAGES=1,2,3,4,5,6,7,8 --tune-budget 4");
     assert_contains(run.words, "CUDA: GROUP=64 UNROLL=8 STAGES=3: ");
     assert_contains(run.words, "OpenCL: GROUP=512 UNROLL=2 STAGES=6: ");
     for (size_t i = 0; i < 2; i++) {
@@ -39,7 +39,39 @@ static void each_lane_finds_its_own_best_in_a_large_space(void **state)
         assert_seconds(lane, "seconds", 1e-3);
         assert_true(json_is_false(kr_json_at(lane, "tuning/exhaustive")));
         assert_true(json_array_size(kr_json_at(lane, "tuning/trials")) < combinations / 5);
-        assert_true(kr_json_number(lane, "tuning/spent_seconds") < 5 * 1.1);
+        assert_true(kr_json_number(lane, "tuning/spent_seconds") <= 4);
+    }
+}
+
+static void a_finalist_is_not_compiled_again(void **state)
+{
+    (void)state;
+    kr_simulated run =
+        kr_simulate("unroll=2: time 0.5; unroll=2: compile 4",
+                    "tune " KERNEL_JOB " --api cuda --tune UNROLL=1,2 --tune-budget 10");
+    json_t *lane = kr_json_at(run.race, "lanes/0");
+    assert_int_equal(kr_json_number(lane, "tuning/winner/UNROLL"), 2);
+    assert_in_range(kr_json_number(lane, "tuning/spent_seconds"), 4, 7);
+
+    /* The race that is reported builds for itself. */
+    assert_true(kr_json_number(lane, "build_seconds") > 4);
+}
+
+/* Workers open once, only other math is compiled for the finals, and long passes make those long.
+ */
+static void a_search_fills_its_budget_and_keeps_to_it(void **state)
+{
+    (void)state;
+    const char *const plants[] = {
+        "unroll=2: time 0.9; card: opens 1.4; kernel=work: compile 0.3",
+        "unroll=2: time 0.9; kernel=work: compile 0.6; div.rn.f32: time 1.1",
+        "unroll=2: time 0.9; kernel=work: time 60",
+    };
+    for (size_t i = 0; i < KR_COUNT(plants); i++) {
+        kr_simulated run = kr_simulate(
+            plants[i], "tune " KERNEL_JOB " --api cuda --local GROUP --tune GROUP=32,64,128,256"
+                       " --tune UNROLL=1,2,3,4,6,8,12,16 --tune STAGES=1,2,3,4");
+        assert_near(kr_json_number(run.race, "lanes/0/tuning/spent_seconds"), 18.5, 1.5);
     }
 }
 
@@ -147,6 +179,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_lane_finds_its_own_best_in_a_large_space),
+        cmocka_unit_test(a_finalist_is_not_compiled_again),
+        cmocka_unit_test(a_search_fills_its_budget_and_keeps_to_it),
         cmocka_unit_test(a_quick_candidate_that_fails_never_wins),
         cmocka_unit_test(luck_does_not_win),
         cmocka_unit_test(luck_is_not_reported),

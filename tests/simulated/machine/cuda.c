@@ -30,6 +30,7 @@ CUresult cuGetErrorName(CUresult result, const char **name)
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 {
     *context = (CUcontext)&only;
+    host_spend(fate_of(" card ").opening_seconds);
     return 0;
 }
 
@@ -182,6 +183,7 @@ CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *size, CUmodule handl
 CUresult cuModuleLoadData(CUmodule *handle, const void *image)
 {
     module loaded;
+    host_spend(BUILD_SECONDS);
     if (!ptx_load(image, "cuda", &loaded)) {
         return INVALID_PTX;
     }

@@ -50,6 +50,8 @@ double host_hold_clock(double *busy_seconds);
 typedef struct {
     double time_factor;
     double launch_factor;
+    double compile_seconds;
+    double opening_seconds;
     double memory_bytes;
     double watts;
     int serial;
@@ -74,6 +76,10 @@ typedef struct {
     bool roots_exactly;
     bool flushes;
 } compiler;
+
+/* What each build takes. CUDA spends it as it loads the module: whether one of two workers finds
+ * the other's result in the stash is a matter of real time, which must not move the clock. */
+#define BUILD_SECONDS 0.02
 
 /* The caller frees the PTX. */
 char *ptx_compile(const compiler *options, const char *source);

@@ -245,6 +245,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
     const compiler chosen = {"opencl", is_exact, is_exact, strstr(options, "-cl-denorms-are-zero")};
     if (program->source) {
         program->ptx = ptx_compile(&chosen, program->source);
+        host_spend(BUILD_SECONDS);
     }
     if (!ptx_load(program->ptx, "opencl", &program->loaded)) {
         return CL_BUILD_PROGRAM_FAILURE;

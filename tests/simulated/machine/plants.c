@@ -47,6 +47,10 @@ static void apply(char *effect, const char *traits, fate *found)
         found->time_factor *= number;
     } else if (strcmp(verb, "launch") == 0) {
         found->launch_factor *= number;
+    } else if (strcmp(verb, "compile") == 0) {
+        found->compile_seconds += number;
+    } else if (strcmp(verb, "opens") == 0) {
+        found->opening_seconds = number;
     } else if (strcmp(verb, "MiB") == 0) {
         found->memory_bytes = number * KR_MIB;
     } else if (strcmp(verb, "serial") == 0) {

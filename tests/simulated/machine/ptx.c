@@ -14,8 +14,6 @@ enum {
     OPENCL_REGISTERS = 40
 };
 
-static const double build_seconds = 0.02;
-
 static bool is_opencl(const compiler *options)
 {
     return strcmp(options->name, "opencl") == 0;
@@ -101,7 +99,9 @@ char *ptx_compile(const compiler *options, const char *source)
         write_kernel(ptx, options, source, mark);
     }
     fclose(ptx);
-    host_spend(build_seconds);
+    module loaded;
+    ptx_load(text, "none", &loaded);
+    host_spend(fate_of(loaded.kernels[0].traits).compile_seconds);
     return text;
 }
 
