@@ -148,6 +148,8 @@ static kr_status find_best_shapes(setup *s, kr_error *error)
     for (size_t side = 0; side < KR_SIDES && !evidence->why_not[KR_BEST_SHAPE]; side++) {
         KR_TRY(kr_tune_lane(inquiry->tuner, &evidence->first[side]->lane, s->latest[side].manner,
                             &s->latest[side], &evidence->tunings[side], error));
+        kr_lane_result *lane = &inquiry->race->lanes[s->lanes[side]];
+        lane->shape_search = lane->shape_search ? lane->shape_search : evidence->tunings[side];
         evidence->shapes[side] =
             kr_spell_choice(inquiry->tuner, &evidence->tunings[side]->winner, &inquiry->arena);
         enter(s, KR_BEST_SHAPE, side, &s->latest[side]);

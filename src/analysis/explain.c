@@ -143,7 +143,7 @@ static kr_status inquire(kr_inquiry *inquiry, size_t number, kr_error *error)
     inquiry->tune = *options->tune;
     inquiry->tune.keeps_manner = true;
     inquiry->tune.wishes.frees_given = true;
-    KR_TRY(kr_tuner_open(inquiry->problem, options->race, &inquiry->tune, &inquiry->arena,
+    KR_TRY(kr_tuner_open(inquiry->problem, options->race, &inquiry->tune, inquiry->records,
                          &inquiry->tuner, error));
     KR_TRY(inspect(inquiry, error));
     kr_error cause; /* code that cannot be kept does not cost the explanation */

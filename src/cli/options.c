@@ -304,7 +304,7 @@ const kr_option_row kr_options[] = {
      "for each lane's search (20 in tune; --budget where that is given)"},
     {"--exhaustive", "", RUNS, set_exhaustive, "try every combination, however long it takes"},
     {"--retune", "", TIMING, set_retune, "search again, whatever the cache holds"},
-    {"--t4", "FILE", KR_COMMAND_RUN | KR_COMMAND_TUNE, set_t4,
+    {"--t4", "FILE", RUNS & ~KR_COMMAND_SURVEY, set_t4,
      "export each lane's search in the T4 results format"},
     {"--keep", "FOLDER", KR_COMMAND_EXPLAIN, set_keep, "save the kernels' sources, PTX and SPIR-V"},
     {"--share", "LIST", KR_COMMAND_SPLIT, set_shares,

@@ -2,15 +2,22 @@
 #include "analysis/explain.h"
 #include "cli/meeting.h"
 
+/* Those of the latest race. */
+static kr_status export_searches(kr_meeting *meeting, kr_error *error)
+{
+    kr_results *results = &meeting->results;
+    size_t count = meeting->problem_count;
+    return kr_export_searches(meeting->call, &results->races[results->race_count - 1],
+                              count > 1 ? meeting->progress.done % count + 1 : 0, error);
+}
+
 static kr_status race_tuned(kr_meeting *meeting, const kr_lanes *lanes, kr_problem *problem,
                             kr_tuned_race *tuned, kr_error *error)
 {
     const kr_invocation *call = meeting->call;
-    kr_results *results = &meeting->results;
-    size_t count = meeting->problem_count;
-    KR_TRY(kr_race_tuned(lanes, problem, &call->race, &call->tune, results, tuned, error));
-    return kr_export_searches(call, &results->races[results->race_count - 1],
-                              count > 1 ? meeting->progress.done % count + 1 : 0, error);
+    KR_TRY(
+        kr_race_tuned(lanes, problem, &call->race, &call->tune, &meeting->results, tuned, error));
+    return export_searches(meeting, error);
 }
 
 /* The race is kept first, since its experiments take long. */
@@ -21,8 +28,11 @@ static kr_status explain(kr_meeting *meeting, kr_problem *problem, const kr_tune
     const kr_explain_options options = {call->workloads, &call->race, &call->tune,
                                         call->keep_folder};
     KR_TRY(kr_meeting_keep(meeting, error));
-    return kr_explain_race(problem, tuned->tuner ? tuned->recipes : NULL, &options,
-                           &meeting->results, error);
+    KR_TRY(kr_explain_race(problem, tuned->tuner ? tuned->recipes : NULL, &options,
+                           &meeting->results, error));
+
+    /* Where there is a tuned race, its searches are the ones to export. */
+    return tuned->tuner || call->has_all_modes ? KR_OK : export_searches(meeting, error);
 }
 
 static kr_status hold(kr_meeting *meeting, const kr_lanes *lanes, kr_crew *crew,

@@ -79,14 +79,19 @@ kr_status kr_settle_tuning(kr_invocation *call, kr_error *error)
     return KR_OK;
 }
 
+static size_t count_searches(const kr_race_result *race)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < race->lane_count; i++) {
+        count += kr_search_of(&race->lanes[i]) != NULL;
+    }
+    return count;
+}
+
 /* T4 holds one search, so several get names such as search.2.opencl.json. */
 static void name_t4_file(const char *path, const kr_race_result *race, size_t number, size_t lane,
                          kr_text *name)
 {
-    size_t searches = 0;
-    for (size_t i = 0; i < race->lane_count; i++) {
-        searches += race->lanes[i].tuning != NULL;
-    }
     if (kr_file_is_stream(path)) {
         kr_text_append(name, path);
         return;
@@ -96,7 +101,7 @@ static void name_t4_file(const char *path, const kr_race_result *race, size_t nu
     if (number > 0) {
         kr_text_format(name, ".%zu", number);
     }
-    if (searches > 1) {
+    if (count_searches(race) > 1) {
         kr_text_format(name, ".%s", kr_lane_file_label(race, lane).text);
     }
     kr_text_append(name, path + stem_bytes);
@@ -105,9 +110,12 @@ static void name_t4_file(const char *path, const kr_race_result *race, size_t nu
 kr_status kr_export_searches(const kr_invocation *call, kr_race_result *race, size_t number,
                              kr_error *error)
 {
+    if (call->t4_path && count_searches(race) == 0) {
+        kr_notes_add(&race->notes, "no lane was searched, so --t4 has nothing to write");
+    }
     kr_status status = KR_OK;
     for (size_t i = 0; call->t4_path && i < race->lane_count && status == KR_OK; i++) {
-        if (!race->lanes[i].tuning) {
+        if (!kr_search_of(&race->lanes[i])) {
             continue;
         }
         kr_text name = {0};

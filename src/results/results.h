@@ -78,9 +78,10 @@ typedef struct {
     kr_basis checked;
     kr_settings config; /* its tunables */
     kr_manner manner;
-    const kr_energy *energy;         /* NULL unless it was asked for */
-    const kr_tuning *tuning;         /* in tuned mode; else NULL */
-    uint64_t turns;                  /* of the loops that wait on a flag */
+    const kr_energy *energy;       /* NULL unless it was asked for */
+    const kr_tuning *tuning;       /* in tuned mode; else NULL */
+    const kr_tuning *shape_search; /* the first that an explanation made; no results file has it */
+    uint64_t turns;                /* of the loops that wait on a flag */
     uint32_t turns_of[KR_MAX_STEPS]; /* each of those, by its step */
     uint64_t iterations;
     size_t figure_count;
@@ -107,6 +108,12 @@ typedef struct {
     const kr_inspected *kernels; /* where they were inspected */
     size_t kernel_count;
 } kr_lane_result;
+
+/* NULL where it was not searched. */
+static inline const kr_tuning *kr_search_of(const kr_lane_result *lane)
+{
+    return lane->tuning ? lane->tuning : lane->shape_search;
+}
 
 /* The time of lane a over the time of lane b, with a 95% interval. */
 typedef struct {

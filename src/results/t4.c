@@ -107,13 +107,14 @@ static json_t *metadata_json(const kr_race_result *race, const kr_lane *lane,
 
 void kr_tuning_to_t4(const kr_race_result *race, const kr_lane_result *lane, kr_text *text)
 {
+    const kr_tuning *tuning = kr_search_of(lane);
     json_t *results = json_array();
-    for (size_t i = 0; i < lane->tuning->trial_count; i++) {
-        json_array_append_new(results, result_json(&lane->tuning->trials[i]));
+    for (size_t i = 0; i < tuning->trial_count; i++) {
+        json_array_append_new(results, result_json(&tuning->trials[i]));
     }
     json_t *root = json_object();
     kr_put(root, "schema_version", json_string("1.0.0"));
-    kr_put(root, "metadata", metadata_json(race, &lane->lane, lane->tuning));
+    kr_put(root, "metadata", metadata_json(race, &lane->lane, tuning));
     kr_put(root, "results", results);
     kr_json_finish(root, text);
 }

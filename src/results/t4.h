@@ -4,7 +4,7 @@
 
 #include "results/results.h"
 
-/* `lane` is one of the race's, and has a `tuning`. */
+/* `lane` is one of the race's, and was searched. */
 void kr_tuning_to_t4(const kr_race_result *race, const kr_lane_result *lane, kr_text *text);
 
 #endif

@@ -195,6 +195,24 @@ static void the_advised_shape_can_be_typed_back(void **state)
     follow_the_advice_on_shape("examples/nbody.cu", "-DTILE=32");
 }
 
+static void the_searches_for_a_shape_can_be_exported(void **state)
+{
+    (void)state;
+    kr_simulated run = kr_simulate("runtime=opencl: best unroll 2",
+                                   "explain " KERNEL_JOB BOTH " --tune UNROLL=1,2,4 --t4 %s",
+                                   kr_test_path("shapes.json"));
+    assert_string_equal(kr_json_text(run.race, "mode"), "matched");
+    json_t *search = kr_json_load(kr_test_path("shapes.opencl.json"));
+    assert_int_equal(json_array_size(kr_json_at(search, "results")), 3);
+    assert_int_equal(kr_json_number(search, "results/0/configuration/UNROLL"), 1);
+    assert_near(kr_json_number(search, "results/0/measurements/0/value"), 1.1, 0.01);
+    search = kr_json_load(kr_test_path("shapes.cuda.json"));
+    assert_string_equal(kr_json_text(search, "metadata/compute_api"), "CUDA");
+
+    run = kr_simulate("", "explain " KERNEL_JOB BOTH " --t4 %s", kr_test_path("none.json"));
+    assert_contains(run.words, "no lane was searched, so --t4 has nothing to write");
+}
+
 /* Were the wrong way counted, its speed would make the compiler's share far more than the gap. */
 static void a_swap_that_is_wrong_one_way_counts_only_the_other(void **state)
 {
@@ -291,6 +309,7 @@ int main(void)
         cmocka_unit_test(a_long_kernel_hides_the_cost_of_its_launch),
         cmocka_unit_test(a_lower_roof_goes_to_memory),
         cmocka_unit_test(the_advised_shape_can_be_typed_back),
+        cmocka_unit_test(the_searches_for_a_shape_can_be_exported),
         cmocka_unit_test(a_swap_that_is_wrong_one_way_counts_only_the_other),
         cmocka_unit_test(a_swap_that_fails_both_ways_takes_no_share),
         cmocka_unit_test(one_api_twice_has_no_gap),

@@ -18,7 +18,7 @@ WRITERS = {
     "kernelrace": ["--json", "--report"],
     f"kernelrace run {NBODY}": ["--json", "--report", "--save", "--t4"],
     f"kernelrace tune {NBODY}": ["--json", "--report", "--save", "--t4"],
-    f"kernelrace explain {NBODY}": ["--json", "--report", "--save", "--keep"],
+    f"kernelrace explain {NBODY}": ["--json", "--report", "--save", "--t4", "--keep"],
     SPLIT: ["--json", "--report", "--save"],
     CHECK: ["--json", "--save"],
     "kernelrace devices": ["--json"],
