@@ -79,19 +79,26 @@ static kr_status choose_finalists(kr_hunt *hunt, field *finalists, kr_error *err
     }
     for (size_t i = 0; i < hunt->change_count && finalists->count > 0 && finalists->count < most;
          i++) {
-        KR_TRY(add(hunt, finalists, finalists->tried[0], toggled(hunt, manner, &hunt->changes[i]),
-                   error));
+        const kr_change *change = &hunt->changes[i];
+        if (change->is_promising || hunt->tuning->is_exhaustive) {
+            KR_TRY(add(hunt, finalists, finalists->tried[0], toggled(hunt, manner, &change->manner),
+                       error));
+        }
     }
     return KR_OK;
 }
 
 void kr_foresee_finals(const kr_hunt *hunt, kr_schedule *schedule)
 {
-    schedule->rival_count = kr_min(MOST_LEADERS + hunt->change_count, kr_max(hunt->room, 2) - 1);
-    for (const kr_manner *change = hunt->changes; change < hunt->changes + hunt->change_count;
+    size_t rivals = MOST_LEADERS;
+    for (const kr_change *change = hunt->changes; change < hunt->changes + hunt->change_count;
          change++) {
-        schedule->finals_build |= change->math != hunt->usual.math || change->is_native;
+        bool builds = change->manner.math != hunt->usual.math || change->manner.is_native;
+        rivals += change->is_promising;
+        schedule->finals_build |= change->is_promising && builds;
     }
+    schedule->rival_count = kr_min(rivals, kr_max(hunt->room, 2) - 1);
+    schedule->is_in_turn = hunt->room < 2;
 }
 
 /* How many things a finalist changes. One that changes fewer wins where the times are alike, and

@@ -48,7 +48,6 @@ kr_status kr_hunt_race(kr_hunt *hunt, const kr_recipe *recipes, size_t count, kr
     return kr_race_run_aside(hunt->crew, problem, &options, scratch, error);
 }
 
-/* Where lanes are open one at a time, each trial pays for opening its own. */
 kr_status kr_hunt_try(kr_hunt *hunt, const kr_recipe *recipes, size_t count, kr_results *scratch,
                       kr_error *error)
 {
@@ -58,7 +57,7 @@ kr_status kr_hunt_try(kr_hunt *hunt, const kr_recipe *recipes, size_t count, kr_
     const kr_crew_waits after = kr_crew_waited(hunt->crew);
     const kr_race_result *race = scratch->races;
     double build_seconds = after.building_seconds - before.building_seconds;
-    double opening_seconds = hunt->room > 1 ? after.opening_seconds - before.opening_seconds : 0;
+    double opening_seconds = after.opening_seconds - before.opening_seconds;
     double seconds = kr_clock_seconds() - start_seconds - opening_seconds - build_seconds;
     double late_seconds = 0;
     double pass_seconds = 0;

@@ -6,7 +6,8 @@
 /* A change of manner is taken into the trials if it saves this much. The finals look again. */
 static const double worthwhile_saving = 0.03;
 
-/* Other math is another build, and is in the finals only if it saves the default this much. */
+/* Other math is another build, and is worth the time of some trials only if it saves the default
+ * this much. */
 static const double promising_saving = 0.01;
 
 static size_t list_changes(const kr_hunt *hunt, kr_recipe *recipes)
@@ -53,8 +54,9 @@ kr_status kr_try_manners(kr_hunt *hunt, kr_error *error)
     for (size_t i = 1; i < count && hunt->default_passes; i++) {
         double cost = kr_cost_of(scratch.races, i);
         bool changes_math = recipes[i].manner.math != hunt->usual.math;
-        if (cost > 0 && (!changes_math || cost < (1 - promising_saving) * usual_cost)) {
-            hunt->changes[hunt->change_count++] = recipes[i].manner;
+        if (cost > 0) {
+            hunt->changes[hunt->change_count++] = (kr_change){
+                recipes[i].manner, !changes_math || cost < (1 - promising_saving) * usual_cost};
         }
         if (cost > 0 && cost < (1 - worthwhile_saving) * usual_cost) {
             if (changes_math && cost < (1 - worthwhile_saving) * math_cost) {

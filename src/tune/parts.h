@@ -39,6 +39,12 @@ typedef struct {
     double cost;       /* the seconds of a pass, or of an iteration; 0 if it did not pass */
 } kr_tried;
 
+/* The usual manner with one change, which passed. */
+typedef struct {
+    kr_manner manner;
+    bool is_promising; /* or else the finals try it only once every shape has been */
+} kr_change;
+
 /* One lane's search. */
 typedef struct {
     kr_tuner *tuner;
@@ -53,7 +59,7 @@ typedef struct {
     kr_outlay outlay;       /* of the latest race of trials */
     double leading_seconds; /* of a pass, in the quickest trial so far; or 0 */
     bool default_passes;
-    kr_manner changes[4]; /* each is the usual manner with one change, for the finals to try */
+    kr_change changes[4];
     size_t change_count;
     kr_tuning *tuning;
     kr_tried *tried; /* by trial */

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "results/statistics.h"
+
 /* Shares of the budget. The play-off only picks the challenger, so it can be the shorter. */
 static const double challenge_share = 0.075;
 static const double play_off_share = 0.025;
@@ -21,6 +23,9 @@ static const double more_passes_in_a_final = 17;
 /* A batch waits for its slowest build, which is not worth it for fewer than this share of one. */
 static const double least_batch_share = 0.25;
 
+/* A cost that grows more than this from one batch to the next is put down to one bad candidate. */
+static const double likely_growth = 3;
+
 double kr_challenge_seconds(double budget_seconds)
 {
     return challenge_share * budget_seconds;
@@ -32,37 +37,51 @@ double kr_play_off_seconds(double budget_seconds)
                 fmin(enough_for_a_play_off_seconds, kr_challenge_seconds(budget_seconds)));
 }
 
+static kr_outlay foresee_batch(const kr_schedule *schedule)
+{
+    kr_outlay next = schedule->batch;
+    const kr_outlay *earlier = &schedule->earlier;
+    next.build_seconds = fmin(next.build_seconds, likely_growth * earlier->build_seconds);
+    next.each_seconds = fmin(next.each_seconds, likely_growth * earlier->each_seconds);
+    next.again_seconds = fmin(next.again_seconds, likely_growth * earlier->again_seconds);
+    return next;
+}
+
 /* Finalists beyond a batch's width need workers, and one with other math needs a new context. */
-static double preparing_seconds(const kr_schedule *schedule)
+static size_t count_openings(const kr_schedule *schedule)
 {
     size_t finalists = schedule->rival_count + 1;
-    size_t openings = finalists - kr_min(finalists, schedule->width) + schedule->finals_build;
-    return (double)openings * schedule->usual.opening_seconds +
-           (schedule->finals_build ? schedule->batch.build_seconds : 0);
+    return schedule->is_in_turn
+               ? (finalists + 2) * KR_LEAST_BLOCKS
+               : finalists - kr_min(finalists, schedule->width) + schedule->finals_build;
 }
 
 /* The default is in both races, and so is one of its rivals. */
-static double racing_seconds(const kr_schedule *schedule)
+static double foresee_finals_seconds(const kr_schedule *schedule, const kr_outlay *rival)
 {
-    const kr_outlay *rival = &schedule->batch;
     const kr_outlay *usual = &schedule->usual;
     double rivals = (double)schedule->rival_count + 1;
     double trials_seconds = rivals * rival->again_seconds + 2 * usual->again_seconds;
     double passes_seconds = rivals * rival->pass_seconds + 2 * usual->pass_seconds;
     double sampling_seconds = kr_play_off_seconds(schedule->budget_seconds) +
                               kr_challenge_seconds(schedule->budget_seconds);
-    return fmax(trials_in_a_final * trials_seconds + sampling_seconds,
+    return (double)count_openings(schedule) * usual->opening_seconds +
+           (schedule->finals_build ? rival->build_seconds : 0) +
+           fmax(trials_in_a_final * trials_seconds + sampling_seconds,
                 trials_seconds + more_passes_in_a_final * passes_seconds);
 }
 
 size_t kr_affordable_trials(const kr_schedule *schedule)
 {
+    const kr_outlay next = foresee_batch(schedule);
     double budget_seconds = schedule->budget_seconds;
-    double finals_seconds = preparing_seconds(schedule) + racing_seconds(schedule);
-    double end_seconds = fmax((1 - spare_share) * budget_seconds - finals_seconds,
-                              least_trials_share * budget_seconds);
-    double left_seconds = end_seconds - schedule->spent_seconds - schedule->batch.build_seconds;
-    double width = (double)schedule->width;
-    double count = left_seconds > 0 ? fmin(width, left_seconds / schedule->batch.each_seconds) : 0;
-    return count >= least_batch_share * width ? (size_t)count : 0;
+    double end_seconds =
+        fmax((1 - spare_share) * budget_seconds - foresee_finals_seconds(schedule, &next),
+             least_trials_share * budget_seconds);
+    double left_seconds = end_seconds - schedule->spent_seconds - next.build_seconds;
+    size_t count = schedule->width;
+    while (count > 0 && (double)count * next.each_seconds > left_seconds) {
+        count--;
+    }
+    return (double)count >= least_batch_share * (double)schedule->width ? count : 0;
 }

@@ -6,7 +6,7 @@
 
 /* What a race of trials took. */
 typedef struct {
-    double opening_seconds; /* of each worker, if they stay open */
+    double opening_seconds; /* of each worker */
     double build_seconds;   /* of all its candidates, side by side */
     double each_seconds;    /* of one, after that */
     double again_seconds;   /* the same, less the compiling that a driver does at a first launch */
@@ -17,10 +17,12 @@ typedef struct {
     double budget_seconds;
     double spent_seconds;
     size_t width;       /* of a whole batch */
-    kr_outlay batch;    /* the latest */
     kr_outlay usual;    /* the default's trial */
+    kr_outlay batch;    /* the latest, or that */
+    kr_outlay earlier;  /* the one before */
     size_t rival_count; /* the finalists beside the default */
     bool finals_build;  /* one of them has yet to be built */
+    bool is_in_turn;    /* only one of them can be open at a time */
 } kr_schedule;
 
 /* The budgets for sampling in the finals' two races. */

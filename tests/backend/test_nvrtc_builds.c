@@ -272,17 +272,19 @@ static nvrtcResult refuse(nvrtcProgram program, int count, const char *const *op
 static void the_stash_answers_only_the_very_same_build(void **state)
 {
     (void)state;
-    const char *const folders[] = {"tests"};
-    const kr_source source = cuda_source("k.cu", "");
+    kr_source source = cuda_source("k.cu", "");
+    source.include_folders = (const char *const[]){"tests"};
+    source.include_folder_count = 1;
     kr_source other_folder = source;
-    other_folder.include_folders = folders;
-    other_folder.include_folder_count = 1;
+    other_folder.include_folders = (const char *const[]){"docs"};
     const kr_translation text = {
-        .text = "__device__ float y; template <int N> __global__ void k() { y = N / y; }",
+        .text = "__device__ float y; template <int N> __global__ void k() { y = N / y; } // <<<",
         .symbols = (const char *const[]){"k<2>", "y", NULL}};
-    kr_translation others[] = {text, text};
+    kr_translation others[] = {text, text, text};
+    others[2].is_port = true;
     others[0].symbols = (const char *const[]){"k<3>", "y", NULL};
-    others[1].text = "__device__ float y; template <int N> __global__ void k() { y = N * y; }";
+    others[1].text =
+        "__device__ float y; template <int N> __global__ void k() { y = N * y; } // <<<";
 
     kr_nvrtc with = nvrtc;
     with.stash = kr_stash_create();
@@ -300,6 +302,7 @@ static void the_stash_answers_only_the_very_same_build(void **state)
     assert_string_equal(found.symbols[0], made.symbols[0]);
     assert_string_equal(found.symbols[1], made.symbols[1]);
     assert_null(found.symbols[2]);
+    assert_true(found.launches_kernels);
 
     assert_true(kr_nvrtc_compile_once(&with, &source, &text, KR_MATH_FAST, &arena, &found, &error));
     assert_true(kr_nvrtc_compile_once(&with, &other_folder, &text, math, &arena, &found, &error));

@@ -48,7 +48,7 @@ static void a_finalist_is_not_compiled_again(void **state)
     (void)state;
     kr_simulated run =
         kr_simulate("unroll=2: time 0.5; unroll=2: compile 4",
-                    "tune " KERNEL_JOB " --api cuda --tune UNROLL=1,2 --tune-budget 10");
+                    "tune " KERNEL_JOB " --api cuda --tune UNROLL=1,2 --math precise");
     json_t *lane = kr_json_at(run.race, "lanes/0");
     assert_int_equal(kr_json_number(lane, "tuning/winner/UNROLL"), 2);
     assert_in_range(kr_json_number(lane, "tuning/spent_seconds"), 4, 7);
@@ -57,7 +57,8 @@ static void a_finalist_is_not_compiled_again(void **state)
     assert_true(kr_json_number(lane, "build_seconds") > 4);
 }
 
-/* Workers open once, only other math is compiled for the finals, and long passes make those long.
+/* Workers open once, only other math is compiled for the finals, and long passes make those long,
+ * as does a card with room for one lane.
  */
 static void a_search_fills_its_budget_and_keeps_to_it(void **state)
 {
@@ -66,6 +67,7 @@ static void a_search_fills_its_budget_and_keeps_to_it(void **state)
         "unroll=2: time 0.9; card: opens 1.4; kernel=work: compile 0.3",
         "unroll=2: time 0.9; kernel=work: compile 0.6; div.rn.f32: time 1.1",
         "unroll=2: time 0.9; kernel=work: time 60",
+        "unroll=2: time 0.9; kernel=work: time 10; card: MiB 1; card: opens 0.3",
     };
     for (size_t i = 0; i < KR_COUNT(plants); i++) {
         kr_simulated run = kr_simulate(
@@ -73,6 +75,26 @@ static void a_search_fills_its_budget_and_keeps_to_it(void **state)
                        " --tune UNROLL=1,2,3,4,6,8,12,16 --tune STAGES=1,2,3,4");
         assert_near(kr_json_number(run.race, "lanes/0/tuning/spent_seconds"), 18.5, 1.5);
     }
+}
+
+static void math_that_helps_only_the_leader_wins_in_a_small_space(void **state)
+{
+    (void)state;
+    kr_simulated run = kr_simulate("unroll=2: time 0.6; unroll=2 div.rn.f32: time 1.5",
+                                   "tune " KERNEL_JOB " --api cuda --tune UNROLL=1,2,3");
+    assert_contains(run.words, "CUDA: UNROLL=2, fast math: 1.67 ");
+}
+
+/* In a large space, too little saving for the trials is enough for the finals. */
+static void math_that_saves_a_little_wins_in_the_finals(void **state)
+{
+    (void)state;
+    kr_simulated run =
+        kr_simulate("div.rn.f32: time 1.02",
+                    "tune " KERNEL_JOB " --api cuda"
+                    " --tune UNROLL=1,2,3,4,6,8,12,16 --tune STAGES=1,2,3,4 --tune-budget 1");
+    assert_true(json_is_false(kr_json_at(run.race, "lanes/0/tuning/exhaustive")));
+    assert_contains(run.words, "fast math: 1.02 ");
 }
 
 static void a_quick_candidate_that_fails_never_wins(void **state)
@@ -181,6 +203,8 @@ int main(void)
         cmocka_unit_test(each_lane_finds_its_own_best_in_a_large_space),
         cmocka_unit_test(a_finalist_is_not_compiled_again),
         cmocka_unit_test(a_search_fills_its_budget_and_keeps_to_it),
+        cmocka_unit_test(math_that_helps_only_the_leader_wins_in_a_small_space),
+        cmocka_unit_test(math_that_saves_a_little_wins_in_the_finals),
         cmocka_unit_test(a_quick_candidate_that_fails_never_wins),
         cmocka_unit_test(luck_does_not_win),
         cmocka_unit_test(luck_is_not_reported),

@@ -69,10 +69,13 @@ static int spawn(kr_worker *worker, int far_socket, const kr_commons *commons, i
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     int spares[KR_COUNT(moves)];
+    int cause = 0;
     for (size_t i = 0; i < KR_COUNT(moves); i++) {
         spares[i] = fcntl(moves[i].from, F_DUPFD_CLOEXEC, SPARE_DESCRIPTOR);
         if (spares[i] >= 0) {
             posix_spawn_file_actions_adddup2(&actions, spares[i], moves[i].to);
+        } else if (moves[i].from >= 0) {
+            cause = errno; /* or the worker would take some other file for this one */
         }
     }
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -82,8 +85,10 @@ static int spawn(kr_worker *worker, int far_socket, const kr_commons *commons, i
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     char **variables = environment();
-    int cause =
-        posix_spawn(&worker->pid, "/proc/self/exe", &actions, &attributes, arguments, variables);
+    if (cause == 0) {
+        cause = posix_spawn(&worker->pid, "/proc/self/exe", &actions, &attributes, arguments,
+                            variables);
+    }
     free(variables);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
