@@ -62,7 +62,9 @@ static void enter_lanes(kr_race *race, uint64_t free_bytes)
             largest = course;
         }
     }
-    const char *why = kr_why_in_turn(result, &largest->plan, &largest->layout, free_bytes);
+    const char *why = race->options->is_in_turn
+                          ? "they would not all open at once"
+                          : kr_why_in_turn(result, &largest->plan, &largest->layout, free_bytes);
     if (why) {
         result->in_turn = true;
         kr_notes_add(&result->notes, "the lanes were open one at a time, since %s", why);

@@ -62,6 +62,7 @@ typedef struct {
     /* The quickest pass of the earlier trials, or 0. One far behind it is timed only briefly. */
     double leading_seconds;
 
+    bool is_in_turn; /* lanes are open one at a time, even where there seems to be room */
     bool measures_energy;
     bool inspects;    /* the lanes' kernels, and runs nothing */
     bool builds_cold; /* one lane at a time, with empty caches; for a fresh crew at the full pace */

@@ -103,6 +103,7 @@ typedef struct {
     double
         *host_seconds;  /* beyond the device's own time, in one turn of each of the first blocks */
     size_t timer_count; /* of those */
+    bool was_opened;
     bool was_built;
     kr_build_report report;      /* its notes are the lane's */
     const kr_inspected *kernels; /* where they were inspected */

@@ -15,11 +15,30 @@ static bool lost_a_worker(const kr_race_result *race)
     return lost;
 }
 
+/* A limit on processes, or others on the card, can leave less room than the memory promised. */
+static bool ran_out_of_room(kr_hunt *hunt, const kr_race_result *race)
+{
+    size_t opened = 0;
+    const char *reason = NULL;
+    for (const kr_lane_result *lane = race->lanes; lane < race->lanes + race->lane_count; lane++) {
+        opened += lane->was_opened;
+        reason = !lane->was_opened && lane->status != KR_LANE_UNSUPPORTED ? lane->reason : reason;
+    }
+    if (!reason || opened == 0 || race->in_turn) {
+        return false;
+    }
+    hunt->room = kr_min(hunt->room, opened);
+    hunt->width = kr_min(hunt->width, opened);
+    kr_notes_add(&hunt->tuner->problem->warnings, "the search on %s went on with fewer workers: %s",
+                 kr_lane_title(hunt->lane), reason);
+    return true;
+}
+
 kr_status kr_hunt_race(kr_hunt *hunt, const kr_recipe *recipes, size_t count, kr_pace pace,
                        double budget_seconds, kr_results *scratch, kr_error *error)
 {
     const kr_race_options *outer = hunt->tuner->options;
-    const kr_race_options options = {
+    kr_race_options options = {
         .pace = pace,
         .mode = outer->mode == KR_MODE_STOCK ? KR_MODE_STOCK : KR_MODE_TUNED,
         .budget_seconds = budget_seconds,
@@ -27,6 +46,7 @@ kr_status kr_hunt_race(kr_hunt *hunt, const kr_recipe *recipes, size_t count, kr
         .recipes = recipes,
         .recipe_count = count,
         .leading_seconds = pace == KR_PACE_TRIAL ? hunt->leading_seconds : 0,
+        .is_in_turn = count > hunt->room,
     };
     if (outer->progress) {
         double spent_seconds = kr_clock_seconds() - hunt->start_seconds;
@@ -36,13 +56,17 @@ kr_status kr_hunt_race(kr_hunt *hunt, const kr_recipe *recipes, size_t count, kr
     }
     kr_problem *problem = hunt->tuner->problem;
     KR_TRY(kr_race_run_aside(hunt->crew, problem, &options, scratch, error));
-    if (!lost_a_worker(scratch->races)) {
+
+    /* Or the cache would hold these mishaps against the candidates for good. */
+    if (lost_a_worker(scratch->races)) {
+        kr_notes_add(&problem->warnings,
+                     "a worker of %s was killed in its search, so a trial was repeated",
+                     kr_lane_title(hunt->lane));
+    } else if (ran_out_of_room(hunt, scratch->races)) {
+        options.is_in_turn = true;
+    } else {
         return KR_OK;
     }
-    /* Or the cache would hold the kill against that candidate for good. */
-    kr_notes_add(&problem->warnings,
-                 "a worker of %s was killed in its search, so a trial was repeated",
-                 kr_lane_title(hunt->lane));
     kr_arena_free(&scratch->arena);
     *scratch = (kr_results){0};
     return kr_race_run_aside(hunt->crew, problem, &options, scratch, error);

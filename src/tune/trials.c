@@ -190,14 +190,14 @@ kr_status kr_try_points(kr_hunt *hunt, kr_error *error)
     trials *all = kr_allocate(1, sizeof *all);
     all->hunt = hunt;
     all->search = kr_search_create(&tuner->space, tuner->problem->seed);
-    kr_schedule schedule = {tune->budget_seconds, .width = hunt->width, .usual = hunt->outlay,
-                            .batch = hunt->outlay};
-    kr_foresee_finals(hunt, &schedule);
+    kr_schedule schedule = {tune->budget_seconds, .usual = hunt->outlay, .batch = hunt->outlay};
     kr_status status = KR_OK;
     for (size_t count = hunt->width; count > 0 && status == KR_OK && !kr_interrupted();) {
         bool has_points = gather_batch(all, count);
         status = all->count > 0 ? run_batch(all, error) : KR_OK;
         schedule.spent_seconds = kr_clock_seconds() - hunt->start_seconds;
+        schedule.width = hunt->width;
+        kr_foresee_finals(hunt, &schedule);
         schedule.earlier = schedule.batch;
         schedule.batch = hunt->outlay;
         bool has_hope = hunt->default_passes || all->passed_count > 0 ||

@@ -17,7 +17,8 @@
  *   wrong, crash, reject              its answer; its worker; the driver, as it loads the PTX
  *
  * "card: serial 2" gives the card another UUID, and "card: MiB 8" makes the card's memory small.
- * "card: records" gives its OpenCL command buffers. With "card: opens 2", a CUDA context takes 2 s.
+ * "card: records" gives its OpenCL command buffers. With "card: opens 2", a CUDA context takes 2 s,
+ * and with "card: contexts 2" a third one fails.
  * "card: watts 300" gives it sensors, and that power while it works; it idles at 100. Then "card:
  * reasons 4" sets NVML's reasons for its clock, "card: shared" puts another process on it, "card:
  * lingers" lists one that is gone at the next look, and "sensors: crash" or "sensors: hang" befalls

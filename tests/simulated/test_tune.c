@@ -97,6 +97,20 @@ static void math_that_saves_a_little_wins_in_the_finals(void **state)
     assert_contains(run.words, "fast math: 1.02 ");
 }
 
+static void a_worker_that_cannot_open_costs_no_candidate(void **state)
+{
+    (void)state;
+    const char *const plants[] = {"kernel=work: best unroll 16; card: contexts 1",
+                                  "kernel=work: best unroll 16; card: contexts 3"};
+    for (size_t i = 0; i < KR_COUNT(plants); i++) {
+        kr_simulated run =
+            kr_simulate(plants[i], "tune " KERNEL_JOB " --api cuda --tune UNROLL=1,2,3,4,8,16");
+        assert_contains(run.words, "CUDA: UNROLL=16: 1.40 ");
+        assert_contains(run.words, ": 6 passed");
+        assert_contains(run.words, "the search on CUDA went on with fewer workers: while opening");
+    }
+}
+
 static void a_quick_candidate_that_fails_never_wins(void **state)
 {
     (void)state;
@@ -205,6 +219,7 @@ int main(void)
         cmocka_unit_test(a_search_fills_its_budget_and_keeps_to_it),
         cmocka_unit_test(math_that_helps_only_the_leader_wins_in_a_small_space),
         cmocka_unit_test(math_that_saves_a_little_wins_in_the_finals),
+        cmocka_unit_test(a_worker_that_cannot_open_costs_no_candidate),
         cmocka_unit_test(a_quick_candidate_that_fails_never_wins),
         cmocka_unit_test(luck_does_not_win),
         cmocka_unit_test(luck_is_not_reported),

@@ -8,6 +8,7 @@
 #include "machine.h"
 
 enum {
+    OUT_OF_MEMORY = 2,
     INVALID_PTX = 218,
     NOT_FOUND = 500,
     ILLEGAL_ADDRESS = 700,
@@ -29,8 +30,19 @@ CUresult cuGetErrorName(CUresult result, const char **name)
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 {
+    const fate card = fate_of(" card ");
+    host_spend(card.opening_seconds);
+    if (++host_state()->contexts > card.most_contexts && card.most_contexts > 0) {
+        host_state()->contexts--;
+        return OUT_OF_MEMORY;
+    }
     *context = (CUcontext)&only;
-    host_spend(fate_of(" card ").opening_seconds);
+    return 0;
+}
+
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device)
+{
+    host_state()->contexts--;
     return 0;
 }
 

@@ -33,6 +33,7 @@ enum {
 typedef struct {
     atomic_uint_least64_t nanoseconds;
     atomic_uint_least64_t busy_nanoseconds; /* of those, in which the card worked */
+    atomic_uint contexts;                   /* of CUDA, that are open */
     atomic_uint matches[MOST_PLANTS];
 } shared_state;
 
@@ -54,6 +55,7 @@ typedef struct {
     double opening_seconds;
     double memory_bytes;
     double watts;
+    unsigned most_contexts; /* or 0 */
     int serial;
     int interrupted_processor; /* or -1 */
     unsigned clock_reasons;

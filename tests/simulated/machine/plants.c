@@ -51,6 +51,8 @@ static void apply(char *effect, const char *traits, fate *found)
         found->compile_seconds += number;
     } else if (strcmp(verb, "opens") == 0) {
         found->opening_seconds = number;
+    } else if (strcmp(verb, "contexts") == 0) {
+        found->most_contexts = (unsigned)number;
     } else if (strcmp(verb, "MiB") == 0) {
         found->memory_bytes = number * KR_MIB;
     } else if (strcmp(verb, "serial") == 0) {
