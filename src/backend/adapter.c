@@ -35,16 +35,18 @@ extern const kr_backend kr_backend_openmp;
 const kr_api kr_apis[] = {
     {"cuda", "CUDA", &kr_backend_cuda, "",
      "an NVIDIA GPU with its driver (nvidia-driver and libcuda1) and NVRTC (nvidia-cuda-toolkit)",
-     false},
+     .uses_stash = true},
     {"opencl", "OpenCL", OPENCL, "opencl-c-headers",
      "ocl-icd-libopencl1 and a driver: nvidia-opencl-icd, mesa-opencl-icd, intel-opencl-icd, or "
      "pocl-opencl-icd for the CPU",
-     false},
+     .runs_host_code = false},
     {"opengl", "OpenGL", OPENGL, "libegl-dev and libgl-dev",
-     "libegl1 and a driver: libegl-nvidia0, or libegl-mesa0 with libgl1-mesa-dri", false},
+     "libegl1 and a driver: libegl-nvidia0, or libegl-mesa0 with libgl1-mesa-dri",
+     .runs_host_code = false},
     {"vulkan", "Vulkan", VULKAN, "libvulkan-dev, libvulkan-volk-dev and glslang-dev",
-     "libvulkan1 and a driver: nvidia-vulkan-icd or mesa-vulkan-drivers", false},
-    {"openmp", "OpenMP", OPENMP, "gcc, or clang with libomp-dev", "libgomp1", true},
+     "libvulkan1 and a driver: nvidia-vulkan-icd or mesa-vulkan-drivers", .runs_host_code = false},
+    {"openmp", "OpenMP", OPENMP, "gcc, or clang with libomp-dev", "libgomp1",
+     .runs_host_code = true},
 };
 
 const size_t kr_api_count = KR_COUNT(kr_apis);

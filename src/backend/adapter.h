@@ -20,6 +20,7 @@ typedef struct {
     const char *build_packages;
     const char *driver_packages;
     bool runs_host_code; /* hand-written C, and not the kernel source */
+    bool uses_stash;     /* so that no other worker of a search compiles the same text again */
 } kr_api;
 
 extern const kr_api kr_apis[];

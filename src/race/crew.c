@@ -31,6 +31,13 @@ void kr_crew_keep_builds(kr_crew *crew)
     crew->commons.stash = kr_stash_create();
 }
 
+void kr_crew_trade_workers(kr_crew *crew, size_t a, size_t b)
+{
+    const kr_worker first = crew->workers[a];
+    crew->workers[a] = crew->workers[b];
+    crew->workers[b] = first;
+}
+
 kr_crew_waits kr_crew_waited(const kr_crew *crew)
 {
     return crew->waits;

@@ -92,6 +92,9 @@ kr_status kr_crew_create(const kr_lanes *lanes, kr_crew **crew, kr_error *error)
  * between APIs. What one worker has compiled, the others then need not. */
 void kr_crew_keep_builds(kr_crew *crew);
 
+/* For two lanes that are the same. */
+void kr_crew_trade_workers(kr_crew *crew, size_t a, size_t b);
+
 /* How long a crew has waited for its workers to do these things, in all its races so far. */
 typedef struct {
     double opening_seconds;

@@ -358,6 +358,17 @@ static void visit(sampler *state, size_t lane)
     kr_crew_dismiss(race->crew, kr_only(lane));
 }
 
+/* Where each pass waits, reading the timer adds a wait or more to each, which the samples lack. So
+ * the host's time is taken from those, though they are other turns and add their noise. */
+static void take_host_time_from_samples(const sampler *state, size_t lane)
+{
+    const kr_lane_result *result = &state->race->result.lanes[lane];
+    for (size_t block = 0; block < result->timer_count; block++) {
+        result->host_seconds[block] =
+            exp(kr_block_level(result, block)) - state->paces[lane].device_seconds[block];
+    }
+}
+
 static void conclude(sampler *state)
 {
     kr_race_result *race = &state->race->result;
@@ -367,6 +378,10 @@ static void conclude(sampler *state)
             lane->seconds = kr_median(lane->samples, lane->sample_count);
             lane->device_seconds = kr_median(state->paces[i].device_seconds, lane->timer_count);
             lane->launch_bound = lane->overhead_seconds >= launch_bound_share * lane->seconds;
+            if (lane->turns > 0 ||
+                state->race->courses.of_lane[i]->plan.repetition == KR_ONE_SHOT) {
+                take_host_time_from_samples(state, i);
+            }
         }
     }
     kr_race_note_kept_workers(state->race);

@@ -100,9 +100,8 @@ typedef struct {
     double *samples;
     size_t *blocks; /* of each sample */
     size_t sample_count;
-    double
-        *host_seconds;  /* beyond the device's own time, in one turn of each of the first blocks */
-    size_t timer_count; /* of those */
+    double *host_seconds; /* beyond the device's own time, in each of the first blocks */
+    size_t timer_count;   /* of those */
     bool was_opened;
     bool was_built;
     kr_build_report report;      /* its notes are the lane's */

@@ -91,6 +91,9 @@ static kr_status choose_finalists(kr_hunt *hunt, field *finalists, kr_error *err
 void kr_foresee_finals(const kr_hunt *hunt, kr_schedule *schedule)
 {
     size_t rivals = MOST_LEADERS;
+
+    /* NVIDIA's Vulkan, for one, shares no cache between processes that run at once. */
+    schedule->finals_build = !kr_apis[hunt->lane->api].uses_stash;
     for (const kr_change *change = hunt->changes; change < hunt->changes + hunt->change_count;
          change++) {
         bool builds = change->manner.math != hunt->usual.math || change->manner.is_native;
@@ -166,6 +169,7 @@ static kr_status decide(kr_hunt *hunt, field *finalists, kr_error *error)
     KR_TRY(finalists->count > 1 ? play_off(hunt, finalists, &best, error) : KR_OK);
     bool wins = best < finalists->count && count_changes(hunt, finalists, best) > 0;
     if (wins && hunt->default_passes) {
+        kr_crew_trade_workers(hunt->crew, 0, best); /* that one has built the challenger */
         KR_TRY(challenge_default(hunt, &finalists->recipes[best], &wins, error));
     }
     hunt->tuning->manner = wins ? finalists->recipes[best].manner : hunt->usual;

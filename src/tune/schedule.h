@@ -21,7 +21,7 @@ typedef struct {
     kr_outlay batch;    /* the latest, or that */
     kr_outlay earlier;  /* the one before */
     size_t rival_count; /* the finalists beside the default */
-    bool finals_build;  /* one of them has yet to be built */
+    bool finals_build;  /* one of them may have to be compiled */
     bool is_in_turn;    /* only one of them can be open at a time */
 } kr_schedule;
 

@@ -18,11 +18,11 @@
  *
  * "card: serial 2" gives the card another UUID, and "card: MiB 8" makes the card's memory small.
  * "card: records" gives its OpenCL command buffers. With "card: opens 2", a CUDA context takes 2 s,
- * and with "card: contexts 2" a third one fails.
- * "card: watts 300" gives it sensors, and that power while it works; it idles at 100. Then "card:
- * reasons 4" sets NVML's reasons for its clock, "card: shared" puts another process on it, "card:
- * lingers" lists one that is gone at the next look, and "sensors: crash" or "sensors: hang" befalls
- * whoever reads its clock. */
+ * and with "card: contexts 2" a third one fails. With "card: timer 0.001", CUDA takes 1 ms to read
+ * it. "card: watts 300" gives it sensors, and that power while it works; it idles at 100. Then
+ * "card: reasons 4" sets NVML's reasons for its clock, "card: shared" puts another process on it,
+ * "card: lingers" lists one that is gone at the next look, and "sensors: crash" or "sensors: hang"
+ * befalls whoever reads its clock. */
 #ifndef KR_TESTS_SIMULATION_H
 #define KR_TESTS_SIMULATION_H
 

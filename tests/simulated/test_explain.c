@@ -213,6 +213,14 @@ static void the_searches_for_a_shape_can_be_exported(void **state)
     assert_contains(run.words, "no lane was searched, so --t4 has nothing to write");
 }
 
+static void reading_a_timer_at_each_turn_is_no_cause(void **state)
+{
+    (void)state;
+    kr_simulated run = kr_simulate(SLOW_COMPILER "kernel=work: time 4; card: timer 0.0004",
+                                   "explain tests/simulated/loop.job" BOTH);
+    assert_gap(run, OPENCL, 1.3, (shares){.compiler = 1});
+}
+
 /* Were the wrong way counted, its speed would make the compiler's share far more than the gap. */
 static void a_swap_that_is_wrong_one_way_counts_only_the_other(void **state)
 {
@@ -309,6 +317,7 @@ int main(void)
         cmocka_unit_test(a_long_kernel_hides_the_cost_of_its_launch),
         cmocka_unit_test(a_lower_roof_goes_to_memory),
         cmocka_unit_test(the_advised_shape_can_be_typed_back),
+        cmocka_unit_test(reading_a_timer_at_each_turn_is_no_cause),
         cmocka_unit_test(the_searches_for_a_shape_can_be_exported),
         cmocka_unit_test(a_swap_that_is_wrong_one_way_counts_only_the_other),
         cmocka_unit_test(a_swap_that_fails_both_ways_takes_no_share),

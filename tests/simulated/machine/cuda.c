@@ -273,6 +273,7 @@ CUresult cuEventRecord(CUevent event, CUstream stream)
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end)
 {
     *milliseconds = (float)(1e3 * (end->seconds - start->seconds));
+    host_spend(fate_of(" card ").timer_seconds);
     return 0;
 }
 

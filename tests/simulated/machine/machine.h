@@ -53,6 +53,7 @@ typedef struct {
     double launch_factor;
     double compile_seconds;
     double opening_seconds;
+    double timer_seconds;
     double memory_bytes;
     double watts;
     unsigned most_contexts; /* or 0 */

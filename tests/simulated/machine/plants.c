@@ -53,6 +53,8 @@ static void apply(char *effect, const char *traits, fate *found)
         found->opening_seconds = number;
     } else if (strcmp(verb, "contexts") == 0) {
         found->most_contexts = (unsigned)number;
+    } else if (strcmp(verb, "timer") == 0) {
+        found->timer_seconds = number;
     } else if (strcmp(verb, "MiB") == 0) {
         found->memory_bytes = number * KR_MIB;
     } else if (strcmp(verb, "serial") == 0) {
