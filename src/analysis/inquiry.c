@@ -37,6 +37,7 @@ kr_status kr_lineup_race(kr_inquiry *inquiry, const kr_lineup *lineup, kr_purpos
         purpose == KR_TO_TIME ? (double)kr_divide_up(lineup->count, LANES_A_BUDGET) : 0;
     options.inspects = purpose == KR_TO_INSPECT;
     options.builds_cold = purpose == KR_TO_BUILD_COLD;
+    options.reads_timers = true;
     options.save_count = 0;
     options.recipes = lineup->recipes;
     options.recipe_count = lineup->count;

@@ -31,13 +31,6 @@ void kr_crew_keep_builds(kr_crew *crew)
     crew->commons.stash = kr_stash_create();
 }
 
-void kr_crew_trade_workers(kr_crew *crew, size_t a, size_t b)
-{
-    const kr_worker first = crew->workers[a];
-    crew->workers[a] = crew->workers[b];
-    crew->workers[b] = first;
-}
-
 kr_crew_waits kr_crew_waited(const kr_crew *crew)
 {
     return crew->waits;
@@ -159,6 +152,7 @@ static void retire_for(kr_race *race, size_t lane, kr_status status)
         [KR_ASK_KEEP_RESTORING] = "measuring energy",
     };
     kr_error *error = &race->crew->replies[lane].error;
+    race->result.lanes[lane].failed_to_open = race->request.ask == KR_ASK_OPEN;
     if (status == KR_UNSUPPORTED || status == KR_UNAVAILABLE) {
         kr_race_retire(race, lane,
                        status == KR_UNSUPPORTED ? KR_LANE_UNSUPPORTED : KR_LANE_UNAVAILABLE,

@@ -217,7 +217,6 @@ void kr_race_build(kr_race *race, kr_lane_set lanes)
     lanes = kr_race_ask(race, lanes, KR_ASK_OPEN);
     for (size_t i = 0; i < race->result.lane_count; i++) {
         if (lanes & kr_only(i)) {
-            race->result.lanes[i].was_opened = true;
             kr_notes_merge(&race->result.lanes[i].report.notes,
                            &race->crew->replies[i].report.notes);
         }

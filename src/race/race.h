@@ -62,7 +62,8 @@ typedef struct {
     /* The quickest pass of the earlier trials, or 0. One far behind it is timed only briefly. */
     double leading_seconds;
 
-    bool is_in_turn; /* lanes are open one at a time, even where there seems to be room */
+    bool is_in_turn;   /* lanes are open one at a time, even where there seems to be room */
+    bool reads_timers; /* in every block, even where that costs a long pass */
     bool measures_energy;
     bool inspects;    /* the lanes' kernels, and runs nothing */
     bool builds_cold; /* one lane at a time, with empty caches; for a fresh crew at the full pace */
@@ -91,9 +92,6 @@ kr_status kr_crew_create(const kr_lanes *lanes, kr_crew **crew, kr_error *error)
 /* For a new crew that will build the same kernels again, and whose builds' times are not compared
  * between APIs. What one worker has compiled, the others then need not. */
 void kr_crew_keep_builds(kr_crew *crew);
-
-/* For two lanes that are the same. */
-void kr_crew_trade_workers(kr_crew *crew, size_t a, size_t b);
 
 /* How long a crew has waited for its workers to do these things, in all its races so far. */
 typedef struct {

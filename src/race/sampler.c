@@ -140,13 +140,21 @@ static void calibrate(sampler *state, size_t lane)
     keep_device_time(state, lane);
 }
 
+static bool waits_in_each_pass(const kr_race *race, size_t lane)
+{
+    return race->result.lanes[lane].turns > 0 ||
+           race->courses.of_lane[lane]->plan.repetition == KR_ONE_SHOT;
+}
+
 /* An unrecorded turn, which brings the clocks up and reads the device's timer. A long pass needs
  * no more than its lead-in. */
 static void warm_up(sampler *state, size_t lane)
 {
-    if (state->paces[lane].pass_seconds <= KR_LONG_SAMPLE_SECONDS &&
-        take_turn(state, lane, kr_lead_in(state->race->result.lanes[lane].sample_passes), true) >
-            0) {
+    const kr_race *race = state->race;
+    bool is_wanted = state->paces[lane].pass_seconds <= KR_LONG_SAMPLE_SECONDS ||
+                     (race->options->reads_timers && waits_in_each_pass(race, lane));
+    if (is_wanted &&
+        take_turn(state, lane, kr_lead_in(race->result.lanes[lane].sample_passes), true) > 0) {
         keep_device_time(state, lane);
     }
 }
@@ -359,7 +367,8 @@ static void visit(sampler *state, size_t lane)
 }
 
 /* Where each pass waits, reading the timer adds a wait or more to each, which the samples lack. So
- * the host's time is taken from those, though they are other turns and add their noise. */
+ * the host's time is taken from those, though they are other turns and add their noise. That noise
+ * shows only where several blocks have a reading. */
 static void take_host_time_from_samples(const sampler *state, size_t lane)
 {
     const kr_lane_result *result = &state->race->result.lanes[lane];
@@ -378,8 +387,7 @@ static void conclude(sampler *state)
             lane->seconds = kr_median(lane->samples, lane->sample_count);
             lane->device_seconds = kr_median(state->paces[i].device_seconds, lane->timer_count);
             lane->launch_bound = lane->overhead_seconds >= launch_bound_share * lane->seconds;
-            if (lane->turns > 0 ||
-                state->race->courses.of_lane[i]->plan.repetition == KR_ONE_SHOT) {
+            if (waits_in_each_pass(state->race, i) && lane->timer_count > 1) {
                 take_host_time_from_samples(state, i);
             }
         }

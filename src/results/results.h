@@ -102,7 +102,7 @@ typedef struct {
     size_t sample_count;
     double *host_seconds; /* beyond the device's own time, in each of the first blocks */
     size_t timer_count;   /* of those */
-    bool was_opened;
+    bool failed_to_open;  /* at first, or with a fresh worker */
     bool was_built;
     kr_build_report report;      /* its notes are the lane's */
     const kr_inspected *kernels; /* where they were inspected */

@@ -91,15 +91,15 @@ static kr_status choose_finalists(kr_hunt *hunt, field *finalists, kr_error *err
 void kr_foresee_finals(const kr_hunt *hunt, kr_schedule *schedule)
 {
     size_t rivals = MOST_LEADERS;
-
-    /* NVIDIA's Vulkan, for one, shares no cache between processes that run at once. */
-    schedule->finals_build = !kr_apis[hunt->lane->api].uses_stash;
+    bool has_new_text = false;
     for (const kr_change *change = hunt->changes; change < hunt->changes + hunt->change_count;
          change++) {
         bool builds = change->manner.math != hunt->usual.math || change->manner.is_native;
         rivals += change->is_promising;
-        schedule->finals_build |= change->is_promising && builds;
+        has_new_text |= change->is_promising && builds;
     }
+    /* A driver's cache may miss: NVIDIA's Vulkan did for what another worker had just built. */
+    schedule->building_races = kr_apis[hunt->lane->api].uses_stash ? has_new_text : 2;
     schedule->rival_count = kr_min(rivals, kr_max(hunt->room, 2) - 1);
     schedule->is_in_turn = hunt->room < 2;
 }
@@ -136,11 +136,16 @@ static kr_status play_off(kr_hunt *hunt, const field *finalists, size_t *best, k
     return status;
 }
 
-static kr_status challenge_default(kr_hunt *hunt, const kr_recipe *challenger, bool *wins,
+/* A process has its own luck too, so the challenger does not get the worker that it won with. */
+static kr_status challenge_default(kr_hunt *hunt, const field *finalists, size_t best, bool *wins,
                                    kr_error *error)
 {
     double budget_seconds = kr_challenge_seconds(hunt->tuning->budget_seconds);
-    const kr_recipe recipes[] = {*challenger, {hunt->tuner->problem, hunt->usual, NULL}};
+    size_t challenger = best == 0;
+    size_t holder = !challenger;
+    kr_recipe recipes[2];
+    recipes[challenger] = finalists->recipes[best];
+    recipes[holder] = (kr_recipe){hunt->tuner->problem, hunt->usual, NULL};
     kr_results scratch = {0};
     bool affords_restarts = budget_seconds >= KR_LEAST_BLOCKS * hunt->default_seconds;
     kr_status status = kr_hunt_race(hunt, recipes, KR_COUNT(recipes),
@@ -149,14 +154,15 @@ static kr_status challenge_default(kr_hunt *hunt, const kr_recipe *challenger, b
     const kr_race_result *race = scratch.races;
     kr_comparison pair;
     *wins = false;
-    if (status == KR_OK && kr_comparisons_find(kr_comparisons_of_equal_work(race), 0, 1, &pair) &&
+    if (status == KR_OK &&
+        kr_comparisons_find(kr_comparisons_of_equal_work(race), challenger, holder, &pair) &&
         (hunt->tuning->bars_default || (pair.ratio <= least_lead && pair.high < 1))) {
         *wins = true;
         hunt->tuning->gain = 1 / pair.ratio;
         hunt->tuning->gain_low = 1 / pair.high;
         hunt->tuning->gain_high = 1 / pair.low;
     } else if (status == KR_OK) {
-        *wins = kr_cost_of(race, 0) > 0 && kr_cost_of(race, 1) == 0;
+        *wins = kr_cost_of(race, challenger) > 0 && kr_cost_of(race, holder) == 0;
     }
     kr_arena_free(&scratch.arena);
     return status;
@@ -169,8 +175,7 @@ static kr_status decide(kr_hunt *hunt, field *finalists, kr_error *error)
     KR_TRY(finalists->count > 1 ? play_off(hunt, finalists, &best, error) : KR_OK);
     bool wins = best < finalists->count && count_changes(hunt, finalists, best) > 0;
     if (wins && hunt->default_passes) {
-        kr_crew_trade_workers(hunt->crew, 0, best); /* that one has built the challenger */
-        KR_TRY(challenge_default(hunt, &finalists->recipes[best], &wins, error));
+        KR_TRY(challenge_default(hunt, finalists, best, &wins, error));
     }
     hunt->tuning->manner = wins ? finalists->recipes[best].manner : hunt->usual;
     if (wins && finalists->tried[best]) {

@@ -19,16 +19,18 @@ static bool lost_a_worker(const kr_race_result *race)
 static bool ran_out_of_room(kr_hunt *hunt, const kr_race_result *race)
 {
     size_t opened = 0;
+    bool any_was_open = false;
     const char *reason = NULL;
     for (const kr_lane_result *lane = race->lanes; lane < race->lanes + race->lane_count; lane++) {
-        opened += lane->was_opened;
-        reason = !lane->was_opened && lane->status != KR_LANE_UNSUPPORTED ? lane->reason : reason;
+        opened += !lane->failed_to_open;
+        any_was_open |= !lane->failed_to_open || lane->was_built;
+        reason = lane->failed_to_open ? lane->reason : reason;
     }
-    if (!reason || opened == 0 || race->in_turn) {
+    if (!reason || !any_was_open || race->in_turn) {
         return false;
     }
-    hunt->room = kr_min(hunt->room, opened);
-    hunt->width = kr_min(hunt->width, opened);
+    hunt->room = kr_min(hunt->room, kr_max(opened, 1));
+    hunt->width = kr_min(hunt->width, hunt->room);
     kr_notes_add(&hunt->tuner->problem->warnings, "the search on %s went on with fewer workers: %s",
                  kr_lane_title(hunt->lane), reason);
     return true;

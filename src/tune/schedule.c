@@ -53,7 +53,7 @@ static size_t count_openings(const kr_schedule *schedule)
     size_t finalists = schedule->rival_count + 1;
     return schedule->is_in_turn
                ? (finalists + 2) * KR_LEAST_BLOCKS
-               : finalists - kr_min(finalists, schedule->width) + schedule->finals_build;
+               : finalists - kr_min(finalists, schedule->width) + (schedule->building_races > 0);
 }
 
 /* The default is in both races, and so is one of its rivals. */
@@ -66,7 +66,7 @@ static double foresee_finals_seconds(const kr_schedule *schedule, const kr_outla
     double sampling_seconds = kr_play_off_seconds(schedule->budget_seconds) +
                               kr_challenge_seconds(schedule->budget_seconds);
     return (double)count_openings(schedule) * usual->opening_seconds +
-           (schedule->finals_build ? rival->build_seconds : 0) +
+           (double)schedule->building_races * rival->build_seconds +
            fmax(trials_in_a_final * trials_seconds + sampling_seconds,
                 trials_seconds + more_passes_in_a_final * passes_seconds);
 }

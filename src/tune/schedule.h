@@ -16,13 +16,13 @@ typedef struct {
 typedef struct {
     double budget_seconds;
     double spent_seconds;
-    size_t width;       /* of a whole batch */
-    kr_outlay usual;    /* the default's trial */
-    kr_outlay batch;    /* the latest, or that */
-    kr_outlay earlier;  /* the one before */
-    size_t rival_count; /* the finalists beside the default */
-    bool finals_build;  /* one of them may have to be compiled */
-    bool is_in_turn;    /* only one of them can be open at a time */
+    size_t width;          /* of a whole batch */
+    kr_outlay usual;       /* the default's trial */
+    kr_outlay batch;       /* the latest, or that */
+    kr_outlay earlier;     /* the one before */
+    size_t rival_count;    /* the finalists beside the default */
+    size_t building_races; /* of the two, those that may have to compile */
+    bool is_in_turn;       /* only one finalist can be open at a time */
 } kr_schedule;
 
 /* The budgets for sampling in the finals' two races. */

@@ -16,13 +16,18 @@
  *   interrupts 3                      a launch takes 2 ms if its thread may run on that processor
  *   wrong, crash, reject              its answer; its worker; the driver, as it loads the PTX
  *
- * "card: serial 2" gives the card another UUID, and "card: MiB 8" makes the card's memory small.
- * "card: records" gives its OpenCL command buffers. With "card: opens 2", a CUDA context takes 2 s,
- * and with "card: contexts 2" a third one fails. With "card: timer 0.001", CUDA takes 1 ms to read
- * it. "card: watts 300" gives it sensors, and that power while it works; it idles at 100. Then
- * "card: reasons 4" sets NVML's reasons for its clock, "card: shared" puts another process on it,
- * "card: lingers" lists one that is gone at the next look, and "sensors: crash" or "sensors: hang"
- * befalls whoever reads its clock. */
+ * These follow "card:".
+ *
+ *   serial 2, MiB 8                   another UUID; a small memory
+ *   records                           OpenCL has command buffers
+ *   opens 2, contexts 2               a CUDA context takes 2 s; a third one fails
+ *   timer 0.001                       CUDA takes 1 ms to read it
+ *   favours 2                         kernels take a tenth less in the second process to launch
+ *   watts 300                         sensors, and that power while it works; it idles at 100
+ *   reasons 4                         NVML's reasons for its clock
+ *   shared, lingers                   another process on it; one that is gone at the next look
+ *
+ * "sensors: crash" or "sensors: hang" befalls whoever reads its clock. */
 #ifndef KR_TESTS_SIMULATION_H
 #define KR_TESTS_SIMULATION_H
 

@@ -216,9 +216,14 @@ static void the_searches_for_a_shape_can_be_exported(void **state)
 static void reading_a_timer_at_each_turn_is_no_cause(void **state)
 {
     (void)state;
-    kr_simulated run = kr_simulate(SLOW_COMPILER "kernel=work: time 4; card: timer 0.0004",
-                                   "explain tests/simulated/loop.job" BOTH);
-    assert_gap(run, OPENCL, 1.3, (shares){.compiler = 1});
+    const char *const short_and_long[] = {
+        SLOW_COMPILER "kernel=work: time 4; card: timer 0.0004",
+        SLOW_COMPILER "kernel=work: time 14; card: timer 0.0014",
+    };
+    for (size_t i = 0; i < KR_COUNT(short_and_long); i++) {
+        kr_simulated run = kr_simulate(short_and_long[i], "explain tests/simulated/loop.job" BOTH);
+        assert_gap(run, OPENCL, 1.3, (shares){.compiler = 1});
+    }
 }
 
 /* Were the wrong way counted, its speed would make the compiler's share far more than the gap. */

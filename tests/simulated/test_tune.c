@@ -145,6 +145,17 @@ static void luck_does_not_win(void **state)
     }
 }
 
+/* The search's first worker follows the one that found the reference, and gets the first leader. */
+static void a_lucky_worker_makes_no_winner(void **state)
+{
+    (void)state;
+    kr_simulated run = kr_simulate(
+        "card: favours 2", "tune " KERNEL_JOB " --api cuda --tune UNROLL=1,2 --tune-budget 2");
+    json_t *lane = kr_json_at(run.race, "lanes/0");
+    assert_seconds(trial_of(lane, 1), "seconds", 0.9e-3);
+    assert_true(json_is_null(kr_json_at(lane, "tuning/winner")));
+}
+
 static void luck_is_not_reported(void **state)
 {
     (void)state;
@@ -222,6 +233,7 @@ int main(void)
         cmocka_unit_test(a_worker_that_cannot_open_costs_no_candidate),
         cmocka_unit_test(a_quick_candidate_that_fails_never_wins),
         cmocka_unit_test(luck_does_not_win),
+        cmocka_unit_test(a_lucky_worker_makes_no_winner),
         cmocka_unit_test(luck_is_not_reported),
         cmocka_unit_test(a_candidate_far_behind_is_timed_only_briefly),
         cmocka_unit_test(replay_is_chosen_only_where_it_pays),

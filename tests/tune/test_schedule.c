@@ -27,8 +27,8 @@ static void the_last_batch_is_cut_to_fit(void **state)
 static void each_cost_of_the_finals_is_kept_back(void **state)
 {
     (void)state;
-    kr_schedule builds = after(13.45 - 1.5 - 0.2);
-    builds.finals_build = true;
+    kr_schedule builds = after(13.45 - 2 * 1.5 - 0.2);
+    builds.building_races = 2;
     assert_int_equal(count(builds), 10);
 
     kr_schedule in_turn = after(13.45 - 20 * 0.2 + 6 * 0.1);

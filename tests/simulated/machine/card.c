@@ -173,6 +173,15 @@ static double pace(void)
     return card.pace;
 }
 
+static double luck(void)
+{
+    static double factor;
+    if (factor == 0) {
+        factor = ++host_state()->launchers == fate_of(" card ").favoured_launcher ? 0.9 : 1;
+    }
+    return factor;
+}
+
 double card_done_seconds(void)
 {
     return fmax(card.busy_until_seconds, host_now_seconds());
@@ -180,7 +189,7 @@ double card_done_seconds(void)
 
 static void run(const launch *work)
 {
-    double seconds = unplanted_seconds(work) * fate_for(work)->time_factor * pace();
+    double seconds = unplanted_seconds(work) * fate_for(work)->time_factor * pace() * luck();
     card.busy_until_seconds = card_done_seconds() + seconds;
     if (card.latest != work->kernel || is_trail(work->kernel)) {
         compute(work);

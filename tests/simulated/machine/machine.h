@@ -34,6 +34,7 @@ typedef struct {
     atomic_uint_least64_t nanoseconds;
     atomic_uint_least64_t busy_nanoseconds; /* of those, in which the card worked */
     atomic_uint contexts;                   /* of CUDA, that are open */
+    atomic_uint launchers;                  /* the processes that have launched */
     atomic_uint matches[MOST_PLANTS];
 } shared_state;
 
@@ -56,7 +57,8 @@ typedef struct {
     double timer_seconds;
     double memory_bytes;
     double watts;
-    unsigned most_contexts; /* or 0 */
+    unsigned most_contexts;     /* or 0 */
+    unsigned favoured_launcher; /* from 1, or 0 */
     int serial;
     int interrupted_processor; /* or -1 */
     unsigned clock_reasons;

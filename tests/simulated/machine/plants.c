@@ -55,6 +55,8 @@ static void apply(char *effect, const char *traits, fate *found)
         found->most_contexts = (unsigned)number;
     } else if (strcmp(verb, "timer") == 0) {
         found->timer_seconds = number;
+    } else if (strcmp(verb, "favours") == 0) {
+        found->favoured_launcher = (unsigned)number;
     } else if (strcmp(verb, "MiB") == 0) {
         found->memory_bytes = number * KR_MIB;
     } else if (strcmp(verb, "serial") == 0) {
