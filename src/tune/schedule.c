@@ -23,8 +23,10 @@ static const double more_passes_in_a_final = 17;
 /* A batch waits for its slowest build, which is not worth it for fewer than this share of one. */
 static const double least_batch_share = 0.25;
 
-/* A cost that grows more than this from one batch to the next is put down to one bad candidate. */
-static const double likely_growth = 3;
+/* A cost that grows more than this is put down to a few bad candidates: from the default's trial to
+ * the first batch, and from one batch to the next. */
+static const double likely_first_growth = 3;
+static const double likely_later_growth = 1.3;
 
 double kr_challenge_seconds(double budget_seconds)
 {
@@ -41,9 +43,10 @@ static kr_outlay foresee_batch(const kr_schedule *schedule)
 {
     kr_outlay next = schedule->batch;
     const kr_outlay *earlier = &schedule->earlier;
-    next.build_seconds = fmin(next.build_seconds, likely_growth * earlier->build_seconds);
-    next.each_seconds = fmin(next.each_seconds, likely_growth * earlier->each_seconds);
-    next.again_seconds = fmin(next.again_seconds, likely_growth * earlier->again_seconds);
+    double growth = schedule->batch_count > 1 ? likely_later_growth : likely_first_growth;
+    next.build_seconds = fmin(next.build_seconds, growth * earlier->build_seconds);
+    next.each_seconds = fmin(next.each_seconds, growth * earlier->each_seconds);
+    next.again_seconds = fmin(next.again_seconds, growth * earlier->again_seconds);
     return next;
 }
 

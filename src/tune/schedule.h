@@ -20,6 +20,7 @@ typedef struct {
     kr_outlay usual;       /* the default's trial */
     kr_outlay batch;       /* the latest, or that */
     kr_outlay earlier;     /* the one before */
+    size_t batch_count;    /* so far */
     size_t rival_count;    /* the finalists beside the default */
     size_t building_races; /* of the two, those that may have to compile */
     bool is_in_turn;       /* only one finalist can be open at a time */

@@ -198,6 +198,7 @@ kr_status kr_try_points(kr_hunt *hunt, kr_error *error)
         schedule.spent_seconds = kr_clock_seconds() - hunt->start_seconds;
         schedule.width = hunt->width;
         kr_foresee_finals(hunt, &schedule);
+        schedule.batch_count++;
         schedule.earlier = schedule.batch;
         schedule.batch = hunt->outlay;
         bool has_hope = hunt->default_passes || all->passed_count > 0 ||

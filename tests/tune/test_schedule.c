@@ -63,6 +63,12 @@ static void one_bad_candidate_does_not_end_the_search(void **state)
     schedule.batch.each_seconds = schedule.batch.again_seconds = 1;
     assert_int_equal(count(schedule), 16);
 
+    /* As gemm went on an H200, where two shapes of the second batch spilled. */
+    schedule = after(11.5);
+    schedule.batch_count = 2;
+    schedule.batch = (kr_outlay){0, 3.1, 0.13, 0.11, 0.003};
+    assert_int_equal(count(schedule), 16);
+
     /* None was built. */
     schedule.batch = (kr_outlay){.each_seconds = -1e-12};
     assert_int_equal(count(schedule), 16);
