@@ -7,7 +7,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "base/random.h"
+#include "base/digest.h"
 
 typedef struct {
     uint64_t key_bytes;
@@ -15,17 +15,6 @@ typedef struct {
     uint64_t value_bytes;
     uint64_t value_hash;
 } heading;
-
-static uint64_t hash_of(const char *bytes, size_t size_bytes)
-{
-    uint64_t hash = size_bytes;
-    for (size_t done = 0; done < size_bytes; done += sizeof hash) {
-        uint64_t word = 0;
-        memcpy(&word, bytes + done, kr_min(sizeof word, size_bytes - done));
-        hash = kr_mix(hash, word);
-    }
-    return hash;
-}
 
 int kr_stash_create(void)
 {
@@ -46,8 +35,8 @@ void kr_stash_add(int stash, const kr_text *key, const kr_text *value)
         (uint64_t)facts.st_size + key->length + value->length > KR_STASH_BYTES) {
         return;
     }
-    heading head = {key->length, hash_of(key->data, key->length), value->length,
-                    hash_of(value->data, value->length)};
+    heading head = {key->length, kr_digest_bytes(kr_text_string(key), key->length), value->length,
+                    kr_digest_bytes(kr_text_string(value), value->length)};
     const struct iovec parts[] = {
         {&head, sizeof head}, {key->data, key->length}, {value->data, value->length}};
     ssize_t ignored = writev(stash, parts, KR_COUNT(parts));
@@ -67,13 +56,13 @@ static const char *read_value(int stash, uint64_t offset_bytes, const heading *h
     bool is_whole = read_at(stash, offset_bytes, stored_key, key->length) &&
                     memcmp(stored_key, kr_text_string(key), key->length) == 0 &&
                     read_at(stash, offset_bytes + key->length, value, head->value_bytes) &&
-                    hash_of(value, head->value_bytes) == head->value_hash;
+                    kr_digest_bytes(value, head->value_bytes) == head->value_hash;
     return is_whole ? value : NULL;
 }
 
 const char *kr_stash_find(int stash, const kr_text *key, kr_arena *arena)
 {
-    uint64_t key_hash = hash_of(key->data, key->length);
+    uint64_t key_hash = kr_digest_bytes(kr_text_string(key), key->length);
     uint64_t offset_bytes = 0;
     heading head;
     while (stash != KR_NO_STASH && read_at(stash, offset_bytes, &head, sizeof head) &&

@@ -76,6 +76,13 @@ void kr_text_format(kr_text *text, const char *format, ...)
     va_end(arguments);
 }
 
+void kr_text_append_strings(kr_text *text, const char *const *strings, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        kr_text_append_bytes(text, strings[i], strlen(strings[i]) + 1);
+    }
+}
+
 void kr_text_append_number(kr_text *text, uint64_t number)
 {
     if (number >= 10) {

@@ -20,6 +20,9 @@ void kr_text_format(kr_text *text, const char *format, ...) KR_PRINTF(2, 3);
 void kr_text_format_list(kr_text *text, const char *format, va_list arguments) KR_PRINTF(2, 0);
 void kr_text_repeat(kr_text *text, char character, size_t count);
 
+/* Each with its NUL. */
+void kr_text_append_strings(kr_text *text, const char *const *strings, size_t count);
+
 static inline void kr_text_append(kr_text *text, const char *string)
 {
     kr_text_append_bytes(text, string, strlen(string));

@@ -1,11 +1,11 @@
 /* A job as a workload, with a problem for each combination of its swept values. */
 #include <stdlib.h>
 
+#include "base/digest.h"
 #include "base/file.h"
 #include "base/names.h"
 #include "base/random.h"
 #include "job/tuning.h"
-#include "workloads/verdicts.h"
 
 static const kr_assignment *option_of(const kr_case *c, const char *name)
 {

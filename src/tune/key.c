@@ -3,12 +3,12 @@
 #include <sys/stat.h>
 
 #include "backend/validation.h"
+#include "base/digest.h"
 #include "base/random.h"
 #include "race/record.h"
 #include "tune/parts.h"
 #include "workloads/candidate.h"
 #include "workloads/native.h"
-#include "workloads/verdicts.h"
 
 enum {
     MOST_DIGESTS = 256 /* of candidates */

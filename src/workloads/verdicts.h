@@ -16,9 +16,6 @@ typedef struct {
     kr_check checks[KR_KEPT_VERDICTS];
 } kr_verdicts;
 
-/* 64 bits, which a change to any one word of the bytes changes. */
-uint64_t kr_digest_bytes(const void *bytes, size_t size_bytes);
-
 /* A workload's `check`, which must depend on no tunable. */
 typedef void kr_judge(kr_problem *problem, const kr_plan *plan, const kr_buffers *buffers,
                       kr_check *check);

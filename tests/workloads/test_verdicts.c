@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/digest.h"
 #include "workloads/check.h"
 #include "workloads/verdicts.h"
 

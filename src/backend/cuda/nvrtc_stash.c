@@ -1,5 +1,5 @@
-/* NVRTC's results, kept for the workers that build the same text later. The other APIs' drivers
- * have caches that do this, and NVRTC's own cannot be trusted. */
+/* NVRTC's results, kept for the workers that build the same text later. NVRTC's own cache
+ * cannot be trusted. */
 #include "backend/cuda/nvrtc.h"
 #include "base/stash.h"
 #include "base/words.h"
@@ -10,13 +10,6 @@ typedef struct {
     uint64_t launches_kernels;
 } heading;
 
-static void append_strings(kr_text *bytes, const char *const *strings, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        kr_text_append_bytes(bytes, strings[i], strlen(strings[i]) + 1);
-    }
-}
-
 /* All that kr_nvrtc_compile looks at. */
 static kr_text key_of(const kr_nvrtc *nvrtc, const kr_source *source,
                       const kr_translation *translation, kr_math math)
@@ -25,9 +18,9 @@ static kr_text key_of(const kr_nvrtc *nvrtc, const kr_source *source,
     kr_text_format(&key, "NVRTC %d %d %d %d %d %zu %zu\n", nvrtc->version, nvrtc->fit.output,
                    nvrtc->fit.architecture, math, translation->is_port,
                    source->include_folder_count, kr_list_length(translation->symbols));
-    append_strings(&key, source->include_folders, source->include_folder_count);
-    append_strings(&key, translation->symbols, kr_list_length(translation->symbols));
-    append_strings(&key, &translation->text, 1);
+    kr_text_append_strings(&key, source->include_folders, source->include_folder_count);
+    kr_text_append_strings(&key, translation->symbols, kr_list_length(translation->symbols));
+    kr_text_append_strings(&key, &translation->text, 1);
     return key;
 }
 
@@ -37,8 +30,8 @@ static void add(int stash, const kr_text *key, const kr_nvrtc_result *result)
     kr_text value = {0};
     kr_text_append_bytes(&value, &head, sizeof head);
     kr_text_append_bytes(&value, result->image, result->image_bytes);
-    append_strings(&value, &result->ptx, 1);
-    append_strings(&value, result->symbols, kr_list_length(result->symbols));
+    kr_text_append_strings(&value, &result->ptx, 1);
+    kr_text_append_strings(&value, result->symbols, kr_list_length(result->symbols));
     kr_stash_add(stash, key, &value);
     kr_text_free(&value);
 }

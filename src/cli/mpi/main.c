@@ -1,11 +1,11 @@
 /* kernelrace-mpi: a program of its own, so that kernelrace starts where there is no MPI. */
 #include <string.h>
 
+#include "base/digest.h"
 #include "base/random.h"
 #include "cli/console.h"
 #include "cli/manual/manual.h"
 #include "cli/mpi/commands.h"
-#include "workloads/verdicts.h"
 
 static const kr_command_row commands[] = {
     {.name = "", .words = ""},

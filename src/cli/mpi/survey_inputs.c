@@ -1,9 +1,9 @@
 /* Nodes may have different files under one name, and would then race different work. */
 #include <sys/stat.h>
 
+#include "base/digest.h"
 #include "base/random.h"
 #include "cli/mpi/survey.h"
-#include "workloads/verdicts.h"
 
 static uint64_t mix_text(uint64_t hash, const char *text)
 {

@@ -5,13 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static void write_strings(const char *const *strings, size_t count, kr_text *bytes)
-{
-    for (size_t i = 0; i < count; i++) {
-        kr_text_append_bytes(bytes, strings[i], strlen(strings[i]) + 1);
-    }
-}
-
 void kr_order_write(const kr_plan *plan, const kr_source *sources, size_t source_count,
                     uint32_t cuda_architecture, const kr_substitute *substitutes, kr_text *bytes)
 {
@@ -22,21 +15,21 @@ void kr_order_write(const kr_plan *plan, const kr_source *sources, size_t source
         head.define_count += plan->define_count;
         head.cuda_architecture = cuda_architecture;
         kr_text_append_bytes(bytes, &head, sizeof head);
-        write_strings(&source->path, 1, bytes);
+        kr_text_append_strings(bytes, &source->path, 1);
         kr_text_append_bytes(bytes, source->text, source->size_bytes);
-        write_strings(source->defines, source->define_count, bytes);
+        kr_text_append_strings(bytes, source->defines, source->define_count);
         for (size_t i = 0; i < plan->define_count; i++) {
-            write_strings(&(const char *){plan->defines[i]}, 1, bytes);
+            kr_text_append_strings(bytes, &(const char *){plan->defines[i]}, 1);
         }
-        write_strings(source->include_folders, source->include_folder_count, bytes);
-        write_strings(source->filled_variables, source->filled_variable_count, bytes);
+        kr_text_append_strings(bytes, source->include_folders, source->include_folder_count);
+        kr_text_append_strings(bytes, source->filled_variables, source->filled_variable_count);
     }
     for (size_t k = 0; k < plan->kernel_count; k++) {
         const kr_substitute substitute = substitutes ? substitutes[k] : (kr_substitute){0};
         kr_text_append_bytes(bytes, &substitute, sizeof substitute);
-        write_strings(&substitute.port, substitute.port != NULL, bytes);
-        write_strings(&substitute.loan.ptx, substitute.loan.ptx != NULL, bytes);
-        write_strings(&substitute.loan.entry, substitute.loan.ptx != NULL, bytes);
+        kr_text_append_strings(bytes, &substitute.port, substitute.port != NULL);
+        kr_text_append_strings(bytes, &substitute.loan.ptx, substitute.loan.ptx != NULL);
+        kr_text_append_strings(bytes, &substitute.loan.entry, substitute.loan.ptx != NULL);
     }
 }
 

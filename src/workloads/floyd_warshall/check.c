@@ -8,9 +8,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/digest.h"
 #include "base/text.h"
 #include "workloads/floyd_warshall/floyd_warshall.h"
-#include "workloads/verdicts.h"
 
 typedef struct {
     double distance;
