@@ -35,7 +35,7 @@ extern const kr_backend kr_backend_openmp;
 const kr_api kr_apis[] = {
     {"cuda", "CUDA", &kr_backend_cuda, "",
      "an NVIDIA GPU with its driver (nvidia-driver and libcuda1) and NVRTC (nvidia-cuda-toolkit)",
-     .uses_stash = true},
+     .runs_host_code = false},
     {"opencl", "OpenCL", OPENCL, "opencl-c-headers",
      "ocl-icd-libopencl1 and a driver: nvidia-opencl-icd, mesa-opencl-icd, intel-opencl-icd, or "
      "pocl-opencl-icd for the CPU",

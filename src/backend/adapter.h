@@ -20,7 +20,6 @@ typedef struct {
     const char *build_packages;
     const char *driver_packages;
     bool runs_host_code; /* hand-written C, and not the kernel source */
-    bool uses_stash;     /* so that no other worker of a search compiles the same text again */
 } kr_api;
 
 extern const kr_api kr_apis[];
@@ -88,6 +87,10 @@ typedef struct {
     kr_target target;
     bool has_half;   /* arithmetic on 16-bit reals */
     bool has_replay; /* of launches that were recorded ahead */
+
+    /* What one worker has built, another that is already open must compile again: neither the
+     * driver's cache nor the stash can hand it over. */
+    bool repeats_builds;
 } kr_adapter;
 
 typedef struct {

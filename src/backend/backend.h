@@ -17,6 +17,7 @@ typedef struct {
     const kr_entry *entry;
     const kr_translation *translation; /* NULL for host code */
     bool is_timed;                     /* as in kr_kernel_request */
+    int stash;                         /* as in kr_setup; none if the build is timed */
 
     /* Only for a driver that takes PTX, which then loads this in the place of the translation's
      * text. It fits either API (ptx/portable.h). */

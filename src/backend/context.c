@@ -14,6 +14,7 @@ kr_status kr_context_open(const kr_adapter *adapter, const kr_setup *setup, kr_c
     kr_context *opened = kr_allocate(1, sizeof *opened);
     opened->adapter = *adapter;
     opened->backend = kr_apis[adapter->api].backend;
+    opened->stash = setup->stash;
     kr_status status =
         opened->backend->open(&opened->adapter, setup, &opened->handle, notes, error);
     if (status == KR_OK) {

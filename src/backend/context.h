@@ -27,7 +27,7 @@ typedef struct {
     kr_math math;
     const kr_host_kernel *host_kernels;
     bool has_stock_buffers; /* the API's own, read in its usual way, even where that is slower */
-    int stash;              /* for the builds of a compiler that has no cache to trust */
+    int stash;              /* builds are kept there, for other processes on the same adapter */
 } kr_setup;
 
 /* Adds to `notes` what a reader of this lane's results should know. */

@@ -86,6 +86,7 @@ kr_build kr_kernel_order(const kr_kernel *kernel, const kr_kernel_request *reque
         .entry = &kernel->entry,
         .translation = kernel->translation.text ? &kernel->translation : NULL,
         .is_timed = request->is_timed,
+        .stash = request->is_timed ? KR_NO_STASH : kernel->context->stash,
         .loan = kernel->loan.ptx ? &kernel->loan : NULL,
     };
 }

@@ -8,6 +8,7 @@ struct kr_context {
     kr_adapter adapter;
     const kr_backend *backend;
     void *handle;
+    int stash;
     uint64_t buffers_made;
 };
 

@@ -28,17 +28,17 @@ int kr_stash_create(void)
     return stash < 0 ? KR_NO_STASH : stash;
 }
 
-void kr_stash_add(int stash, const kr_text *key, const kr_text *value)
+void kr_stash_add(int stash, const kr_text *key, const void *value, size_t size_bytes)
 {
     struct stat facts;
     if (stash == KR_NO_STASH || fstat(stash, &facts) != 0 ||
-        (uint64_t)facts.st_size + key->length + value->length > KR_STASH_BYTES) {
+        (uint64_t)facts.st_size + key->length + size_bytes > KR_STASH_BYTES) {
         return;
     }
-    heading head = {key->length, kr_digest_bytes(kr_text_string(key), key->length), value->length,
-                    kr_digest_bytes(kr_text_string(value), value->length)};
+    heading head = {key->length, kr_digest_bytes(kr_text_string(key), key->length), size_bytes,
+                    kr_digest_bytes(value, size_bytes)};
     const struct iovec parts[] = {
-        {&head, sizeof head}, {key->data, key->length}, {value->data, value->length}};
+        {&head, sizeof head}, {key->data, key->length}, {(void *)value, size_bytes}};
     ssize_t ignored = writev(stash, parts, KR_COUNT(parts));
     (void)ignored;
 }
@@ -60,8 +60,9 @@ static const char *read_value(int stash, uint64_t offset_bytes, const heading *h
     return is_whole ? value : NULL;
 }
 
-const char *kr_stash_find(int stash, const kr_text *key, kr_arena *arena)
+const char *kr_stash_find(int stash, const kr_text *key, kr_arena *arena, size_t *size_bytes)
 {
+    *size_bytes = 0;
     uint64_t key_hash = kr_digest_bytes(kr_text_string(key), key->length);
     uint64_t offset_bytes = 0;
     heading head;
@@ -69,7 +70,9 @@ const char *kr_stash_find(int stash, const kr_text *key, kr_arena *arena)
            head.key_bytes <= KR_STASH_BYTES && head.value_bytes <= KR_STASH_BYTES) {
         offset_bytes += sizeof head;
         if (head.key_bytes == key->length && head.key_hash == key_hash) {
-            return read_value(stash, offset_bytes, &head, key, arena);
+            const char *value = read_value(stash, offset_bytes, &head, key, arena);
+            *size_bytes = value ? head.value_bytes : 0;
+            return value;
         }
         offset_bytes += head.key_bytes + head.value_bytes;
     }

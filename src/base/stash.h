@@ -15,9 +15,9 @@ enum {
 /* A descriptor, which the caller closes; or KR_NO_STASH, which holds nothing. */
 int kr_stash_create(void);
 
-void kr_stash_add(int stash, const kr_text *key, const kr_text *value);
+void kr_stash_add(int stash, const kr_text *key, const void *value, size_t size_bytes);
 
-/* A copy in the arena, aligned for any type; or NULL. */
-const char *kr_stash_find(int stash, const kr_text *key, kr_arena *arena);
+/* A copy in the arena, aligned for any type; or NULL, with a size of 0. */
+const char *kr_stash_find(int stash, const kr_text *key, kr_arena *arena, size_t *size_bytes);
 
 #endif

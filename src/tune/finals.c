@@ -98,8 +98,7 @@ void kr_foresee_finals(const kr_hunt *hunt, kr_schedule *schedule)
         rivals += change->is_promising;
         has_new_text |= change->is_promising && builds;
     }
-    /* A driver's cache may miss: NVIDIA's Vulkan did for what another worker had just built. */
-    schedule->building_races = kr_apis[hunt->lane->api].uses_stash ? has_new_text : 2;
+    schedule->building_races = hunt->lane->adapter->repeats_builds ? 2 : has_new_text;
     schedule->rival_count = kr_min(rivals, kr_max(hunt->room, 2) - 1);
     schedule->is_in_turn = hunt->room < 2;
 }

@@ -287,15 +287,15 @@ static void the_stash_answers_only_the_very_same_build(void **state)
         "__device__ float y; template <int N> __global__ void k() { y = N * y; } // <<<";
 
     kr_nvrtc with = nvrtc;
-    with.stash = kr_stash_create();
+    const kr_build order = {.source = &source, .translation = &text, .stash = kr_stash_create()};
     kr_arena arena = {0};
     kr_nvrtc_result made;
     kr_nvrtc_result found;
     kr_error error;
     const kr_math math = KR_MATH_PRECISE;
-    assert_ok(kr_nvrtc_compile_once(&with, &source, &text, math, &arena, &made, &error), &error);
+    assert_ok(kr_nvrtc_compile_once(&with, &order, math, &arena, &made, &error), &error);
     with.library.nvrtcCompileProgram = refuse;
-    assert_ok(kr_nvrtc_compile_once(&with, &source, &text, math, &arena, &found, &error), &error);
+    assert_ok(kr_nvrtc_compile_once(&with, &order, math, &arena, &found, &error), &error);
     assert_int_equal(found.image_bytes, made.image_bytes);
     assert_memory_equal(found.image, made.image, made.image_bytes);
     assert_string_equal(found.ptx, made.ptx);
@@ -304,15 +304,16 @@ static void the_stash_answers_only_the_very_same_build(void **state)
     assert_null(found.symbols[2]);
     assert_true(found.launches_kernels);
 
-    assert_true(kr_nvrtc_compile_once(&with, &source, &text, KR_MATH_FAST, &arena, &found, &error));
-    assert_true(kr_nvrtc_compile_once(&with, &other_folder, &text, math, &arena, &found, &error));
-    for (size_t i = 0; i < KR_COUNT(others); i++) {
-        assert_true(
-            kr_nvrtc_compile_once(&with, &source, &others[i], math, &arena, &found, &error));
+    assert_true(kr_nvrtc_compile_once(&with, &order, KR_MATH_FAST, &arena, &found, &error));
+    kr_build other = order;
+    other.source = &other_folder;
+    assert_true(kr_nvrtc_compile_once(&with, &other, math, &arena, &found, &error));
+    other = order;
+    for (other.translation = others; other.translation < others + KR_COUNT(others);
+         other.translation++) {
+        assert_true(kr_nvrtc_compile_once(&with, &other, math, &arena, &found, &error));
     }
-    with.may_cache = true; /* as for a build that is timed */
-    assert_true(kr_nvrtc_compile_once(&with, &source, &text, math, &arena, &found, &error));
-    close(with.stash);
+    close(order.stash);
     kr_arena_free(&arena);
 }
 

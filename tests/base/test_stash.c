@@ -14,7 +14,7 @@ static void add(int stash, const char *name, size_t size_bytes)
     kr_text value = {0};
     kr_text_append(&key, name);
     kr_text_repeat(&value, name[key.length - 1], size_bytes);
-    kr_stash_add(stash, &key, &value);
+    kr_stash_add(stash, &key, kr_text_string(&value), value.length);
     kr_text_free(&key);
     kr_text_free(&value);
 }
@@ -24,7 +24,9 @@ static bool has(int stash, const char *name, size_t size_bytes)
 {
     kr_text key = {0};
     kr_text_append(&key, name);
-    const char *value = kr_stash_find(stash, &key, &arena);
+    size_t found_bytes = 1;
+    const char *value = kr_stash_find(stash, &key, &arena, &found_bytes);
+    assert_int_equal(found_bytes, value ? size_bytes : 0);
     if (value) {
         assert_int_equal(strlen(value), size_bytes);
         assert_int_equal(strspn(value, name + key.length - 1), size_bytes);

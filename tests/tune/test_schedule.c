@@ -1,5 +1,5 @@
 #include "support/testing.h"
-#include "tune/schedule.h"
+#include "tune/parts.h"
 
 /* Of its 20 s, 0.6 are spare and the finals take 3.4: 2 of sampling, and 14 trials. So the trials
  * end at 16 s, and a whole batch takes 3.1. */
@@ -39,6 +39,28 @@ static void each_cost_of_the_finals_is_kept_back(void **state)
     kr_schedule long_passes = after(13.45 + 3.4 - 7 * (0.1 + 17 * 0.05));
     long_passes.usual.pass_seconds = long_passes.batch.pass_seconds = 0.05;
     assert_int_equal(count(long_passes), 10);
+}
+
+static size_t count_building_races(kr_adapter adapter, kr_change change)
+{
+    const kr_lane lane = {.api = adapter.api, .adapter = &adapter};
+    const kr_hunt hunt = {.lane = &lane, .room = 16, .changes = {change}, .change_count = 1};
+    kr_schedule schedule = {0};
+    kr_foresee_finals(&hunt, &schedule);
+    return schedule.building_races;
+}
+
+static void time_for_builds_follows_the_driver_and_not_the_api(void **state)
+{
+    (void)state;
+    const kr_change replay = {{.is_recorded = true}, .is_promising = true};
+    const kr_change variant = {{.is_native = true}, .is_promising = true};
+    for (size_t api = 0; api < kr_api_count; api++) {
+        assert_int_equal(count_building_races((kr_adapter){.api = api}, replay), 0);
+        assert_int_equal(count_building_races((kr_adapter){.api = api}, variant), 1);
+        assert_int_equal(
+            count_building_races((kr_adapter){.api = api, .repeats_builds = true}, replay), 2);
+    }
 }
 
 static void trials_get_half_however_long_the_finals(void **state)
@@ -87,6 +109,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_last_batch_is_cut_to_fit),
         cmocka_unit_test(each_cost_of_the_finals_is_kept_back),
+        cmocka_unit_test(time_for_builds_follows_the_driver_and_not_the_api),
         cmocka_unit_test(trials_get_half_however_long_the_finals),
         cmocka_unit_test(one_bad_candidate_does_not_end_the_search),
         cmocka_unit_test(only_a_large_budget_shortens_the_play_off),

@@ -23,7 +23,6 @@ static kr_status open_lane(const kr_adapter *adapter, const kr_setup *setup, voi
     kr_cuda_versions versions;
     KR_TRY(kr_cuda_ask_versions(lane->device, &versions, error));
     KR_TRY(kr_nvrtc_find(versions.architecture, versions.driver, &lane->nvrtc, error));
-    lane->nvrtc.stash = setup->stash;
     if (lane->nvrtc.fit.output == KR_NVRTC_PTX) {
         kr_notes_add(notes,
                      "this NVRTC makes no cubin for the card, so the driver compiled its PTX");

@@ -96,8 +96,7 @@ kr_status kr_cuda_module_hold(kr_cuda_module **list, const kr_nvrtc *nvrtc, cons
     if (order->loan) {
         return load_borrowed(made, error);
     }
-    KR_TRY(kr_nvrtc_compile_once(nvrtc, order->source, translation, math, &made->arena,
-                                 &made->built, error));
+    KR_TRY(kr_nvrtc_compile_once(nvrtc, order, math, &made->arena, &made->built, error));
     return load(nvrtc, made, error);
 }
 

@@ -2,8 +2,8 @@
 #ifndef KR_BACKEND_CUDA_NVRTC_H
 #define KR_BACKEND_CUDA_NVRTC_H
 
+#include "backend/backend.h"
 #include "backend/calling.h"
-#include "backend/context.h"
 
 #ifndef KR_CUDA_REAL_HEADERS
 typedef unsigned nvrtcResult;
@@ -76,7 +76,6 @@ typedef struct {
     int version;
     kr_nvrtc_fit fit;
     bool may_cache;      /* only for a source that is never built under other math rules */
-    int stash;           /* as in kr_setup; unused where it may cache */
     size_t folder_count; /* of the toolkit's headers; 0 where there are none */
     char folders[KR_MAX_TOOLKIT_FOLDERS][KR_TOOLKIT_FOLDER_BYTES];
 } kr_nvrtc;
@@ -106,9 +105,8 @@ kr_status kr_nvrtc_compile(const kr_nvrtc *nvrtc, const kr_source *source,
                            const kr_translation *translation, kr_math math, kr_arena *arena,
                            kr_nvrtc_result *result, kr_error *error);
 
-/* The same, unless the stash has the result. Otherwise that is added to it. */
-kr_status kr_nvrtc_compile_once(const kr_nvrtc *nvrtc, const kr_source *source,
-                                const kr_translation *translation, kr_math math, kr_arena *arena,
-                                kr_nvrtc_result *result, kr_error *error);
+/* The same, unless the order's stash has the result. Otherwise that is added to it. */
+kr_status kr_nvrtc_compile_once(const kr_nvrtc *nvrtc, const kr_build *order, kr_math math,
+                                kr_arena *arena, kr_nvrtc_result *result, kr_error *error);
 
 #endif

@@ -32,7 +32,7 @@ static void add(int stash, const kr_text *key, const kr_nvrtc_result *result)
     kr_text_append_bytes(&value, result->image, result->image_bytes);
     kr_text_append_strings(&value, &result->ptx, 1);
     kr_text_append_strings(&value, result->symbols, kr_list_length(result->symbols));
-    kr_stash_add(stash, key, &value);
+    kr_stash_add(stash, key, value.data, value.length);
     kr_text_free(&value);
 }
 
@@ -50,15 +50,16 @@ static kr_nvrtc_result result_in(const char *value, size_t symbol_count, kr_aren
                              symbols};
 }
 
-kr_status kr_nvrtc_compile_once(const kr_nvrtc *nvrtc, const kr_source *source,
-                                const kr_translation *translation, kr_math math, kr_arena *arena,
-                                kr_nvrtc_result *result, kr_error *error)
+kr_status kr_nvrtc_compile_once(const kr_nvrtc *nvrtc, const kr_build *order, kr_math math,
+                                kr_arena *arena, kr_nvrtc_result *result, kr_error *error)
 {
-    if (nvrtc->stash == KR_NO_STASH || nvrtc->may_cache) {
+    const kr_source *source = order->source;
+    const kr_translation *translation = order->translation;
+    if (order->stash == KR_NO_STASH) {
         return kr_nvrtc_compile(nvrtc, source, translation, math, arena, result, error);
     }
     kr_text key = key_of(nvrtc, source, translation, math);
-    const char *value = kr_stash_find(nvrtc->stash, &key, arena);
+    const char *value = kr_stash_find(order->stash, &key, arena, &(size_t){0});
     kr_status status = KR_OK;
     if (value) {
         *result = result_in(value, kr_list_length(translation->symbols), arena);
@@ -66,7 +67,7 @@ kr_status kr_nvrtc_compile_once(const kr_nvrtc *nvrtc, const kr_source *source,
         status = kr_nvrtc_compile(nvrtc, source, translation, math, arena, result, error);
     }
     if (!value && status == KR_OK) {
-        add(nvrtc->stash, &key, result);
+        add(order->stash, &key, result);
     }
     kr_text_free(&key);
     return status;

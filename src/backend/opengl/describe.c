@@ -96,12 +96,15 @@ static void describe_context(kr_adapter *adapter)
     }
     adapter->has_half =
         kr_opengl_has("GL_NV_gpu_shader5") || kr_opengl_has("GL_AMD_gpu_shader_half_float");
+    bool is_nvidias = adapter->vendor == KR_VENDOR_NVIDIA && !strstr(version, "Mesa");
+    /* Its program binaries only put the compiling off until the first launch. */
+    adapter->repeats_builds = is_nvidias;
     adapter->target = (kr_target){
         .language = KR_LANGUAGE_GLSL,
         .has_double = true, /* core since OpenGL 4.0 */
         .has_int64 = kr_opengl_has("GL_ARB_gpu_shader_int64"),
         .has_unroll_attribute = kr_opengl_has("GL_EXT_control_flow_attributes"),
-        .has_high_product = adapter->vendor == KR_VENDOR_NVIDIA && !strstr(version, "Mesa"),
+        .has_high_product = is_nvidias,
         .has_buffer_pointers =
             kr_opengl_has("GL_NV_shader_buffer_load") && kr_opengl_has("GL_NV_gpu_shader5"),
         .has_warps = has_warps(),

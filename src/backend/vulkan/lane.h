@@ -48,9 +48,16 @@ kr_status kr_vulkan_compile(const char *text, kr_arena *arena, kr_code *spirv, k
 
 /* kr_vulkan_destroy_pipeline follows, after a failure too. */
 kr_status kr_vulkan_create_pipeline(VkDevice device, const kr_translation *translation,
-                                    kr_code spirv, VkPipelineCreateFlags flags,
-                                    kr_vulkan_kernel *kernel, kr_error *error);
+                                    kr_code spirv, VkPipelineCache cache,
+                                    VkPipelineCreateFlags flags, kr_vulkan_kernel *kernel,
+                                    kr_error *error);
 void kr_vulkan_destroy_pipeline(VkDevice device, const kr_vulkan_kernel *kernel);
+
+/* pipeline_stash.c. As kr_vulkan_create_pipeline, with the driver's work kept in the order's stash.
+ */
+kr_status kr_vulkan_create_pipeline_once(VkDevice device, const kr_build *order, kr_code spirv,
+                                         kr_arena *arena, kr_vulkan_kernel *kernel,
+                                         kr_error *error);
 
 /* statistics.c */
 kr_status kr_vulkan_inspect(void *handle, const kr_build *order, void *kernel, kr_arena *arena,

@@ -132,8 +132,9 @@ static kr_status lay_out(VkDevice device, const kr_translation *translation,
 }
 
 kr_status kr_vulkan_create_pipeline(VkDevice device, const kr_translation *translation,
-                                    kr_code spirv, VkPipelineCreateFlags flags,
-                                    kr_vulkan_kernel *kernel, kr_error *error)
+                                    kr_code spirv, VkPipelineCache cache,
+                                    VkPipelineCreateFlags flags, kr_vulkan_kernel *kernel,
+                                    kr_error *error)
 {
     KR_TRY(lay_out(device, translation, kernel, error));
     const VkShaderModuleCreateInfo module = {
@@ -150,8 +151,8 @@ kr_status kr_vulkan_create_pipeline(VkDevice device, const kr_translation *trans
         .layout = kernel->layout,
     };
     KR_TRY(KR_VULKAN(error, vkCreateShaderModule, device, &module, NULL, &info.stage.module));
-    kr_status status = KR_VULKAN(error, vkCreateComputePipelines, device, VK_NULL_HANDLE, 1, &info,
-                                 NULL, &kernel->pipeline);
+    kr_status status = KR_VULKAN(error, vkCreateComputePipelines, device, cache, 1, &info, NULL,
+                                 &kernel->pipeline);
     KR_VULKAN_CALL(vkDestroyShaderModule, device, info.stage.module, NULL);
     return status;
 }
@@ -163,13 +164,13 @@ void kr_vulkan_destroy_pipeline(VkDevice device, const kr_vulkan_kernel *kernel)
     KR_VULKAN_CALL(vkDestroyDescriptorSetLayout, device, kernel->set_layout, NULL);
 }
 
-static kr_status build(const kr_vulkan_device *vulkan, const kr_translation *translation,
-                       kr_arena *arena, kr_vulkan_kernel *kernel, kr_error *error)
+static kr_status build(const kr_vulkan_device *vulkan, const kr_build *order, kr_arena *arena,
+                       kr_vulkan_kernel *kernel, kr_error *error)
 {
     kr_code spirv;
-    KR_TRY(kr_vulkan_compile(translation->text, arena, &spirv, error));
+    KR_TRY(kr_vulkan_compile(order->translation->text, arena, &spirv, error));
     KR_TRY(check_capabilities(vulkan, spirv, error));
-    return kr_vulkan_create_pipeline(vulkan->device, translation, spirv, 0, kernel, error);
+    return kr_vulkan_create_pipeline_once(vulkan->device, order, spirv, arena, kernel, error);
 }
 
 kr_status kr_vulkan_build(void *handle, const kr_build *order, void **kernel,
@@ -179,7 +180,7 @@ kr_status kr_vulkan_build(void *handle, const kr_build *order, void **kernel,
     *kernel = kr_allocate(1, sizeof(kr_vulkan_kernel));
     kr_report_glsl_math(lane->math, order->translation, report);
     kr_arena arena = {0};
-    kr_status status = build(&lane->vulkan, order->translation, &arena, *kernel, error);
+    kr_status status = build(&lane->vulkan, order, &arena, *kernel, error);
     kr_arena_free(&arena);
     return status;
 }

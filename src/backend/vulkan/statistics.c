@@ -67,7 +67,7 @@ static void ask_second_device(const kr_vulkan_device *own, const kr_translation 
         return;
     }
     kr_vulkan_kernel kernel = {0};
-    if (kr_vulkan_create_pipeline(second.device, translation, spirv,
+    if (kr_vulkan_create_pipeline(second.device, translation, spirv, VK_NULL_HANDLE,
                                   VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR, &kernel,
                                   &ignored) == KR_OK) {
         read_statistics(second.device, kernel.pipeline, facts, &ignored);
