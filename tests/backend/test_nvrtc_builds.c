@@ -313,6 +313,9 @@ static void the_stash_answers_only_the_very_same_build(void **state)
          other.translation++) {
         assert_true(kr_nvrtc_compile_once(&with, &other, math, &arena, &found, &error));
     }
+    other = order;
+    other.stash = KR_NO_STASH; /* as for a build that is timed */
+    assert_true(kr_nvrtc_compile_once(&with, &other, math, &arena, &found, &error));
     close(order.stash);
     kr_arena_free(&arena);
 }
